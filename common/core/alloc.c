@@ -1,0 +1,53 @@
+#include "common/core/alloc.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *memory) {
+    if (!memory) {
+        fputs("cellwright: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *cw_alloc(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *cw_realloc(void *memory, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / size) {
+        return checked(NULL);
+    }
+    size_t total = count * size;
+    return checked(realloc(memory, total ? total : 1));
+}
+
+char *cw_copy_bytes(const void *bytes, size_t size) {
+    char *copy = checked(malloc(size + 1));
+    if (size) {
+        memcpy(copy, bytes, size);
+    }
+    copy[size] = '\0';
+    return copy;
+}
+
+char *cw_copy_string(const char *string) {
+    return cw_copy_bytes(string, strlen(string));
+}
+
+char *cw_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    size_t size = length > 0 ? (size_t)length + 1 : 1;
+    char *text = cw_alloc(size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,60 @@
+#include "common/core/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "common/core/alloc.h"
+
+enum {
+    BLOCK_SIZE = 4096
+};
+
+typedef struct cw_arena_block {
+    struct cw_arena_block *next;
+    size_t used, size;
+    alignas(max_align_t) unsigned char bytes[];
+} block;
+
+void *cw_arena_alloc(cw_arena *arena, size_t size) {
+    size_t limit = arena->limit ? arena->limit : SIZE_MAX / 2;
+    if (arena->used > limit || size > limit - arena->used) {
+        return NULL;
+    }
+    size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    block *current = arena->blocks;
+    if (!current || size > current->size - current->used) {
+        size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        current = cw_realloc(NULL, 1, sizeof(block) + capacity);
+        *current = (block){.next = arena->blocks, .size = capacity};
+        arena->blocks = current;
+    }
+    void *memory = current->bytes + current->used;
+    current->used += size;
+    arena->used += size;
+    return memset(memory, 0, size);
+}
+
+char *cw_arena_copy_string(cw_arena *arena, const char *string) {
+    size_t size = strlen(string) + 1;
+    char *copy = cw_arena_alloc(arena, size);
+    return copy ? memcpy(copy, string, size) : NULL;
+}
+
+void cw_arena_reset(cw_arena *arena) {
+    while (arena->blocks && (arena->blocks->next || arena->blocks->size > BLOCK_SIZE)) {
+        block *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+    if (arena->blocks) {
+        arena->blocks->used = 0;
+    }
+    arena->used = 0;
+}
+
+void cw_arena_free(cw_arena *arena) {
+    cw_arena_reset(arena);
+    free(arena->blocks);
+    arena->blocks = NULL;
+}

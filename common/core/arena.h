@@ -1,0 +1,17 @@
+/* Many allocations that are freed together. A zeroed arena is empty and has no limit. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct cw_arena {
+    struct cw_arena_block *blocks;
+    size_t used;
+    size_t limit; /* of `used`; 0 for none */
+} cw_arena;
+
+/* Zero-filled and aligned for any type. NULL only beyond the limit. */
+void *cw_arena_alloc(cw_arena *arena, size_t size);
+char *cw_arena_copy_string(cw_arena *arena, const char *string);
+/* Forgets every allocation, and keeps one block so that steady use allocates nothing. */
+void cw_arena_reset(cw_arena *arena);
+void cw_arena_free(cw_arena *arena);

@@ -1,0 +1,1 @@
+cw_unit_test(core SOURCES test_core.c)

@@ -1,0 +1,33 @@
+/* A world's settings, which docs/settings.md describes. Plain data: copy it freely. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct cw_settings {
+    char player[256];  /* a type with a cell part, or empty */
+    char assets[4096]; /* the folder's path, with the world's folder in front */
+    double tick_rate;
+    uint32_t max_entities;
+    uint32_t max_clients; /* never above max_entities */
+    bool dormancy;
+    struct {
+        double radius, margin;
+        uint32_t cache_entities;
+        double cache_seconds;
+        bool vectorised;
+    } interest;
+    struct {
+        double top_speed; /* 0 for no limit */
+        double tolerance;
+    } movement;
+    struct {
+        uint32_t bytes_per_second;
+        double timeout_seconds;
+        uint32_t calls_per_second;
+        bool allow_guests;
+    } net;
+    struct {
+        double time_limit; /* 0 for none */
+    } script;
+} cw_settings;

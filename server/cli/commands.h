@@ -1,0 +1,15 @@
+/* The subcommands, one per file. `argv[0]` is the subcommand's name, and the result is the exit
+ * status. To add one, declare it here, and list it in main.c and CMakeLists.txt. */
+#pragma once
+
+enum {
+    CW_EXIT_OK = 0,
+    CW_EXIT_FAILED = 1, /* a bad world or file, or a failed test */
+    CW_EXIT_USAGE = 2,  /* a wrong call */
+};
+
+int cw_command_check(int argc, char **argv);
+
+int cw_command_key(int argc, char **argv);
+
+int cw_command_new(int argc, char **argv);

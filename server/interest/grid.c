@@ -1,0 +1,268 @@
+#include "server/interest/grid.h"
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+#include "common/core/vector.h"
+
+/* A chunk keeps room for this many bodies however few it has, so passers-by allocate nothing. */
+#define KEPT_CAPACITY 64
+
+void cw_grid_init(cw_grid *grid, double chunk_size) {
+    *grid = (cw_grid){.chunk_size = chunk_size, .chunks_per_metre = 1 / chunk_size};
+}
+
+static void free_chunks(cw_region *region) {
+    for (uint32_t i = 0; i < region->chunks.count; i++) {
+        cw_array_free(&region->chunks.items[i]);
+    }
+    cw_array_free(&region->chunks);
+}
+
+void cw_grid_free(cw_grid *grid) {
+    for (uint32_t i = 0; i < grid->regions.count; i++) {
+        free_chunks(&grid->regions.items[i]);
+    }
+    cw_array_free(&grid->bodies);
+    cw_array_free(&grid->regions);
+    cw_array_free(&grid->unused_regions);
+    cw_id_map_free(&grid->regions_by_hash);
+    cw_array_free(&grid->changed_regions);
+    cw_array_free(&grid->changed_bodies);
+    cw_array_free(&grid->relocated_bodies);
+}
+
+static uint32_t region_start(uint32_t line) {
+    return line - line % CW_REGION_SIDE;
+}
+
+/* Never 0, which an id map cannot hold. */
+static uint32_t hash_of(uint32_t space, uint32_t column, uint32_t row) {
+    uint64_t mixed = space * UINT64_C(0xd6e8feb86659fd93) + column * UINT64_C(0x9e3779b97f4a7c15) +
+                     row * UINT64_C(0xc2b2ae3d27d4eb4f);
+    return (uint32_t)(mixed >> 32) | 1;
+}
+
+uint32_t cw_grid_find_region(const cw_grid *grid, uint32_t space, uint32_t column, uint32_t row) {
+    column = region_start(column);
+    row = region_start(row);
+    uint32_t index = cw_id_map_get(&grid->regions_by_hash, hash_of(space, column, row));
+    while (index != CW_NOT_FOUND) {
+        const cw_region *region = &grid->regions.items[index];
+        if (region->space == space && region->column == column && region->row == row) {
+            break;
+        }
+        index = region->next_with_hash;
+    }
+    return index;
+}
+
+static uint32_t create_region(cw_grid *grid, uint32_t space, uint32_t column, uint32_t row) {
+    if (!grid->unused_regions.count) {
+        cw_array_push(&grid->unused_regions, grid->regions.count);
+        cw_array_push(&grid->regions, (cw_region){0});
+    }
+    uint32_t index = cw_array_pop(&grid->unused_regions);
+    cw_region *region = &grid->regions.items[index];
+    *region = (cw_region){.space = space, .column = region_start(column), .row = region_start(row)};
+    uint32_t hash = hash_of(space, region->column, region->row);
+    region->next_with_hash = cw_id_map_get(&grid->regions_by_hash, hash);
+    cw_id_map_set(&grid->regions_by_hash, hash, index);
+    return index;
+}
+
+static void destroy_region(cw_grid *grid, uint32_t index) {
+    cw_region *regions = grid->regions.items;
+    cw_region *region = &regions[index];
+    uint32_t hash = hash_of(region->space, region->column, region->row);
+    uint32_t first = cw_id_map_get(&grid->regions_by_hash, hash);
+    uint32_t *link = &first;
+    while (*link != index) {
+        link = &regions[*link].next_with_hash;
+    }
+    *link = region->next_with_hash;
+    if (first == CW_NOT_FOUND) {
+        cw_id_map_remove(&grid->regions_by_hash, hash);
+    } else {
+        cw_id_map_set(&grid->regions_by_hash, hash, first);
+    }
+    free_chunks(region);
+    *region = (cw_region){0}; /* no box reaches column 0 */
+    cw_array_push(&grid->unused_regions, index);
+}
+
+cw_region_walk cw_grid_walk(const cw_grid *grid, uint32_t space, cw_chunk_box box) {
+    box.first_column = region_start(box.first_column);
+    box.first_row = region_start(box.first_row);
+    uint64_t columns = (box.last_column - box.first_column) / CW_REGION_SIDE + 1;
+    uint64_t rows = (box.last_row - box.first_row) / CW_REGION_SIDE + 1;
+    return (cw_region_walk){.grid = grid,
+                            .space = space,
+                            .box = box,
+                            .looks_up = columns * rows <= grid->regions.count,
+                            .column = box.first_column,
+                            .row = box.first_row};
+}
+
+static uint32_t look_up_next(cw_region_walk *walk) {
+    uint32_t index = CW_NOT_FOUND;
+    while (index == CW_NOT_FOUND && walk->row <= walk->box.last_row) {
+        index = cw_grid_find_region(walk->grid, walk->space, walk->column, walk->row);
+        walk->column += CW_REGION_SIDE;
+        if (walk->column > walk->box.last_column) {
+            walk->column = walk->box.first_column;
+            walk->row += CW_REGION_SIDE;
+        }
+    }
+    return index;
+}
+
+uint32_t cw_region_walk_next(cw_region_walk *walk) {
+    if (walk->looks_up) {
+        return look_up_next(walk);
+    }
+    while (walk->next_region < walk->grid->regions.count) {
+        const cw_region *region = &walk->grid->regions.items[walk->next_region++];
+        if (region->space == walk->space && cw_region_chunks_in(region, walk->box)) {
+            return walk->next_region - 1;
+        }
+    }
+    return CW_NOT_FOUND;
+}
+
+static inline void note_change(cw_grid *grid, uint32_t number) {
+    cw_body *body = &grid->bodies.items[number];
+    cw_region *region = &grid->regions.items[body->region];
+    if (!region->changed) {
+        cw_array_push(&grid->changed_regions, body->region);
+    }
+    region->changed |= cw_chunk_bit(body->chunk);
+    if (!body->is_changed) {
+        body->is_changed = true;
+        cw_array_push(&grid->changed_bodies, number);
+    }
+}
+
+static void join_chunk(cw_grid *grid, uint32_t number, uint32_t space, double x, double z) {
+    assert(fabs(x) <= CW_MAX_COORDINATE && fabs(z) <= CW_MAX_COORDINATE);
+    uint32_t column = cw_grid_line(grid, x);
+    uint32_t row = cw_grid_line(grid, z);
+    cw_body *body = &grid->bodies.items[number];
+    body->x = x;
+    body->z = z;
+    body->chunk = (uint8_t)cw_chunk_at(column, row);
+    body->region = cw_grid_find_region(grid, space, column, row);
+    if (body->region == CW_NOT_FOUND) {
+        body->region = create_region(grid, space, column, row);
+    }
+
+    cw_region *region = &grid->regions.items[body->region];
+    if (!region->chunk_numbers[body->chunk]) {
+        cw_array_push(&region->chunks, (cw_u32_array){0});
+        region->chunk_numbers[body->chunk] = (uint8_t)region->chunks.count;
+    }
+    cw_u32_array *bodies = cw_region_bodies(region, body->chunk);
+    body->slot = bodies->count;
+    cw_array_push(bodies, number);
+    region->occupied |= cw_chunk_bit(body->chunk);
+    region->population++;
+
+    note_change(grid, number);
+    if (!body->is_relocated) {
+        body->is_relocated = true;
+        cw_array_push(&grid->relocated_bodies, number);
+    }
+}
+
+static void leave_chunk(cw_grid *grid, uint32_t number) {
+    note_change(grid, number);
+    const cw_body *body = &grid->bodies.items[number];
+    cw_region *region = &grid->regions.items[body->region];
+    cw_u32_array *bodies = cw_region_bodies(region, body->chunk);
+    uint32_t last = cw_array_pop(bodies);
+    bodies->items[body->slot] = last;
+    grid->bodies.items[last].slot = body->slot;
+    region->population--;
+    if (!bodies->count) {
+        region->occupied &= ~cw_chunk_bit(body->chunk);
+    }
+    if (bodies->capacity > KEPT_CAPACITY && bodies->count < bodies->capacity / 4) {
+        bodies->capacity /= 2;
+        bodies->items = cw_realloc(bodies->items, bodies->capacity, sizeof *bodies->items);
+    }
+}
+
+static cw_body *present_body(cw_grid *grid, uint32_t number) {
+    assert(number < grid->bodies.count && grid->bodies.items[number].is_present);
+    return &grid->bodies.items[number];
+}
+
+void cw_grid_add(cw_grid *grid, uint32_t number, uint32_t space, double x, double z,
+                 bool is_visible) {
+    assert(number <= INT32_MAX);
+    if (number >= grid->bodies.count) {
+        cw_array_reserve(&grid->bodies, number + 1);
+        memset(grid->bodies.items + grid->bodies.count, 0,
+               (number + 1 - grid->bodies.count) * sizeof(cw_body));
+        grid->bodies.count = number + 1;
+    }
+    cw_body *body = &grid->bodies.items[number];
+    assert(!body->is_present);
+    body->is_present = true;
+    body->is_visible = is_visible;
+    join_chunk(grid, number, space, x, z);
+}
+
+void cw_grid_remove(cw_grid *grid, uint32_t number) {
+    cw_body *body = present_body(grid, number);
+    leave_chunk(grid, number);
+    body->is_present = body->is_awake = body->has_past = false;
+}
+
+void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z) {
+    cw_body *body = present_body(grid, number);
+    const cw_region *region = &grid->regions.items[body->region];
+    if (cw_grid_line(grid, x) != region->column + body->chunk % CW_REGION_SIDE ||
+        cw_grid_line(grid, z) != region->row + body->chunk / CW_REGION_SIDE) {
+        leave_chunk(grid, number);
+        join_chunk(grid, number, region->space, x, z);
+    } else if (x != body->x || z != body->z) {
+        body->x = x;
+        body->z = z;
+        note_change(grid, number);
+    }
+}
+
+void cw_grid_move_to_space(cw_grid *grid, uint32_t number, uint32_t space, double x, double z) {
+    if (space == cw_grid_space_of(grid, present_body(grid, number))) {
+        cw_grid_move(grid, number, x, z);
+    } else {
+        leave_chunk(grid, number);
+        join_chunk(grid, number, space, x, z);
+    }
+}
+
+void cw_grid_settle(cw_grid *grid) {
+    cw_body *bodies = grid->bodies.items;
+    for (uint32_t i = 0; i < grid->changed_bodies.count; i++) {
+        cw_body *body = &bodies[grid->changed_bodies.items[i]];
+        body->previous_x = body->x;
+        body->previous_z = body->z;
+        body->is_changed = false;
+    }
+    for (uint32_t i = 0; i < grid->relocated_bodies.count; i++) {
+        cw_body *body = &bodies[grid->relocated_bodies.items[i]];
+        body->previous_space = cw_grid_space_of(grid, body);
+        body->has_past = body->is_present;
+        body->is_relocated = false;
+    }
+    for (uint32_t i = 0; i < grid->changed_regions.count; i++) {
+        uint32_t index = grid->changed_regions.items[i];
+        grid->regions.items[index].changed = 0;
+        if (!grid->regions.items[index].population) {
+            destroy_region(grid, index);
+        }
+    }
+    grid->changed_bodies.count = grid->relocated_bodies.count = grid->changed_regions.count = 0;
+}

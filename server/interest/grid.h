@@ -1,0 +1,149 @@
+/* Where the bodies are. A space is cut into square chunks, and 8 by 8 chunks make a region, so a
+ * set of a region's chunks is one 64-bit mask. Only regions that hold a body exist. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/core/array.h"
+#include "common/core/id_map.h"
+
+#define CW_REGION_SIDE 8U
+#define CW_REGION_CHUNKS 64U
+/* The column and row of the chunk at the origin, which keeps all others positive. */
+#define CW_ORIGIN_CHUNK 0x100000U
+
+typedef struct cw_body {
+    double x, z;
+    double previous_x, previous_z; /* at the last update */
+    uint32_t previous_space;
+    uint32_t region;
+    uint32_t slot; /* in its chunk's list */
+    uint8_t chunk;
+    bool is_changed;   /* it is in the grid's `changed_bodies` */
+    bool is_relocated; /* it is in the grid's `relocated_bodies` */
+    bool is_present : 1, is_visible : 1, is_awake : 1;
+    bool has_past : 1;     /* it has been present since the last update */
+    bool is_returning : 1; /* from the margin of the watcher that is being updated */
+} cw_body;
+
+typedef struct cw_region {
+    uint32_t space, column, row; /* of its first chunk */
+    uint32_t population;         /* 0 for a region that is unused, or about to be */
+    uint64_t changed;            /* chunks where a body came, went or moved since the last update */
+    uint64_t occupied;
+    uint64_t reached; /* chunks near a watcher now */
+    uint64_t awake;   /* chunks near a watcher at the last update */
+    uint32_t next_with_hash;
+    uint32_t page;                           /* in the layout, from 1; 0 outside an update */
+    CW_ARRAY(cw_u32_array) chunks;           /* the bodies in each */
+    uint8_t chunk_numbers[CW_REGION_CHUNKS]; /* into `chunks`, from 1; 0 for one never used */
+} cw_region;
+
+typedef struct cw_grid {
+    double chunk_size, chunks_per_metre;
+    CW_ARRAY(cw_body) bodies;
+    CW_ARRAY(cw_region) regions;
+    cw_u32_array unused_regions;
+    cw_id_map regions_by_hash;
+    /* Since the last update. The bodies may have been removed again. */
+    cw_u32_array changed_regions, changed_bodies;
+    cw_u32_array relocated_bodies; /* added, or moved to another chunk */
+} cw_grid;
+
+/* A rectangle of chunks, both ends included. */
+typedef struct cw_chunk_box {
+    uint32_t first_column, last_column, first_row, last_row;
+} cw_chunk_box;
+
+void cw_grid_init(cw_grid *grid, double chunk_size);
+void cw_grid_free(cw_grid *grid);
+
+void cw_grid_add(cw_grid *grid, uint32_t number, uint32_t space, double x, double z,
+                 bool is_visible);
+void cw_grid_remove(cw_grid *grid, uint32_t number);
+void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z);
+void cw_grid_move_to_space(cw_grid *grid, uint32_t number, uint32_t space, double x, double z);
+/* Ends an update: the present becomes the past. */
+void cw_grid_settle(cw_grid *grid);
+
+/* The region that holds a chunk, or CW_NOT_FOUND. */
+uint32_t cw_grid_find_region(const cw_grid *grid, uint32_t space, uint32_t column, uint32_t row);
+
+/* The one formula that decides every answer. */
+static inline double cw_distance_squared(double dx, double dz) {
+    return dx * dx + dz * dz;
+}
+
+/* A coordinate's column or row. It may round across a border, but never out of order. */
+static inline uint32_t cw_grid_line(const cw_grid *grid, double coordinate) {
+    return (uint32_t)(coordinate * grid->chunks_per_metre + CW_ORIGIN_CHUNK);
+}
+
+/* Where a column or row begins. */
+static inline double cw_grid_coordinate(const cw_grid *grid, uint32_t line) {
+    return ((double)line - CW_ORIGIN_CHUNK) * grid->chunk_size;
+}
+
+static inline unsigned cw_chunk_at(uint32_t column, uint32_t row) {
+    return row % CW_REGION_SIDE * CW_REGION_SIDE + column % CW_REGION_SIDE;
+}
+
+static inline uint64_t cw_chunk_bit(unsigned chunk) {
+    return UINT64_C(1) << chunk;
+}
+
+/* Removes the lowest chunk from a mask that is not empty, and returns it. */
+static inline unsigned cw_take_chunk(uint64_t *chunks) {
+    unsigned chunk = (unsigned)__builtin_ctzll(*chunks);
+    *chunks &= *chunks - 1;
+    return chunk;
+}
+
+/* The chunk must have been occupied at some time. */
+static inline cw_u32_array *cw_region_bodies(const cw_region *region, unsigned chunk) {
+    return &region->chunks.items[region->chunk_numbers[chunk] - 1];
+}
+
+static inline uint32_t cw_grid_space_of(const cw_grid *grid, const cw_body *body) {
+    return grid->regions.items[body->region].space;
+}
+
+/* Holds every point that the formula puts within `radius`, however it rounds. The circle must lie
+ * within a few times CW_MAX_COORDINATE. */
+static inline cw_chunk_box cw_grid_box(const cw_grid *grid, double x, double z, double radius) {
+    double reach = radius + 1e-6;
+    return (cw_chunk_box){cw_grid_line(grid, x - reach), cw_grid_line(grid, x + reach),
+                          cw_grid_line(grid, z - reach), cw_grid_line(grid, z + reach)};
+}
+
+/* How many of the 8 lines from `start` come before `line`. */
+static inline unsigned cw_lines_before(uint32_t line, uint32_t start) {
+    int count = (int)line - (int)start;
+    count = count < 0 ? 0 : count;
+    return (unsigned)(count > (int)CW_REGION_SIDE ? (int)CW_REGION_SIDE : count);
+}
+
+static inline uint64_t cw_region_chunks_in(const cw_region *region, cw_chunk_box box) {
+    uint64_t columns = (1U << cw_lines_before(box.last_column + 1, region->column)) -
+                       (1U << cw_lines_before(box.first_column, region->column));
+    /* Shifted in two halves, since one shift by 64 is undefined. */
+    unsigned low = 4 * cw_lines_before(box.first_row, region->row);
+    unsigned high = 4 * cw_lines_before(box.last_row + 1, region->row);
+    uint64_t rows = (UINT64_C(1) << high << high) - (UINT64_C(1) << low << low);
+    return columns * UINT64_C(0x0101010101010101) & rows;
+}
+
+/* Goes through the regions that a box touches: by looking each place up, or by going through all
+ * regions when they are fewer. */
+typedef struct cw_region_walk {
+    const cw_grid *grid;
+    uint32_t space;
+    cw_chunk_box box;
+    bool looks_up;
+    uint32_t column, row, next_region;
+} cw_region_walk;
+
+cw_region_walk cw_grid_walk(const cw_grid *grid, uint32_t space, cw_chunk_box box);
+/* The next region, or CW_NOT_FOUND. */
+uint32_t cw_region_walk_next(cw_region_walk *walk);

@@ -1,0 +1,42 @@
+#include "server/interest/state.h"
+
+static void follow_chunk(cw_interest *interest, uint32_t number) {
+    cw_body *body = &interest->grid.bodies.items[number];
+    bool is_awake = interest->grid.regions.items[body->region].awake & cw_chunk_bit(body->chunk);
+    if (body->is_present && body->is_awake != is_awake) {
+        body->is_awake = is_awake;
+        cw_u32_array *list = is_awake ? &interest->changes.woke : &interest->changes.fell_asleep;
+        cw_array_push(list, number);
+    }
+}
+
+static void follow_watchers(cw_interest *interest, const cw_u32_array *regions) {
+    for (uint32_t i = 0; i < regions->count; i++) {
+        cw_region *region = &interest->grid.regions.items[regions->items[i]];
+        uint64_t flipped = (region->awake ^ region->reached) & region->occupied;
+        region->awake = region->reached;
+        while (flipped) {
+            const cw_u32_array *bodies = cw_region_bodies(region, cw_take_chunk(&flipped));
+            for (uint32_t j = 0; j < bodies->count; j++) {
+                follow_chunk(interest, bodies->items[j]);
+            }
+        }
+    }
+}
+
+void cw_interest_wake_and_sleep(cw_interest *interest) {
+    cw_grid *grid = &interest->grid;
+    follow_watchers(interest, &interest->awake_regions);
+    follow_watchers(interest, &interest->reached_regions);
+    for (uint32_t i = 0; i < grid->relocated_bodies.count; i++) {
+        follow_chunk(interest, grid->relocated_bodies.items[i]);
+    }
+
+    cw_u32_array reached = interest->reached_regions;
+    for (uint32_t i = 0; i < reached.count; i++) {
+        grid->regions.items[reached.items[i]].reached = 0;
+    }
+    interest->reached_regions = interest->awake_regions;
+    interest->reached_regions.count = 0;
+    interest->awake_regions = reached;
+}

@@ -3,3 +3,12 @@ cw_library(cw_walkers SOURCES walkers.c USES cw_core)
 
 add_executable(bench_interest bench_interest.c)
 target_link_libraries(bench_interest PRIVATE cw_interest cw_plain_grid cw_walkers)
+
+add_executable(bench_floor bench_floor.c floor_peer.c)
+target_compile_definitions(bench_floor PRIVATE _GNU_SOURCE)
+target_link_libraries(bench_floor PRIVATE cw_core PkgConfig::sodium)
+
+# Each program checks its own work, and fails if that is wrong. No time is asserted.
+add_test(NAME bench.interest COMMAND bench_interest town)
+add_test(NAME bench.floor COMMAND bench_floor --clients 20 --size 100 --seconds 0.3)
+set_tests_properties(bench.interest bench.floor PROPERTIES TIMEOUT 120)

@@ -2,6 +2,7 @@
  * and flush it again by its deadline. */
 #pragma once
 
+#include "common/core/buffer.h"
 #include "common/core/clock.h"
 #include "common/schema/schema.h"
 #include "common/wire/keys.h"

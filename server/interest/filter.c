@@ -7,8 +7,8 @@
 #include <immintrin.h>
 #endif
 
-/* Bit i says that track `first + i` may have crossed. */
-typedef uint32_t batch_test(const cw_tracks *tracks, uint32_t first, const cw_probe *probe);
+/* Bit i says that track `first + i` certainly did not cross. */
+typedef uint32_t batch_test(const cw_tracks *tracks, size_t first, const cw_probe *probe);
 
 /* Inlined into each path, and its `test` with it. Neighbouring chunks are scanned as one run. */
 static inline __attribute__((always_inline)) uint32_t scan(batch_test *test, cw_tracks tracks,
@@ -20,11 +20,15 @@ static inline __attribute__((always_inline)) uint32_t scan(batch_test *test, cw_
     while (first_chunks) {
         uint32_t first = starts[cw_take_chunk(&first_chunks)];
         uint32_t end = starts[cw_take_chunk(&last_chunks) + 1];
-        for (; first < end; first += CW_BATCH_SIZE) {
-            uint32_t size = end - first < CW_BATCH_SIZE ? end - first : CW_BATCH_SIZE;
-            uint32_t lanes = test(&tracks, first, &probe) & ((1U << size) - 1);
+        for (; first < end; first += CW_SPAN_SIZE) {
+            uint32_t size = end - first < CW_SPAN_SIZE ? end - first : CW_SPAN_SIZE;
+            uint64_t ruled_out = 0;
+            for (size_t i = 0; i < size; i += CW_BATCH_SIZE) {
+                ruled_out |= (uint64_t)test(&tracks, first + i, &probe) << i;
+            }
+            uint64_t lanes = ~ruled_out & UINT64_MAX >> (CW_SPAN_SIZE - size);
             /* Written either way, since a branch here could not be predicted. */
-            suspects[count] = (cw_suspects){first, lanes};
+            suspects[count] = (cw_suspects){lanes, first};
             count += lanes != 0;
         }
     }
@@ -36,8 +40,7 @@ static inline float distance_squared(const cw_ring *ring, float x, float z) {
 }
 
 /* Free of branches and variable shifts, so that a compiler can vectorise it for any processor. */
-static inline uint32_t test_portably(const cw_tracks *tracks, uint32_t first,
-                                     const cw_probe *probe) {
+static inline uint32_t test_portably(const cw_tracks *tracks, size_t first, const cw_probe *probe) {
     static const uint32_t lane_bits[CW_BATCH_SIZE] = {1, 2, 4, 8, 16, 32, 64, 128};
     uint32_t ruled_out = 0;
     for (size_t i = 0; i < CW_BATCH_SIZE; i++) {
@@ -49,7 +52,7 @@ static inline uint32_t test_portably(const cw_tracks *tracks, uint32_t first,
         uint32_t stays_out = (before > probe->before.outside) & (now > probe->now.outside);
         ruled_out |= lane_bits[i] & -(stays_in | stays_out);
     }
-    return ~ruled_out;
+    return ruled_out;
 }
 
 static uint32_t run_portably(const cw_tracks *tracks, const uint32_t *starts, uint64_t chunks,
@@ -74,7 +77,7 @@ AVX2 static inline __m256 are_outside(const cw_ring *ring, __m256 distances) {
     return _mm256_cmp_ps(distances, _mm256_set1_ps(ring->outside), _CMP_GT_OQ);
 }
 
-AVX2 static inline uint32_t test_with_avx2(const cw_tracks *tracks, uint32_t first,
+AVX2 static inline uint32_t test_with_avx2(const cw_tracks *tracks, size_t first,
                                            const cw_probe *probe) {
     __m256 before =
         distances_squared(&probe->before, tracks->previous_x + first, tracks->previous_z + first);
@@ -83,7 +86,7 @@ AVX2 static inline uint32_t test_with_avx2(const cw_tracks *tracks, uint32_t fir
         _mm256_and_ps(are_inside(&probe->before, before), are_inside(&probe->now, now));
     __m256 stays_out =
         _mm256_and_ps(are_outside(&probe->before, before), are_outside(&probe->now, now));
-    return ~(uint32_t)_mm256_movemask_ps(_mm256_or_ps(stays_in, stays_out));
+    return (uint32_t)_mm256_movemask_ps(_mm256_or_ps(stays_in, stays_out));
 }
 
 AVX2 static uint32_t run_with_avx2(const cw_tracks *tracks, const uint32_t *starts, uint64_t chunks,

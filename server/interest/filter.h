@@ -8,7 +8,9 @@
 
 #include "server/interest/interest.h"
 
+/* Tracks are tested in batches, and reported in spans. */
 #define CW_BATCH_SIZE 8U
+#define CW_SPAN_SIZE 64U
 /* A coordinate that is outside every ring, and whose square a float can hold. */
 #define CW_NOWHERE 1e15F
 
@@ -32,13 +34,14 @@ typedef struct cw_probe {
 
 /* Tracks `first + i`, for each bit i of `lanes`. */
 typedef struct cw_suspects {
-    uint32_t first, lanes;
+    uint64_t lanes;
+    uint32_t first;
 } cw_suspects;
 
 typedef struct cw_filter {
     const char *name;
     /* Tests the tracks of `chunks`, where chunk c has those from starts[c] up to starts[c + 1].
-     * Returns how many suspects it wrote, in order. It needs room for one per batch. */
+     * Returns how many suspects it wrote, in order. It needs room for one per span. */
     uint32_t (*run)(const cw_tracks *tracks, const uint32_t *starts, uint64_t chunks,
                     const cw_probe *probe, cw_suspects *suspects);
 } cw_filter;

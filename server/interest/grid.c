@@ -62,6 +62,7 @@ static uint32_t create_region(cw_grid *grid, uint32_t space, uint32_t column, ui
     if (!grid->unused_regions.count) {
         cw_array_push(&grid->unused_regions, grid->regions.count);
         cw_array_push(&grid->regions, (cw_region){0});
+        cw_array_reserve(&grid->changed_regions, grid->regions.count);
     }
     uint32_t index = cw_array_pop(&grid->unused_regions);
     cw_region *region = &grid->regions.items[index];
@@ -131,16 +132,17 @@ uint32_t cw_region_walk_next(cw_region_walk *walk) {
     return CW_NOT_FOUND;
 }
 
+/* The lists have room for every region and every body. */
 static inline void note_change(cw_grid *grid, uint32_t number) {
     cw_body *body = &grid->bodies.items[number];
     cw_region *region = &grid->regions.items[body->region];
     if (!region->changed) {
-        cw_array_push(&grid->changed_regions, body->region);
+        grid->changed_regions.items[grid->changed_regions.count++] = body->region;
     }
     region->changed |= cw_chunk_bit(body->chunk);
     if (!body->is_changed) {
         body->is_changed = true;
-        cw_array_push(&grid->changed_bodies, number);
+        grid->changed_bodies.items[grid->changed_bodies.count++] = number;
     }
 }
 
@@ -206,6 +208,7 @@ void cw_grid_add(cw_grid *grid, uint32_t number, uint32_t space, double x, doubl
         memset(grid->bodies.items + grid->bodies.count, 0,
                (number + 1 - grid->bodies.count) * sizeof(cw_body));
         grid->bodies.count = number + 1;
+        cw_array_reserve(&grid->changed_bodies, grid->bodies.count);
     }
     cw_body *body = &grid->bodies.items[number];
     assert(!body->is_present);
@@ -220,13 +223,19 @@ void cw_grid_remove(cw_grid *grid, uint32_t number) {
     body->is_present = body->is_awake = body->has_past = false;
 }
 
+/* Out of line, which keeps the common move short. */
+static __attribute__((noinline)) void relocate(cw_grid *grid, uint32_t number, uint32_t space,
+                                               double x, double z) {
+    leave_chunk(grid, number);
+    join_chunk(grid, number, space, x, z);
+}
+
 void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z) {
     cw_body *body = present_body(grid, number);
     const cw_region *region = &grid->regions.items[body->region];
     if (cw_grid_line(grid, x) != region->column + body->chunk % CW_REGION_SIDE ||
         cw_grid_line(grid, z) != region->row + body->chunk / CW_REGION_SIDE) {
-        leave_chunk(grid, number);
-        join_chunk(grid, number, region->space, x, z);
+        relocate(grid, number, region->space, x, z);
     } else if (x != body->x || z != body->z) {
         body->x = x;
         body->z = z;
@@ -238,8 +247,7 @@ void cw_grid_move_to_space(cw_grid *grid, uint32_t number, uint32_t space, doubl
     if (space == cw_grid_space_of(grid, present_body(grid, number))) {
         cw_grid_move(grid, number, x, z);
     } else {
-        leave_chunk(grid, number);
-        join_chunk(grid, number, space, x, z);
+        relocate(grid, number, space, x, z);
     }
 }
 

@@ -105,6 +105,12 @@ static inline cw_u32_array *cw_region_bodies(const cw_region *region, unsigned c
     return &region->chunks.items[region->chunk_numbers[chunk] - 1];
 }
 
+/* A body may straddle two cache lines. */
+static inline void cw_prefetch_body(const cw_body *body) {
+    __builtin_prefetch(body);
+    __builtin_prefetch((const char *)(body + 1) - 1);
+}
+
 static inline uint32_t cw_grid_space_of(const cw_grid *grid, const cw_body *body) {
     return grid->regions.items[body->region].space;
 }

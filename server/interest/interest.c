@@ -7,6 +7,7 @@
 #include "server/interest/state.h"
 
 #define MIN_CHUNK_SIZE 64.0
+#define UPDATES_PER_SORT 256
 
 cw_interest *cw_interest_create(double usual_radius, cw_interest_path path) {
     cw_interest *interest = cw_alloc(1, sizeof *interest);
@@ -28,6 +29,7 @@ void cw_interest_destroy(cw_interest *interest) {
     cw_array_free(&interest->watchers);
     cw_id_map_free(&interest->watchers_by_body);
     cw_array_free(&interest->visits);
+    cw_array_free(&interest->cases);
     cw_array_free(&interest->reached_regions);
     cw_array_free(&interest->awake_regions);
     cw_array_free(&interest->changes.entered);
@@ -90,11 +92,34 @@ void cw_interest_unwatch(cw_interest *interest, uint32_t body) {
     interest->have_watchers_changed = true;
 }
 
+static int compare_watchers(const void *first, const void *second) {
+    const cw_watcher *a = first;
+    const cw_watcher *b = second;
+    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : (a->body < b->body ? -1 : 1);
+}
+
+/* Neighbours read the same memory, so it pays to update them one after another. */
+static void sort_watchers(cw_interest *interest) {
+    cw_watcher *watchers = interest->watchers.items;
+    for (uint32_t i = 0; i < interest->watchers.count; i++) {
+        const cw_body *body = &interest->grid.bodies.items[watchers[i].body];
+        watchers[i].rank = (uint64_t)body->region * CW_REGION_CHUNKS + body->chunk;
+    }
+    qsort(watchers, interest->watchers.count, sizeof *watchers, compare_watchers);
+    for (uint32_t i = 0; i < interest->watchers.count; i++) {
+        cw_id_map_set(&interest->watchers_by_body, watchers[i].body + 1, i);
+    }
+}
+
 const cw_interest_changes *cw_interest_update(cw_interest *interest) {
     cw_interest_changes *changes = &interest->changes;
     changes->entered.count = changes->left.count = 0;
     changes->woke.count = changes->fell_asleep.count = 0;
     if (interest->grid.changed_bodies.count || interest->have_watchers_changed) {
+        if (interest->watchers.count && interest->updates_until_sort-- == 0) {
+            sort_watchers(interest);
+            interest->updates_until_sort = UPDATES_PER_SORT;
+        }
         cw_interest_survey(interest);
         cw_interest_find_sightings(interest);
         cw_interest_wake_and_sleep(interest);

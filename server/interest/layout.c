@@ -4,11 +4,7 @@
 
 /* From this many tracks, a test of a chunk's bounds is cheap beside a scan. */
 #define CROWD_SIZE 64
-
-typedef struct corner {
-    double x, z;
-    uint32_t space;
-} corner;
+#define PREFETCH_DISTANCE 24
 
 void cw_layout_free(cw_layout *layout) {
     free(layout->tracks.previous_x);
@@ -80,83 +76,91 @@ static void reserve_tracks(cw_layout *layout, uint32_t count) {
         tracks->previous_z = grow_floats(tracks->previous_z, old_capacity, capacity);
         tracks->x = grow_floats(tracks->x, old_capacity, capacity);
         tracks->z = grow_floats(tracks->z, old_capacity, capacity);
-        cw_array_reserve(&layout->suspects, capacity / CW_BATCH_SIZE + CW_REGION_CHUNKS);
+        cw_array_reserve(&layout->suspects, capacity / CW_SPAN_SIZE + CW_REGION_CHUNKS);
     }
 }
 
-static inline void write_track(const cw_tracks *tracks, uint32_t at, const cw_body *body,
-                               corner origin) {
-    bool was_here = body->has_past && body->previous_space == origin.space;
-    tracks->previous_x[at] = was_here ? (float)(body->previous_x - origin.x) : CW_NOWHERE;
-    tracks->previous_z[at] = (float)(body->previous_z - origin.z);
-    tracks->x[at] = (float)(body->x - origin.x);
-    tracks->z[at] = (float)(body->z - origin.z);
-}
-
-static void add_residents(cw_layout *layout, const cw_grid *grid, cw_u32_array residents,
-                          corner origin) {
-    uint32_t at = layout->owners.count;
-    for (uint32_t i = 0; i < residents.count; i++) {
-        const cw_body *body = &grid->bodies.items[residents.items[i]];
-        write_track(&layout->tracks, at, body, origin);
-        layout->owners.items[at] = residents.items[i];
-        at += body->is_visible;
-    }
-    layout->owners.count = at;
-}
-
-static void add_departures(cw_layout *layout, const cw_grid *grid, uint32_t last, corner origin) {
-    for (uint32_t i = last; i != CW_NOT_FOUND; i = layout->departures.items[i].earlier) {
-        uint32_t number = layout->departures.items[i].body;
-        const cw_body *body = &grid->bodies.items[number];
-        uint32_t at = layout->owners.count++;
-        write_track(&layout->tracks, at, body, origin);
-        if (cw_grid_space_of(grid, body) != origin.space) {
-            layout->tracks.x[at] = CW_NOWHERE;
+static void list_owners(cw_layout *layout, const cw_region *region, cw_page *page) {
+    uint32_t *owners = layout->owners.items;
+    uint32_t count = layout->owners.count;
+    for (uint64_t chunks = page->wanted; chunks;) {
+        unsigned chunk = cw_take_chunk(&chunks);
+        page->starts[chunk] = count;
+        if (region->occupied & cw_chunk_bit(chunk)) {
+            const cw_u32_array *residents = cw_region_bodies(region, chunk);
+            memcpy(owners + count, residents->items, residents->count * sizeof *owners);
+            count += residents->count;
         }
-        layout->owners.items[at] = number | CW_DEPARTURE;
+        bool has_departures = page->departed & cw_chunk_bit(chunk);
+        uint32_t next = has_departures ? page->last_departures[chunk] : CW_NOT_FOUND;
+        for (; next != CW_NOT_FOUND; next = layout->departures.items[next].earlier) {
+            owners[count++] = layout->departures.items[next].body | CW_DEPARTURE;
+        }
+        page->starts[chunk + 1] = count;
+        page->crowded |= count - page->starts[chunk] >= CROWD_SIZE ? cw_chunk_bit(chunk) : 0;
+    }
+    layout->owners.count = count;
+}
+
+/* One flat loop, because the bodies lie all over memory and many can then be fetched at once. */
+static void write_tracks(cw_layout *layout, const cw_grid *grid, const cw_region *region,
+                         uint32_t first) {
+    const cw_body *bodies = grid->bodies.items;
+    const uint32_t *owners = layout->owners.items;
+    cw_tracks tracks = layout->tracks;
+    double corner_x = cw_grid_coordinate(grid, region->column);
+    double corner_z = cw_grid_coordinate(grid, region->row);
+    size_t end = layout->owners.count;
+    for (size_t i = first; i < end; i++) {
+        if (i + PREFETCH_DISTANCE < end) {
+            cw_prefetch_body(&bodies[owners[i + PREFETCH_DISTANCE] & ~CW_DEPARTURE]);
+        }
+        const cw_body *body = &bodies[owners[i] & ~CW_DEPARTURE];
+        tracks.previous_x[i] = (float)(body->previous_x - corner_x);
+        tracks.previous_z[i] = (float)(body->previous_z - corner_z);
+        tracks.x[i] = (float)(body->x - corner_x);
+        tracks.z[i] = (float)(body->z - corner_z);
+        if (body->is_relocated || !body->is_visible) {
+            if (!body->is_visible || !body->has_past || body->previous_space != region->space) {
+                tracks.previous_x[i] = CW_NOWHERE;
+            }
+            if (!body->is_visible || cw_grid_space_of(grid, body) != region->space) {
+                tracks.x[i] = CW_NOWHERE;
+            }
+        }
     }
 }
 
-static cw_bounds bounds_of(const float *x, const float *z, uint32_t first, uint32_t end) {
-    cw_bounds bounds = {x[first], x[first], z[first], z[first]};
-    for (uint32_t i = first + 1; i < end; i++) {
-        bounds.low_x = x[i] < bounds.low_x ? x[i] : bounds.low_x;
-        bounds.high_x = x[i] > bounds.high_x ? x[i] : bounds.high_x;
-        bounds.low_z = z[i] < bounds.low_z ? z[i] : bounds.low_z;
-        bounds.high_z = z[i] > bounds.high_z ? z[i] : bounds.high_z;
-    }
-    return bounds;
+static void extend(cw_bounds *bounds, float x, float z) {
+    bounds->low_x = x < bounds->low_x ? x : bounds->low_x;
+    bounds->high_x = x > bounds->high_x ? x : bounds->high_x;
+    bounds->low_z = z < bounds->low_z ? z : bounds->low_z;
+    bounds->high_z = z > bounds->high_z ? z : bounds->high_z;
 }
 
-static void add_crowd(cw_layout *layout, uint32_t first, uint32_t end) {
-    const cw_tracks *tracks = &layout->tracks;
-    cw_crowd crowd = {bounds_of(tracks->previous_x, tracks->previous_z, first, end),
-                      bounds_of(tracks->x, tracks->z, first, end)};
-    cw_array_push(&layout->crowds, crowd);
+static cw_crowd crowd_of(const cw_tracks *tracks, uint32_t first, uint32_t end) {
+    cw_bounds empty = {CW_NOWHERE, -CW_NOWHERE, CW_NOWHERE, -CW_NOWHERE};
+    cw_crowd crowd = {empty, empty};
+    for (uint32_t i = first; i < end; i++) {
+        if (tracks->previous_x[i] != CW_NOWHERE || tracks->x[i] != CW_NOWHERE) {
+            extend(&crowd.before, tracks->previous_x[i], tracks->previous_z[i]);
+            extend(&crowd.now, tracks->x[i], tracks->z[i]);
+        }
+    }
+    return crowd;
 }
 
 static void build_page(cw_layout *layout, const cw_grid *grid, cw_page *page) {
     const cw_region *region = &grid->regions.items[page->region];
-    corner origin = {cw_grid_coordinate(grid, region->column),
-                     cw_grid_coordinate(grid, region->row), region->space};
-    reserve_tracks(layout, layout->owners.count + region->population + layout->departures.count);
+    uint32_t first = layout->owners.count;
+    reserve_tracks(layout, first + region->population + layout->departures.count);
+    list_owners(layout, region, page);
+    write_tracks(layout, grid, region, first);
     page->first_crowd = layout->crowds.count;
-    for (uint64_t chunks = page->wanted; chunks;) {
+    for (uint64_t chunks = page->crowded; chunks;) {
         unsigned chunk = cw_take_chunk(&chunks);
-        uint32_t first = layout->owners.count;
-        if (region->occupied & cw_chunk_bit(chunk)) {
-            add_residents(layout, grid, *cw_region_bodies(region, chunk), origin);
-        }
-        if (page->departed & cw_chunk_bit(chunk)) {
-            add_departures(layout, grid, page->last_departures[chunk], origin);
-        }
-        page->starts[chunk] = first;
-        page->starts[chunk + 1] = layout->owners.count;
-        if (layout->owners.count - first >= CROWD_SIZE) {
-            page->crowded |= cw_chunk_bit(chunk);
-            add_crowd(layout, first, layout->owners.count);
-        }
+        cw_array_push(&layout->crowds,
+                      crowd_of(&layout->tracks, page->starts[chunk], page->starts[chunk + 1]));
     }
 }
 

@@ -71,33 +71,51 @@ static void judge(cw_interest *interest, cw_watcher *watcher, uint32_t owner,
     }
 }
 
-static void pay_visit(cw_interest *interest, cw_watcher *watcher, const cw_visit *visit) {
+static void pay_visit(cw_interest *interest, const cw_visit *visit) {
     cw_layout *layout = &interest->layout;
     cw_layout_filter(layout, &interest->grid.regions.items[visit->region], visit->chunks,
                      &visit->probe);
     for (uint32_t i = 0; i < layout->suspects.count; i++) {
         cw_suspects suspects = layout->suspects.items[i];
-        for (uint32_t lanes = suspects.lanes; lanes; lanes &= lanes - 1) {
-            uint32_t track = suspects.first + (uint32_t)__builtin_ctz(lanes);
-            judge(interest, watcher, layout->owners.items[track], visit->crossings);
+        for (uint64_t lanes = suspects.lanes; lanes; lanes &= lanes - 1) {
+            uint32_t track = suspects.first + (uint32_t)__builtin_ctzll(lanes);
+            uint32_t owner = layout->owners.items[track];
+            cw_prefetch_body(&interest->grid.bodies.items[owner & ~CW_DEPARTURE]);
+            cw_array_push(&interest->cases, (cw_case){owner, visit->crossings});
         }
     }
 }
 
+/* The bodies are fetched from memory while the filter runs, and read only after it. */
+static void update_watcher(cw_interest *interest, cw_watcher *watcher, uint32_t first_visit) {
+    for (uint32_t i = 0; i < watcher->lingering.count; i++) {
+        cw_prefetch_body(&interest->grid.bodies.items[watcher->lingering.items[i]]);
+    }
+    interest->cases.count = 0;
+    for (uint32_t i = 0; i < watcher->visit_count; i++) {
+        pay_visit(interest, &interest->visits.items[first_visit + i]);
+    }
+    review_lingering(interest, watcher);
+    for (uint32_t i = 0; i < interest->cases.count; i++) {
+        judge(interest, watcher, interest->cases.items[i].owner,
+              interest->cases.items[i].crossings);
+    }
+    watcher->has_past = true;
+    watcher->is_resized = false;
+}
+
 void cw_interest_find_sightings(cw_interest *interest) {
     cw_layout_build(&interest->layout, &interest->grid);
-    uint32_t next_visit = 0;
+    uint32_t first_visit = 0;
     for (uint32_t i = 0; i < interest->watchers.count; i++) {
         cw_watcher *watcher = &interest->watchers.items[i];
-        if (!watcher->is_disturbed) {
-            continue;
+        if (i + 1 < interest->watchers.count) {
+            __builtin_prefetch(watcher[1].lingering.items);
         }
-        review_lingering(interest, watcher);
-        for (uint32_t j = 0; j < watcher->visit_count; j++) {
-            pay_visit(interest, watcher, &interest->visits.items[next_visit++]);
+        if (watcher->is_disturbed) {
+            update_watcher(interest, watcher, first_visit);
+            first_visit += watcher->visit_count;
         }
-        watcher->has_past = true;
-        watcher->is_resized = false;
     }
     cw_layout_clear(&interest->layout, &interest->grid);
 }

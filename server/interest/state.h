@@ -21,6 +21,7 @@ typedef struct cw_watcher {
     double radius, margin;
     cw_circle before, now;
     uint32_t visit_count;
+    uint64_t rank;          /* while the watchers are sorted */
     cw_u32_array lingering; /* seen, but beyond the radius */
 } cw_watcher;
 
@@ -38,13 +39,21 @@ typedef struct cw_visit {
     cw_probe probe;
 } cw_visit;
 
+/* A track that the filter let through. */
+typedef struct cw_case {
+    uint32_t owner;
+    cw_crossing crossings;
+} cw_case;
+
 struct cw_interest {
     cw_grid grid;
     cw_layout layout;
     CW_ARRAY(cw_watcher) watchers;
     cw_id_map watchers_by_body; /* by the body's number plus 1 */
     bool have_watchers_changed;
+    uint32_t updates_until_sort;
     CW_ARRAY(cw_visit) visits; /* watcher after watcher */
+    CW_ARRAY(cw_case) cases;   /* of the watcher that is being updated */
     cw_u32_array reached_regions, awake_regions;
     cw_interest_changes changes;
 };

@@ -1,5 +1,7 @@
 #include "server/interest/state.h"
 
+#define PREFETCH_DISTANCE 4
+
 static uint32_t lesser(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
@@ -14,7 +16,8 @@ static cw_chunk_box box_around(cw_chunk_box a, cw_chunk_box b) {
                           greater(a.last_row, b.last_row)};
 }
 
-static cw_ring ring_in(const cw_grid *grid, const cw_region *region, const cw_circle *circle) {
+static inline cw_ring ring_in(const cw_grid *grid, const cw_region *region,
+                              const cw_circle *circle) {
     return cw_ring_make(circle->x - cw_grid_coordinate(grid, region->column),
                         circle->z - cw_grid_coordinate(grid, region->row), circle->radius);
 }
@@ -111,6 +114,10 @@ static void survey_watcher(cw_interest *interest, cw_watcher *watcher) {
 void cw_interest_survey(cw_interest *interest) {
     interest->visits.count = 0;
     for (uint32_t i = 0; i < interest->watchers.count; i++) {
-        survey_watcher(interest, &interest->watchers.items[i]);
+        cw_watcher *watcher = &interest->watchers.items[i];
+        if (i + PREFETCH_DISTANCE < interest->watchers.count) {
+            cw_prefetch_body(&interest->grid.bodies.items[watcher[PREFETCH_DISTANCE].body]);
+        }
+        survey_watcher(interest, watcher);
     }
 }

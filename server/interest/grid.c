@@ -8,6 +8,8 @@
 
 /* A chunk keeps room for this many bodies however few it has, so passers-by allocate nothing. */
 #define KEPT_CAPACITY 64
+/* More relocations than this are a world being loaded, whose lists are not worth keeping. */
+#define BULK_LOAD 200000
 
 void cw_grid_init(cw_grid *grid, double chunk_size) {
     *grid = (cw_grid){.chunk_size = chunk_size, .chunks_per_metre = 1 / chunk_size};
@@ -168,6 +170,7 @@ static void join_chunk(cw_grid *grid, uint32_t number, uint32_t space, double x,
     body->slot = bodies->count;
     cw_array_push(bodies, number);
     region->occupied |= cw_chunk_bit(body->chunk);
+    region->entered_or_left |= cw_chunk_bit(body->chunk);
     region->population++;
 
     note_change(grid, number);
@@ -185,6 +188,7 @@ static void leave_chunk(cw_grid *grid, uint32_t number) {
     uint32_t last = cw_array_pop(bodies);
     bodies->items[body->slot] = last;
     grid->bodies.items[last].slot = body->slot;
+    region->entered_or_left |= cw_chunk_bit(body->chunk);
     region->population--;
     if (!bodies->count) {
         region->occupied &= ~cw_chunk_bit(body->chunk);
@@ -267,10 +271,15 @@ void cw_grid_settle(cw_grid *grid) {
     }
     for (uint32_t i = 0; i < grid->changed_regions.count; i++) {
         uint32_t index = grid->changed_regions.items[i];
-        grid->regions.items[index].changed = 0;
+        grid->regions.items[index].changed = grid->regions.items[index].entered_or_left = 0;
         if (!grid->regions.items[index].population) {
             destroy_region(grid, index);
         }
+    }
+    if (grid->relocated_bodies.count > BULK_LOAD) {
+        cw_array_free(&grid->relocated_bodies);
+        cw_array_free(&grid->changed_bodies);
+        cw_array_reserve(&grid->changed_bodies, grid->bodies.count); /* not resident until used */
     }
     grid->changed_bodies.count = grid->relocated_bodies.count = grid->changed_regions.count = 0;
 }

@@ -31,6 +31,7 @@ typedef struct cw_region {
     uint32_t space, column, row; /* of its first chunk */
     uint32_t population;         /* 0 for a region that is unused, or about to be */
     uint64_t changed;            /* chunks where a body came, went or moved since the last update */
+    uint64_t entered_or_left;    /* those where one came or went */
     uint64_t occupied;
     uint64_t reached; /* chunks near a watcher now */
     uint64_t awake;   /* chunks near a watcher at the last update */

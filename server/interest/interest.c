@@ -92,10 +92,19 @@ void cw_interest_unwatch(cw_interest *interest, uint32_t body) {
     interest->have_watchers_changed = true;
 }
 
-static int compare_watchers(const void *first, const void *second) {
-    const cw_watcher *a = first;
-    const cw_watcher *b = second;
-    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : (a->body < b->body ? -1 : 1);
+/* A Shell sort, since qsort allocates, and orders equal ranks as its C library pleases. */
+static void sort_by_rank(cw_watcher *watchers, uint32_t count) {
+    for (uint32_t gap = count; gap > 1;) {
+        gap = gap / 3 + 1;
+        for (uint32_t i = gap; i < count; i++) {
+            cw_watcher moving = watchers[i];
+            uint32_t at = i;
+            for (; at >= gap && watchers[at - gap].rank > moving.rank; at -= gap) {
+                watchers[at] = watchers[at - gap];
+            }
+            watchers[at] = moving;
+        }
+    }
 }
 
 /* Neighbours read the same memory, so it pays to update them one after another. */
@@ -105,7 +114,7 @@ static void sort_watchers(cw_interest *interest) {
         const cw_body *body = &interest->grid.bodies.items[watchers[i].body];
         watchers[i].rank = (uint64_t)body->region * CW_REGION_CHUNKS + body->chunk;
     }
-    qsort(watchers, interest->watchers.count, sizeof *watchers, compare_watchers);
+    sort_by_rank(watchers, interest->watchers.count);
     for (uint32_t i = 0; i < interest->watchers.count; i++) {
         cw_id_map_set(&interest->watchers_by_body, watchers[i].body + 1, i);
     }

@@ -2,7 +2,8 @@
  * densely for the filter, chunk after chunk. Its memory serves every update.
  *
  * A body that changed chunk has two tracks: one in its new chunk, and a departure in its old one.
- * So whoever saw it finds it nearby, however far it went. */
+ * So whoever saw it finds it nearby, however far it went. A position in another space, or of a body
+ * that was absent or is not visible, is CW_NOWHERE. */
 #pragma once
 
 #include "server/interest/filter.h"
@@ -22,6 +23,7 @@ typedef struct cw_page {
     uint32_t last_departures[CW_REGION_CHUNKS];
 } cw_page;
 
+/* The bounds of one chunk's tracks. */
 typedef struct cw_crowd {
     cw_bounds before, now;
 } cw_crowd;

@@ -58,7 +58,7 @@ struct cw_interest {
     cw_interest_changes changes;
 };
 
-/* The steps, in order. The survey finds the chunks that each watcher reaches and has to visit. */
+/* The steps, in order. */
 void cw_interest_survey(cw_interest *interest);
 void cw_interest_find_sightings(cw_interest *interest);
 void cw_interest_wake_and_sleep(cw_interest *interest);

@@ -1,3 +1,4 @@
+/* Finds the chunks that each watcher keeps awake, and those where its ring may be crossed. */
 #include "server/interest/state.h"
 
 #define PREFETCH_DISTANCE 4
@@ -22,7 +23,7 @@ static inline cw_ring ring_in(const cw_grid *grid, const cw_region *region,
                         circle->z - cw_grid_coordinate(grid, region->row), circle->radius);
 }
 
-/* Whether the ring passed no standing body of the region. Only a wide one is worth the test. */
+/* Whether no body that stayed in the region crossed. Only a wide ring is worth testing. */
 static bool misses_region(const cw_grid *grid, const cw_watcher *watcher, const cw_probe *probe) {
     double side = grid->chunk_size * CW_REGION_SIDE;
     cw_bounds bounds = {-1, (float)side + 1, -1, (float)side + 1};
@@ -42,7 +43,7 @@ static inline void plan_visit(cw_interest *interest, cw_watcher *watcher, uint32
     probe->before = crossings & CW_OUTWARD ? ring_in(grid, region, &watcher->before) : CW_NO_RING;
     probe->now = crossings & CW_INWARD ? ring_in(grid, region, &watcher->now) : CW_NO_RING;
     if (misses_region(grid, watcher, probe)) {
-        chunks &= region->changed;
+        chunks &= region->entered_or_left;
     }
     if (chunks) {
         visit->chunks = chunks;

@@ -1,3 +1,4 @@
+/* Bodies wake and sleep with their chunk. */
 #include "server/interest/state.h"
 
 static void follow_chunk(cw_interest *interest, uint32_t number) {

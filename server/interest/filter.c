@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) uint32_t scan(batch_test *test, cw_
             for (size_t i = 0; i < size; i += CW_BATCH_SIZE) {
                 ruled_out |= (uint64_t)test(&tracks, first + i, &probe) << i;
             }
-            uint64_t lanes = ~ruled_out & UINT64_MAX >> (CW_SPAN_SIZE - size);
+            uint64_t lanes = ~ruled_out & UINT64_MAX >> (CW_SPAN_SIZE - size) % CW_SPAN_SIZE;
             /* Written either way, since a branch here could not be predicted. */
             suspects[count] = (cw_suspects){lanes, first};
             count += lanes != 0;

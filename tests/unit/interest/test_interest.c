@@ -77,6 +77,21 @@ static void test_F1_each_gets_one_leave_in_every_direction(void) {
     cw_interest_destroy(interest);
 }
 
+/* The body is a hair beyond the radius, and just across the place where chunk numbers change. Its
+ * distance rounds to the radius, so by the formula it is within. */
+static void test_rounding_at_a_chunk_border_hides_nobody(void) {
+    double border = -0x1p-28;
+    cw_interest *interest = with_watcher(100, 0);
+    cw_interest_move(interest, 0, border + 100, 0);
+    cw_interest_add(interest, 1, 1, nextafter(border, -1), 0, true);
+    ASSERT_UPDATE(interest, 1, 0);
+    cw_u32_array bodies = {0};
+    cw_interest_query(interest, 1, border + 100, 0, 100, &bodies);
+    CU_ASSERT_EQUAL(bodies.count, 2);
+    cw_array_free(&bodies);
+    cw_interest_destroy(interest);
+}
+
 static void test_a_reused_number_is_a_new_body(void) {
     cw_interest *interest = with_watcher(100, 5);
     cw_interest_add(interest, 1, 1, 50, 0, true);
@@ -156,10 +171,10 @@ static void test_100000_bodies_on_one_point(void) {
     cw_interest_destroy(interest);
 }
 
-/* So many regions that some share a hash. */
+/* So many that some regions share a hash, and that adding them is a bulk load. */
 static void test_bodies_scattered_over_the_whole_range_are_found_again(void) {
     enum {
-        COUNT = 200000
+        COUNT = 250000
     };
     cw_interest *interest = cw_interest_create(100, CW_INTEREST_FASTEST);
     cw_u32_array bodies = {0};
@@ -215,6 +230,7 @@ static void test_a_steady_update_allocates_nothing(void) {
 
 CW_TEST_MAIN(CW_TEST(test_a_body_enters_on_the_radius_and_leaves_beyond_the_margin),
              CW_TEST(test_F1_each_gets_one_leave_in_every_direction),
+             CW_TEST(test_rounding_at_a_chunk_border_hides_nobody),
              CW_TEST(test_a_reused_number_is_a_new_body),
              CW_TEST(test_bodies_sleep_when_their_watcher_stops),
              CW_TEST(test_only_a_nearby_change_may_change_a_query),

@@ -19,7 +19,8 @@ typedef struct cw_native_module {
 typedef struct cw_host_config {
     const cw_native_module *modules; /* `_cellwright_core` is always there */
     size_t module_count;
-    const char *share_folder; /* holds `python/`; NULL to find it beside the executable */
+    /* Holds `python/`. NULL finds it from the executable; unit tests pass CW_SHARE_FOLDER. */
+    const char *share_folder;
 } cw_host_config;
 
 typedef struct cw_interpreter {

@@ -25,3 +25,7 @@ void cw_scripts_free(cw_scripts *scripts);
 /* Compiles the role's scripts without running them. Returns how many there are. */
 uint32_t cw_scripts_compile(cw_interpreter *interpreter, const cw_schema *schema, cw_role role,
                             cw_problems *problems);
+/* Compiles them, loads them and forgets them again. A BigWorld or KBEngine script that needs a name
+ * or module which is not here gives only a warning. Returns how many scripts there are. */
+uint32_t cw_scripts_check(cw_interpreter *interpreter, const cw_schema *schema, cw_role role,
+                          cw_problems *problems);

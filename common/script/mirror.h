@@ -14,8 +14,9 @@
 typedef struct cw_mirror cw_mirror;
 
 /* The edit's items are of the right type and depth; the whole value's size is the callback's to
- * check. It stores the edit (cw_edit_apply) and returns true, or raises and returns false. It runs
- * no script. Afterwards the mirror frees whatever `edit->items` holds. */
+ * check, and so is the path (cw_edit_check), since a script may have replaced the value while the
+ * mirror was being made. It stores the edit (cw_edit_apply) and returns true, or raises and returns
+ * false. It runs no script. Afterwards the mirror frees whatever `edit->items` holds. */
 typedef bool cw_edit_callback(PyObject *owner, uint32_t property_index, cw_edit *edit);
 
 typedef struct cw_mirror_owner {

@@ -1,0 +1,82 @@
+"""Putting a world's folders on sys.path, importing its scripts, and forgetting them again."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+RESERVED_NAMES = sys.stdlib_module_names | {"cellwright", "BigWorld", "KBEngine", "Math"}
+
+# The open world's folder of scripts, and what sys.path and sys.modules held before it.
+_opened: tuple[str, list[str], set[str]] | None = None
+
+
+def search_folders(role: str, dialect: str, scripts: str, role_folder: str) -> list[str]:
+    own = [role_folder]
+    shared = ["common"]
+    if dialect != "cellwright":
+        own += [os.path.join(role_folder, name) for name in ("interfaces", "components")]
+        shared += ["data", "user_type"] + ([] if role == "client" else ["server_common", ""])
+    folders = own + [os.path.join(scripts, name) for name in shared]
+    return [os.path.abspath(folder) for folder in folders if os.path.isdir(folder)]
+
+
+def open_world(scripts: str, folders: list[str]) -> None:
+    global _opened
+    forget()
+    _opened = os.path.join(os.path.abspath(scripts), ""), sys.path[:], set(sys.modules)
+    # After the standard library, which a script must not replace, and before installed packages.
+    installed = (i for i, entry in enumerate(sys.path) if entry.endswith("-packages"))
+    index = next(installed, len(sys.path))
+    sys.path[index:index] = folders
+
+
+def import_script(path: str) -> ModuleType:
+    """Imports it under its own name, or under another where a different module has that name."""
+    path = os.path.abspath(path)
+    name = os.path.basename(path).removesuffix(".py")
+    is_taken = name in sys.modules and getattr(sys.modules[name], "__file__", None) != path
+    if is_taken or name in RESERVED_NAMES:
+        name = f"_world_{name}"
+    if name in sys.modules:
+        return sys.modules[name]
+
+    loader = SourceFileLoader(name, path)
+    module = type(sys)(name)
+    module.__spec__ = ModuleSpec(name, loader, origin=path)
+    module.__loader__, module.__file__, module.__package__ = loader, path, ""
+    sys.modules[name] = module
+    try:
+        loader.exec_module(module)
+    except BaseException:
+        sys.modules.pop(name, None)
+        raise
+    return module
+
+
+def _is_under(module: object, folder: str) -> bool:
+    attributes = getattr(module, "__dict__", {})
+    places = [attributes.get("__file__"), *attributes.get("__path__", ())]
+    return any(isinstance(place, str) and place.startswith(folder) for place in places)
+
+
+def forget() -> None:
+    global _opened
+    if _opened is None:
+        return
+    (scripts, old_path, old_modules), _opened = _opened, None
+    new = [name for name in list(sys.modules) if name not in old_modules]
+    for name in [name for name in new if _is_under(sys.modules[name], scripts)]:
+        del sys.modules[name]
+    sys.modules.pop("KBEngine", None)  # it holds the world's globalData
+    sys.path[:] = old_path
+    for folder in list(sys.path_importer_cache):
+        if os.path.join(folder, "").startswith(scripts):
+            del sys.path_importer_cache[folder]
+    if "linecache" in sys.modules:
+        sys.modules["linecache"].clearcache()

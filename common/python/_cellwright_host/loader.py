@@ -1,0 +1,211 @@
+"""Loading one role's scripts, and checking them against the definitions."""
+
+from __future__ import annotations
+
+import os
+
+from . import Problem, importer, role
+from .signatures import argument_range
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+# What loader.c passes. A method: its name, its number of arguments, whether it gets its caller's
+# id, and where it is declared. A type: its name, whether it has this role's part, its script, its
+# ancestors and its methods. A world: the role, the dialect, two folders and the types.
+Method = tuple[str, int, bool, str, int]
+EntityType = tuple[str, bool, str | None, list[str], list[Method]]
+World = tuple[str, str, str, str, list[EntityType]]
+
+
+class Loader:
+    def __init__(self, world: World, is_lenient: bool = False) -> None:
+        self.role, self.dialect, self.scripts, self.folder, self.types = world
+        self.is_lenient = is_lenient
+        self.folders = importer.search_folders(self.role, self.dialect, self.scripts, self.folder)
+        self.script_of = {name: script for name, _, script, _, _ in self.types if script}
+        self.modules: dict[str, ModuleType | None] = {}
+        self.problems: list[Problem] = []
+
+    def report(self, file: str, line: int, message: str, is_error: bool = True) -> None:
+        """Names a script the way the world was named, as the definitions' problems do."""
+        inside = os.path.join(os.path.abspath(self.scripts), "")
+        if file.startswith(inside):
+            file = os.path.join(self.scripts, file.removeprefix(inside))
+        self.problems.append((is_error, file, line, message))
+
+    def report_exception(self, error: BaseException, script: str, is_error: bool = True) -> None:
+        from . import diagnosis
+
+        file, line, message = diagnosis.locate(error, script, self.scripts)
+        if self.is_lenient and diagnosis.needs_other_engine(error):
+            is_error = False
+            message += "; the scripts that need this were compiled, but not checked further"
+        self.report(file, line, message, is_error)
+
+    def main_script(self) -> str | None:
+        for name in ("main.py", "kbemain.py") if self.dialect == "kbengine" else ("main.py",):
+            if os.path.isfile(path := os.path.join(self.folder, name)):
+                return path
+        return None
+
+    def module(self, script: str | None) -> ModuleType | None:
+        if script and script not in self.modules:
+            self.modules[script] = None
+            try:
+                self.modules[script] = importer.import_script(script)
+            except BaseException as error:
+                self.report_exception(error, script)
+        return self.modules[script] if script else None
+
+    def class_in(self, script: str, name: str) -> type | None:
+        """None once a problem is reported."""
+        module = self.module(script)
+        if module is None:
+            return None
+        found = vars(module).get(name)
+        if isinstance(found, type) and issubclass(found, entity_class()):
+            return found
+        if isinstance(found, type):
+            message = f"class {name} must derive from cellwright.Entity"
+        else:
+            similar = [other for other in vars(module) if other.lower() == name.lower() != other]
+            message = f"there is no class {name} in this file"
+            message += f"; it has '{similar[0]}'" if similar and found is None else ""
+        self.report(script, class_line(script, name), message)
+        return None
+
+    def nearest_script(self, name: str, ancestors: list[str]) -> tuple[str, str] | None:
+        """The script and the name of the class that the type has, or inherits."""
+        if name in self.script_of:
+            return self.script_of[name], name
+        for ancestor in ancestors:
+            # A parent need not be in the list of types.
+            script = self.script_of.get(ancestor, os.path.join(self.folder, f"{ancestor}.py"))
+            if os.path.isfile(script):
+                return script, ancestor
+        return None
+
+    def load_type(self, entity_type: EntityType) -> type | None:
+        name, has_part, _, ancestors, methods = entity_type
+        if not has_part:
+            return None
+        source = self.nearest_script(name, ancestors)
+        found = self.class_in(*source) if source else entity_class()
+        if found is None:
+            return None
+        if source or self.role != "client":
+            for method in methods:
+                self.check_method(name, found, source, method)
+        if name in self.script_of:
+            return found
+        return type(found)(name, (found,), {"__module__": "cellwright"})
+
+    def check_method(
+        self, type_name: str, owner: type, source: tuple[str, str] | None, method: Method
+    ) -> None:
+        name, count, gets_caller, file, line = method
+        handler = unbound(owner, name)
+        if handler is None and source and self.role == "client":
+            player = getattr(self.module(source[0]), f"Player{source[1]}", None)
+            handler = unbound(player, name) if isinstance(player, type) else None
+        # KBEngine's own clients are not written in Python, so their scripts are often partial.
+        is_error = (self.dialect, self.role) != ("kbengine", "client")
+        if not callable(handler) and not hasattr(handler, "__get__"):
+            if source:
+                message = f"class {source[1]} lacks the method {name}, declared at {file}:{line}"
+                self.report(source[0], class_line(*source), message, is_error)
+            else:
+                script = os.path.join(self.folder, f"{type_name}.py")
+                self.report(file, line, f"the method {name} needs a script, {script}", is_error)
+            return
+
+        least, most = argument_range(handler, True)
+        passed = count + gets_caller
+        fewest_passed = count if self.dialect == "kbengine" else passed
+        if least > passed or most < fewest_passed:
+            arguments = f"{count} argument{'' if count == 1 else 's'}"
+            takes = ("self, the caller's id and " if gets_caller else "self and ") + arguments
+            message = f"{type_name}.{name} must take {takes}, as declared at {file}:{line}"
+            code = getattr(getattr(handler, "__wrapped__", handler), "__code__", None)
+            place = (code.co_filename, code.co_firstlineno) if code else (file, line)
+            self.report(*place, message, is_error)
+
+    def warn_of_hidden_modules(self) -> None:
+        scripts = {os.path.abspath(script) for script in self.script_of.values()}
+        for folder in self.folders:
+            for file in sorted(os.listdir(folder)):
+                name, extension = os.path.splitext(file)
+                path = os.path.join(folder, file)
+                if extension == ".py" and name in importer.RESERVED_NAMES and path not in scripts:
+                    message = f"`import {name}` gives the standard module, not this file"
+                    self.report(path, 0, message, is_error=False)
+
+    def load(self) -> tuple[list[type | None], list[ModuleType | None], ModuleType | None]:
+        importer.open_world(self.scripts, self.folders)
+        self.warn_of_hidden_modules()
+        classes = [self.load_type(entity_type) for entity_type in self.types]
+        modules = [self.modules.get(script or "") for _, _, script, _, _ in self.types]
+        return classes, modules, self.module(self.main_script())
+
+    def compile_all(self) -> int:
+        needed = {*self.script_of.values(), self.main_script()}
+        scripts = python_files(self.folder)
+        for script in scripts + python_files(os.path.join(self.scripts, "common")):
+            try:
+                with open(script, "rb") as stream:
+                    compile(stream.read(), os.path.abspath(script), "exec", dont_inherit=True)
+            except (SyntaxError, ValueError, OSError, RecursionError, MemoryError) as error:
+                # Other engines' folders have broken files that nothing imports.
+                is_error = self.dialect == "cellwright" or script in needed
+                self.report_exception(error, script, is_error)
+        return len(scripts)
+
+
+def entity_class() -> type:
+    assert role.native
+    entity: type = role.native.Entity
+    return entity
+
+
+def unbound(owner: type, name: str) -> Any:
+    return next((vars(base)[name] for base in owner.__mro__ if name in vars(base)), None)
+
+
+def class_line(script: str, name: str) -> int:
+    with open(script, "rb") as stream:
+        for number, line in enumerate(stream, 1):
+            words = line.replace(b"(", b" ").replace(b":", b" ").split()
+            if words[:2] == [b"class", name.encode()]:
+                return number
+    return 1
+
+
+def python_files(folder: str) -> list[str]:
+    paths = (
+        os.path.join(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.endswith(".py") and not name.startswith(".")
+    )
+    return sorted(filter(os.path.isfile, paths))
+
+
+def load(world: World) -> tuple[object, ...]:
+    loader = Loader(world)
+    return (*loader.load(), loader.problems)
+
+
+def compile_all(world: World) -> tuple[int, list[Problem]]:
+    loader = Loader(world)
+    return loader.compile_all(), loader.problems
+
+
+def check(world: World) -> tuple[int, list[Problem]]:
+    loader = Loader(world, is_lenient=world[1] != "cellwright")
+    count = loader.compile_all()
+    loader.load()
+    importer.forget()
+    return count, loader.problems

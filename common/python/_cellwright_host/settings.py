@@ -1,0 +1,72 @@
+"""Every setting of world.toml. docs/settings.md and common/script/settings.h follow this table."""
+
+Value = bool | int | float | str
+
+
+class Setting:
+    """The default gives the type: a float stands for any number, and an int for a whole one."""
+
+    def __init__(self, default: Value, least: float = 0, most: float = 0) -> None:
+        self.default, self.least, self.most = default, least, most
+
+    def allowed(self) -> str:
+        if isinstance(self.default, bool):
+            return "true or false"
+        if isinstance(self.default, str):
+            return "text"
+        kind = "a whole number" if isinstance(self.default, int) else "a number"
+        return f"{kind} from {self.least:,} to {self.most:,}"
+
+    def check(self, value: object) -> Value | None:
+        """The value in the setting's own type, or None if it is not allowed."""
+        if isinstance(self.default, bool):
+            return value if isinstance(value, bool) else None
+        if isinstance(self.default, str):
+            return value if isinstance(value, str) and "\0" not in value else None
+        if isinstance(value, bool) or not isinstance(value, (int, float)):
+            return None
+        if not self.least <= value <= self.most:
+            return None
+        if isinstance(self.default, int):
+            return int(value) if value == int(value) else None
+        return float(value)
+
+    def parse(self, text: str) -> Value:
+        """Reads a --set value, where text needs no quotes. What it cannot read stays text."""
+        if isinstance(self.default, bool):
+            return {"true": True, "false": False}.get(text.lower(), text)
+        if isinstance(self.default, str):
+            is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+            return text[1:-1] if is_quoted else text
+        for number in (int, float):
+            try:
+                parsed: Value = number(text)
+                return parsed
+            except ValueError:
+                pass
+        return text
+
+
+SETTINGS = {
+    "player": Setting(""),
+    "assets": Setting("assets"),
+    "tick_rate": Setting(10.0, 1, 1000),
+    "max_entities": Setting(1_000_000, 1, 16_000_000),
+    "max_clients": Setting(10_000, 0, 1_000_000),
+    "dormancy": Setting(True),
+    "interest.radius": Setting(500.0, 0, 10_000),
+    "interest.margin": Setting(5.0, 0, 10_000),
+    "interest.cache_entities": Setting(1024, 0, 1_000_000),
+    "interest.cache_seconds": Setting(120.0, 0, 86_400),
+    "interest.vectorised": Setting(True),
+    "movement.top_speed": Setting(20.0, 0, 100_000),
+    "movement.tolerance": Setting(0.1, 0, 1000),
+    "net.bytes_per_second": Setting(65_536, 100, 1_000_000_000),
+    "net.timeout_seconds": Setting(30.0, 0.1, 86_400),
+    "net.calls_per_second": Setting(200, 1, 1_000_000),
+    "net.allow_guests": Setting(False),
+    "script.time_limit": Setting(2.0, 0, 86_400),
+}
+
+# Names that are set aside for features which this version lacks.
+UNSUPPORTED = ("extends", "level", "game", "store.url", "cluster.nats")

@@ -1,0 +1,142 @@
+"""Settling a world's settings from the defaults, world.toml and the overrides."""
+
+from __future__ import annotations
+
+import os
+
+from . import Problem
+from .settings import SETTINGS, UNSUPPORTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Place = tuple[str, int]  # a file and a line
+
+_TABLES = {name.partition(".")[0] for name in (*SETTINGS, *UNSUPPORTED) if "." in name}
+
+
+class Reader:
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {name: each.default for name, each in SETTINGS.items()}
+        self.given: dict[str, Place] = {}
+        self.problems: list[Problem] = []
+
+    def fail(self, place: Place, message: str) -> None:
+        self.problems.append((True, *place, message))
+
+    def set(self, name: str, value: object, place: Place) -> None:
+        if name in UNSUPPORTED:
+            self.fail(place, f"the setting '{name}' is not supported by this version")
+        elif name in _TABLES:
+            self.fail(place, f"'{name}' is a table of settings, written [{name}], not a value")
+        elif name not in SETTINGS:
+            self.fail(place, f"unknown setting {name[:100]!r}{suggestion(name, list(SETTINGS))}")
+        elif (checked := SETTINGS[name].check(value)) is None:
+            self.fail(place, f"{name} must be {SETTINGS[name].allowed()}, not {show(value)}")
+        else:
+            self.values[name] = checked
+            self.given[name] = place
+
+    def set_all(self, values: dict[Any, Any], file: str, lines: dict[str, int]) -> None:
+        for key, value in values.items():
+            name = str(key)
+            if isinstance(value, dict) and name not in SETTINGS and (value or name in _TABLES):
+                for inner, item in value.items():
+                    full = f"{name}.{inner}"
+                    self.set(full, item, (file, lines.get(full) or lines.get(name, 0)))
+            else:
+                self.set(name, value, (file, lines.get(name, 0)))
+
+    def read_file(self, path: str) -> None:
+        from . import toml_file
+
+        if not os.path.isfile(path):
+            self.fail((path, 0), "it is not a file")
+            return
+        try:
+            values, lines = toml_file.read(path)
+        except toml_file.TomlError as error:
+            self.fail((path, error.line), str(error))
+        else:
+            self.set_all(values, path, lines)
+
+    def assign(self, assignment: str) -> None:
+        name, has_value, text = (part.strip() for part in assignment.partition("="))
+        if has_value:
+            self.set(name, SETTINGS[name].parse(text) if name in SETTINGS else text, ("--set", 0))
+        else:
+            self.fail(("--set", 0), f"expected KEY=VALUE, not {assignment[:100]!r}")
+
+    def settle_player(self, types: dict[str, bool]) -> None:
+        player = self.values["player"]
+        if "player" not in self.given:
+            usual = (name for name in ("Avatar", "Player") if types.get(name))
+            self.values["player"] = next(usual, "")
+        elif player and not types.get(player):
+            cause = "has no cell part" if player in types else "is not a type of this world"
+            hint = "" if player in types else suggestion(player, list(types))
+            self.fail(self.given["player"], f"the player, {player[:100]!r}, {cause}{hint}")
+            self.values["player"] = ""
+
+    def settle_limits(self) -> None:
+        entities, clients = self.values["max_entities"], self.values["max_clients"]
+        if "max_clients" not in self.given:
+            # Players' slots are reserved, so the default must leave room for everything else.
+            self.values["max_clients"] = min(clients, max(entities // 2, 1))
+        elif clients > entities:
+            message = f"max_clients ({clients:,}) must not be above max_entities ({entities:,})"
+            self.fail(self.given["max_clients"], message)
+            self.values["max_clients"] = entities
+
+    def settle_assets(self, root: str) -> None:
+        folder = os.path.join(root, self.values["assets"].replace("\\", "/"))
+        self.values["assets"] = folder
+        if "assets" in self.given and not os.path.isdir(folder):
+            message = f"the folder of assets, {folder}, does not exist"
+            self.problems.append((False, *self.given["assets"], message))
+
+
+def show(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a number so large"
+    if isinstance(value, (int, float, str)):
+        return repr(value)[:100]
+    return f"a {type(value).__name__}"
+
+
+def suggestion(wrong: str, names: list[str]) -> str:
+    from difflib import get_close_matches
+
+    # A setting in the wrong table is as common as a misspelt one.
+    by_ending = {name.rpartition(".")[2].lower(): name for name in names}
+    by_whole = {name.lower(): name for name in names}
+    wrong = wrong[:100].lower()
+    ending = wrong.rpartition(".")[2]
+    for word, known, cutoff in ((ending, by_ending, 0.8), (wrong, by_whole, 0.0)):
+        for match in get_close_matches(word, known, 1, cutoff):
+            return f"; did you mean '{known[match]}'?"
+    return ""
+
+
+def read(
+    root: str, is_foreign: bool, types: dict[str, bool], assignments: list[str], overrides: object
+) -> tuple[dict[str, Any], list[Problem]]:
+    """`types` says whether each type has a cell part."""
+    reader = Reader()
+    # Scripts for other engines expect to run whether or not a player is near.
+    reader.values["dormancy"] = not is_foreign
+    if os.path.lexists(path := os.path.join(root, "world.toml")):
+        reader.read_file(path)
+    for assignment in assignments:
+        reader.assign(assignment)
+    if isinstance(overrides, dict):
+        reader.set_all(overrides, "settings", {})
+    elif overrides is not None:
+        reader.fail(("settings", 0), f"expected a dict, not {show(overrides)}")
+    reader.settle_player(types)
+    reader.settle_limits()
+    reader.settle_assets(root)
+    return reader.values, reader.problems

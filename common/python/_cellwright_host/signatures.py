@@ -1,0 +1,52 @@
+"""How many positional arguments a handler takes."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ANY_NUMBER = sys.maxsize
+_HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS, without the cost of importing it
+_MAX_DECORATORS = 100
+
+
+def argument_range(handler: Any, is_in_class: bool) -> tuple[int, int]:
+    """The least and the most, without `self`. `handler` is as its class holds it: unbound.
+
+    The most is -1 for a method that has no parameter even for `self`.
+    """
+    bound = int(is_in_class)
+    if isinstance(handler, (staticmethod, classmethod)):
+        handler, bound = handler.__func__, int(isinstance(handler, classmethod))
+    elif hasattr(handler, "__self__") and hasattr(handler, "__func__"):
+        handler, bound = handler.__func__, 1
+    if not hasattr(handler, "__code__"):
+        return _inspected_range(handler, bound if hasattr(handler, "__get__") else 0)
+    for _ in range(_MAX_DECORATORS):
+        wrapped = getattr(handler, "__wrapped__", None)
+        if not (handler.__code__.co_flags & _HAS_STAR_ARGS and hasattr(wrapped, "__code__")):
+            break
+        handler = wrapped
+    code = handler.__code__
+    least = max(code.co_argcount - len(handler.__defaults__ or ()) - bound, 0)
+    return least, ANY_NUMBER if code.co_flags & _HAS_STAR_ARGS else code.co_argcount - bound
+
+
+def _inspected_range(handler: Any, bound: int) -> tuple[int, int]:
+    import inspect
+
+    try:
+        parameters = inspect.signature(handler).parameters.values()
+    except (TypeError, ValueError):
+        return 0, ANY_NUMBER
+    positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    least = max(sum(each.default is each.empty for each in positional) - bound, 0)
+    takes_any = any(each.kind == each.VAR_POSITIONAL for each in parameters)
+    return least, ANY_NUMBER if takes_any else len(positional) - bound
+
+
+def most_arguments(handler: Any, is_in_class: bool) -> int:
+    return max(argument_range(handler, is_in_class)[1], 0)

@@ -1,0 +1,76 @@
+"""Reading a TOML file however an editor saved it, and finding the line of each key."""
+
+import codecs
+import re
+import tomllib
+from typing import Any
+
+MAX_SIZE = 1 << 20
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class TomlError(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def _encoding_of(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if b"\0" in data[:2]:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def _decode(data: bytes) -> str:
+    encoding = _encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        cause = f"byte 0x{data[error.start]:02x} is not {encoding.upper()}"
+        raise TomlError(line, f"{cause}; save the file as UTF-8") from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _key_lines(text: str) -> dict[str, int]:
+    """tomllib keeps no positions, so this looks for where each table and key starts a line."""
+    lines: dict[str, int] = {}
+    table = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        bare = re.sub(r"""[\s"']""", "", line)
+        if bare.startswith("["):
+            table = bare.lstrip("[").partition("]")[0] + "."
+            lines.setdefault(table[:-1], number)
+        elif "=" in bare and not bare.startswith("#"):
+            lines.setdefault(table + bare.partition("=")[0], number)
+    return lines
+
+
+def read(path: str) -> tuple[dict[str, Any], dict[str, int]]:
+    """The file's tables, and the lines of their dotted keys."""
+    try:
+        with open(path, "rb") as stream:
+            data = stream.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise TomlError(0, f"cannot read it: {error.strerror}") from None
+    if len(data) > MAX_SIZE:
+        raise TomlError(0, f"the file is larger than {MAX_SIZE:,} bytes")
+    text = _decode(data)
+    try:
+        return tomllib.loads(text), _key_lines(text)
+    except RecursionError:
+        raise TomlError(0, "a value is nested too deeply") from None
+    except ValueError as error:
+        place = re.fullmatch(r"(.*) \(at line (\d+), (column \d+)\)", str(error))
+        if place:
+            raise TomlError(int(place[2]), f"not valid TOML: {place[1]} at {place[3]}") from None
+        raise TomlError(text.rstrip().count("\n") + 1, f"not valid TOML: {error}") from None

@@ -1,0 +1,31 @@
+"""The script API. Beside these names it has those of the interpreter's role: cell or client."""
+
+from _cellwright_core import (
+    DestroyedError,
+    RangeError,
+    ScriptTimeout,
+    SpawnError,
+    Vector2,
+    Vector3,
+    Vector4,
+)
+from _cellwright_host import role as _role
+
+__all__ = [
+    "DestroyedError",
+    "RangeError",
+    "ScriptTimeout",
+    "SpawnError",
+    "Vector2",
+    "Vector3",
+    "Vector4",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    def __getattr__(name: str) -> Any:
+        """The role's names, which a type checker cannot know."""
+
+_role.export_to(globals())

@@ -1,0 +1,152 @@
+/* Describes the schema to _cellwright_host/loader.py, which does the work. */
+#include "common/script/loader.h"
+
+#include "common/script/core.h"
+#include "common/script/internal.h"
+
+static PyObject *path_or_none(const char *path) {
+    return path ? PyUnicode_DecodeFSDefault(path) : Py_NewRef(Py_None);
+}
+
+/* Takes over `item`. Releases the list, and makes it NULL, on failure. */
+static void append(PyObject **list, PyObject *item) {
+    if (!item || PyList_Append(*list, item) < 0) {
+        Py_CLEAR(*list);
+    }
+    Py_XDECREF(item);
+}
+
+static PyObject *describe_methods(const cw_entity_type *type, cw_role role) {
+    PyObject *list = PyList_New(0);
+    for (uint32_t i = 0; list && i < type->method_count[role]; i++) {
+        const cw_method *method = &type->methods[role][i];
+        bool gets_caller = role == CW_ROLE_CELL && method->exposure != CW_NOT_EXPOSED;
+        append(&list, Py_BuildValue("sINNI", method->name, method->argument_count,
+                                    PyBool_FromLong(gets_caller), path_or_none(method->source.file),
+                                    method->source.line));
+    }
+    return list;
+}
+
+static PyObject *describe_type(const cw_entity_type *type, cw_role role) {
+    PyObject *ancestors = PyList_New(0);
+    for (uint32_t i = 0; ancestors && i < type->ancestor_count; i++) {
+        append(&ancestors, PyUnicode_FromString(type->ancestors[i]));
+    }
+    return Py_BuildValue("sNNNN", type->name, PyBool_FromLong(type->has_part[role]),
+                         path_or_none(type->script[role]), ancestors, describe_methods(type, role));
+}
+
+static PyObject *describe_world(const cw_schema *schema, cw_role role) {
+    static const char *const dialects[] = {[CW_DIALECT_CELLWRIGHT] = "cellwright",
+                                           [CW_DIALECT_BIGWORLD] = "bigworld",
+                                           [CW_DIALECT_KBENGINE] = "kbengine"};
+    PyObject *types = PyList_New(0);
+    for (uint32_t i = 0; types && i < schema->type_count; i++) {
+        append(&types, describe_type(&schema->types[i], role));
+    }
+    return Py_BuildValue("ssNNN", cw_script_role_name(role), dialects[schema->dialect],
+                         path_or_none(schema->scripts), path_or_none(schema->script_folder[role]),
+                         types);
+}
+
+static PyObject *call_loader(cw_interpreter *interpreter, const char *function,
+                             const cw_schema *schema, cw_role role) {
+    cw_watchdog *watchdog = interpreter->watchdog;
+    double limit = cw_watchdog_set_limit(watchdog, 0);
+    cw_watchdog_set_limit(watchdog, limit > 0 ? fmax(limit, CW_START_UP_SECONDS) : 0);
+    cw_watchdog_arm(watchdog);
+    PyObject *result = cw_call_helper("loader", function, "(N)", describe_world(schema, role));
+    cw_watchdog_disarm(watchdog);
+    cw_watchdog_set_limit(watchdog, limit);
+    return result;
+}
+
+static bool prepare(cw_interpreter *interpreter, const cw_schema *schema, cw_role role,
+                    cw_problems *problems) {
+    cw_error error;
+    bool ok = cw_interpreter_prepare(interpreter, role, &error) != NULL;
+    if (!ok) {
+        cw_problems_add(problems, CW_SEVERITY_ERROR, schema->root, 0, "%s", error.message);
+    }
+    return ok;
+}
+
+static PyObject *kept_unless_none(PyObject *object) {
+    return object == Py_None ? NULL : Py_NewRef(object);
+}
+
+bool cw_scripts_load(cw_scripts *scripts, cw_interpreter *interpreter, const cw_schema *schema,
+                     cw_role role, cw_problems *problems) {
+    *scripts = (cw_scripts){.interpreter = interpreter,
+                            .type_count = schema->type_count,
+                            .classes = cw_alloc(schema->type_count + 1, sizeof(PyObject *)),
+                            .modules = cw_alloc(schema->type_count + 1, sizeof(PyObject *))};
+    if (!prepare(interpreter, schema, role, problems)) {
+        return false;
+    }
+    PyObject *classes, *modules, *main_module, *found;
+    PyObject *result = call_loader(interpreter, "load", schema, role);
+    if (!result || !PyArg_ParseTuple(result, "O!O!OO!", &PyList_Type, &classes, &PyList_Type,
+                                     &modules, &main_module, &PyList_Type, &found)) {
+        Py_XDECREF(result);
+        return cw_add_exception(problems, schema->root);
+    }
+    for (uint32_t i = 0; i < schema->type_count; i++) {
+        scripts->classes[i] = kept_unless_none(PyList_GET_ITEM(classes, i));
+        scripts->modules[i] = kept_unless_none(PyList_GET_ITEM(modules, i));
+    }
+    scripts->main = kept_unless_none(main_module);
+    bool ok = cw_add_problems(problems, found) == 0;
+    Py_DECREF(result);
+    return ok;
+}
+
+void cw_scripts_free(cw_scripts *scripts) {
+    cw_interpreter *interpreter = scripts->interpreter;
+    if (!interpreter) {
+        return;
+    }
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    cw_watchdog_arm(interpreter->watchdog);
+    for (uint32_t i = 0; i < scripts->type_count; i++) {
+        Py_CLEAR(scripts->classes[i]);
+        Py_CLEAR(scripts->modules[i]);
+    }
+    Py_CLEAR(scripts->main);
+    PyDict_Clear(interpreter->core->converters);
+    PyDict_Clear(interpreter->core->repeats);
+    Py_XDECREF(cw_call_helper("importer", "forget", "()"));
+    cw_watchdog_disarm(interpreter->watchdog);
+    PyErr_Restore(type, value, traceback);
+    free(scripts->classes);
+    free(scripts->modules);
+    *scripts = (cw_scripts){0};
+}
+
+static uint32_t examine(cw_interpreter *interpreter, const char *function, const cw_schema *schema,
+                        cw_role role, cw_problems *problems) {
+    unsigned count = 0;
+    PyObject *found;
+    PyObject *result = call_loader(interpreter, function, schema, role);
+    if (result && PyArg_ParseTuple(result, "IO!", &count, &PyList_Type, &found)) {
+        cw_add_problems(problems, found);
+    } else {
+        cw_add_exception(problems, schema->root);
+    }
+    Py_XDECREF(result);
+    return count;
+}
+
+uint32_t cw_scripts_compile(cw_interpreter *interpreter, const cw_schema *schema, cw_role role,
+                            cw_problems *problems) {
+    return examine(interpreter, "compile_all", schema, role, problems);
+}
+
+uint32_t cw_scripts_check(cw_interpreter *interpreter, const cw_schema *schema, cw_role role,
+                          cw_problems *problems) {
+    return prepare(interpreter, schema, role, problems)
+               ? examine(interpreter, "check", schema, role, problems)
+               : 0;
+}

@@ -1,0 +1,121 @@
+#include "common/script/settings_loader.h"
+
+#include "common/script/internal.h"
+
+typedef enum field_kind {
+    FIELD_TEXT,
+    FIELD_NUMBER,
+    FIELD_COUNT,
+    FIELD_SWITCH,
+} field_kind;
+
+typedef struct field {
+    const char *name;
+    field_kind kind;
+    size_t offset, size;
+} field;
+
+#define MEMBER(name) (((cw_settings *)NULL)->name)
+#define KIND_OF(member)                                                                            \
+    _Generic((member), char * : FIELD_TEXT, double : FIELD_NUMBER, uint32_t : FIELD_COUNT, bool : FIELD_SWITCH)
+#define FIELD(name)                                                                                \
+    { #name, KIND_OF(MEMBER(name)), offsetof(cw_settings, name), sizeof MEMBER(name) }
+
+static const field fields[] = {
+    FIELD(player),
+    FIELD(assets),
+    FIELD(tick_rate),
+    FIELD(max_entities),
+    FIELD(max_clients),
+    FIELD(dormancy),
+    FIELD(interest.radius),
+    FIELD(interest.margin),
+    FIELD(interest.cache_entities),
+    FIELD(interest.cache_seconds),
+    FIELD(interest.vectorised),
+    FIELD(movement.top_speed),
+    FIELD(movement.tolerance),
+    FIELD(net.bytes_per_second),
+    FIELD(net.timeout_seconds),
+    FIELD(net.calls_per_second),
+    FIELD(net.allow_guests),
+    FIELD(script.time_limit),
+};
+
+static void store_text(char *out, const field *entry, PyObject *value) {
+    PyObject *bytes = PyUnicode_EncodeFSDefault(value);
+    if (bytes && (size_t)PyBytes_GET_SIZE(bytes) >= entry->size) {
+        PyErr_Format(PyExc_ValueError, "%s is longer than %zu bytes", entry->name, entry->size - 1);
+    } else if (bytes) {
+        memcpy(out, PyBytes_AS_STRING(bytes), (size_t)PyBytes_GET_SIZE(bytes) + 1);
+    }
+    Py_XDECREF(bytes);
+}
+
+static bool store(cw_settings *settings, const field *entry, PyObject *values) {
+    PyObject *value = PyMapping_GetItemString(values, entry->name);
+    if (!value) {
+        return false;
+    }
+    void *out = (char *)settings + entry->offset;
+    switch (entry->kind) {
+    case FIELD_TEXT:
+        store_text(out, entry, value);
+        break;
+    case FIELD_NUMBER:
+        *(double *)out = PyFloat_AsDouble(value);
+        break;
+    case FIELD_COUNT:
+        *(uint32_t *)out = (uint32_t)PyLong_AsUnsignedLong(value);
+        break;
+    case FIELD_SWITCH:
+        *(bool *)out = value == Py_True;
+        break;
+    }
+    Py_DECREF(value);
+    return !PyErr_Occurred();
+}
+
+/* From each type's name to whether it has a cell part. */
+static PyObject *describe_types(const cw_schema *schema) {
+    PyObject *types = PyDict_New();
+    for (uint32_t i = 0; types && i < schema->type_count; i++) {
+        const cw_entity_type *type = &schema->types[i];
+        if (PyDict_SetItemString(types, type->name,
+                                 type->has_part[CW_ROLE_CELL] ? Py_True : Py_False) < 0) {
+            Py_CLEAR(types);
+        }
+    }
+    return types;
+}
+
+static PyObject *describe_assignments(cw_overrides overrides) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < overrides.assignment_count; i++) {
+        PyObject *text = PyUnicode_DecodeFSDefault(overrides.assignments[i]);
+        if (!text || PyList_Append(list, text) < 0) {
+            Py_CLEAR(list);
+        }
+        Py_XDECREF(text);
+    }
+    return list;
+}
+
+bool cw_settings_load(cw_settings *settings, const cw_schema *schema, cw_overrides overrides,
+                      cw_problems *problems) {
+    *settings = (cw_settings){0};
+    PyObject *values, *found;
+    PyObject *result = cw_call_helper(
+        "settings_reader", "read", "(NNNNO)", PyUnicode_DecodeFSDefault(schema->root),
+        PyBool_FromLong(schema->dialect != CW_DIALECT_CELLWRIGHT), describe_types(schema),
+        describe_assignments(overrides), overrides.values ? overrides.values : Py_None);
+    bool ok =
+        result && PyArg_ParseTuple(result, "O!O!", &PyDict_Type, &values, &PyList_Type, &found);
+    assert(!ok || PyDict_GET_SIZE(values) == (Py_ssize_t)CW_COUNT_OF(fields));
+    for (size_t i = 0; ok && i < CW_COUNT_OF(fields); i++) {
+        ok = store(settings, &fields[i], values);
+    }
+    ok = ok ? cw_add_problems(problems, found) == 0 : cw_add_exception(problems, schema->root);
+    Py_XDECREF(result);
+    return ok;
+}

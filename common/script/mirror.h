@@ -4,6 +4,13 @@
  *     get:  if (!mirror) mirror = cw_mirror_create(...); return cw_mirror_object(mirror);
  *     set:  if (mirror && cw_mirror_is_live(mirror, object)) return; (`self.bag += [x]`)
  *           convert and store; cw_mirror_detach(mirror); mirror = NULL;
+ *
+ * What scripts see:
+ * - An inserted value is copied. An item that is removed or replaced becomes an ordinary value; one
+ *   that only moves (sort, insert, `bag[:] = [kept items]`) stays tracked.
+ * - A FIXED_DICT's fields are attributes too, unless a dict has that attribute (`items`, `keys`).
+ * - An `implementedBy` object is not tracked: assign the property to store a change to it.
+ * - heapq works, but copies the list on each call. `list.append(bag, x)` is not seen.
  */
 #pragma once
 

@@ -44,7 +44,7 @@ class Reader:
             if isinstance(value, dict) and name not in SETTINGS and (value or name in _TABLES):
                 for inner, item in value.items():
                     full = f"{name}.{inner}"
-                    self.set(full, item, (file, lines.get(full) or lines.get(name, 0)))
+                    self.set(full, item, (file, lines.get(full, lines.get(name, 0))))
             else:
                 self.set(name, value, (file, lines.get(name, 0)))
 

@@ -65,7 +65,7 @@ class Conversions(PropertyTest):
                 self.refuse(type_name, value, TypeError, "^bag")
 
     def test_wrong_ranges(self):
-        self.assertTrue(issubclass(RangeError, ValueError) and issubclass(RangeError, OverflowError))
+        self.assertEqual(RangeError.__bases__, (ValueError, OverflowError))
         for number, (type_name, value) in enumerate([
             ("INT8", 128), ("INT8", -129), ("UINT8", -1), ("UINT8", 256), ("INT64", 2**63),
             ("UINT64", 2**64), ("UINT64", -1), ("INT8", 10**5000), ("PYTHON", -2**63 - 1),

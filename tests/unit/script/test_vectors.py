@@ -30,7 +30,8 @@ class Vectors(PropertyTest):
     def test_sequence_and_equality(self):
         vector = Vector3(1, 2, 3)
         vector[-1] = 4
-        self.assertEqual((len(vector), vector[-1], vector[:2], [*vector]), (3, 4, (1, 2), [1, 2, 4]))
+        self.assertEqual((len(vector), vector[-1], vector[:2]), (3, 4, (1, 2)))
+        self.assertEqual([*vector], [1, 2, 4])
         self.assertTrue(vector == (1, 2, 4) == vector == [1, 2, 4] == vector)
         self.assertTrue(vector != (1, 2) and vector != "abc" and vector != Vector3())
         self.assertRaises(IndexError, lambda: vector[3])

@@ -17,6 +17,14 @@ cw_library(cw_wire
   SOURCES
     ${generated}
     address.c
+    channel.c
     entropy.c
+    flight.c
+    handshake.c
+    keys.c
     message.c
+    parcel_receiver.c
+    parcel_sender.c
+    receipts.c
+    seal.c
   USES cw_core PkgConfig::protobuf PkgConfig::sodium PkgConfig::uv)

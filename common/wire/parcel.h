@@ -28,6 +28,11 @@ static inline uint32_t cw_parcel_size_limit(cw_parcel_mode mode) {
     return mode == CW_PARCELS_ORDERED ? CW_MAX_REQUESTS_SIZE : CW_MAX_PARCEL_SIZE;
 }
 
+/* A sender takes no more parcels while this many bytes are under way. */
+static inline uint32_t cw_parcel_backlog_limit(cw_parcel_mode mode) {
+    return mode == CW_PARCELS_ORDERED ? CW_MAX_REQUESTS_SIZE : 3 * CW_MAX_PARCEL_SIZE;
+}
+
 /* A zeroed sender is idle and unordered. */
 typedef struct cw_parcel_sender {
     cw_parcel_mode mode;
@@ -58,7 +63,7 @@ void cw_parcel_sender_free(cw_parcel_sender *sender);
 /* The bytes that a fragment adds to an Update or an Input. */
 size_t cw_fragment_cost(const Cw__Fragment *fragment);
 
-/* A zeroed receiver is idle and unordered. Unfinished parcels may total twice the mode's limit. */
+/* A zeroed receiver is idle and unordered. It holds no more than a sender may have under way. */
 typedef struct cw_parcel_receiver {
     cw_parcel_mode mode;
     uint32_t next_id; /* after the newest that it has heard of */
@@ -70,5 +75,5 @@ typedef struct cw_parcel_receiver {
 bool cw_parcel_receiver_accept(cw_parcel_receiver *receiver, const Cw__Fragment *fragment);
 /* Gives the next whole parcel, whose bytes last until the next call on this receiver. After
  * accepting fragments, call it until it returns false. */
-bool cw_parcel_receiver_pop(cw_parcel_receiver *receiver, cw_bytes *parcel);
+bool cw_parcel_receiver_pop(cw_parcel_receiver *receiver, cw_bytes *bytes);
 void cw_parcel_receiver_free(cw_parcel_receiver *receiver);

@@ -1,0 +1,7 @@
+/* The Login message. */
+#pragma once
+
+#include "client/connection/connection.h"
+
+/* Appends the message. False if the name, the data or the whole is beyond its limit. */
+bool cw_write_login(const cw_connection_config *config, cw_buffer *out, cw_error *error);

@@ -1,0 +1,140 @@
+#include "server/gateway/gateway.h"
+
+#include <assert.h>
+#include <sodium.h>
+
+#include "server/gateway/greeter.h"
+#include "server/gateway/session.h"
+
+cw_gateway_config cw_gateway_defaults(void) {
+    return (cw_gateway_config){.tick_rate = 10,
+                               .timeout = 30 * CW_SECOND,
+                               .max_clients = 10000,
+                               .max_half_open = 4096,
+                               .handshakes_per_second = 1000,
+                               .packets_per_second = 1000,
+                               .request_bytes_per_second = 128 * 1024,
+                               .first_sequence = 1,
+                               .first_session = 1};
+}
+
+cw_gateway *cw_gateway_create(const cw_gateway_config *config) {
+    assert(config->schema && config->to_cell && config->from_cell);
+    assert(!sodium_is_zero(config->key.secret_key.bytes, CW_KEY_SIZE));
+    assert(config->tick_rate > 0 && config->timeout / CW_MILLISECOND <= UINT32_MAX);
+    assert(config->handshakes_per_second && config->packets_per_second);
+    assert(config->request_bytes_per_second);
+    assert(config->first_sequence > 0 && config->first_sequence <= INT64_MAX);
+    cw_gateway *gateway = cw_alloc(1, sizeof *gateway);
+    gateway->config = *config;
+    gateway->sessions = cw_session_table_of(config->first_session, config->entropy);
+    cw_entropy_fill(config->entropy, &gateway->cookie_secret, sizeof gateway->cookie_secret);
+    /* The clock may have any origin. */
+    gateway->handshake_rate = gateway->log_rate = cw_rate_full(INT64_MIN / 2);
+    gateway->arena.limit = CW_PACKET_ARENA_LIMIT;
+    return gateway;
+}
+
+void cw_gateway_free(cw_gateway *gateway) {
+    if (!gateway) {
+        return;
+    }
+    while (gateway->sessions.all.count) {
+        cw_session_free(gateway, gateway->sessions.all.count - 1);
+    }
+    cw_session_table_free(&gateway->sessions);
+    cw_outbox_free(&gateway->outbox);
+    cw_arena_free(&gateway->arena);
+    cw_buffer_free(&gateway->scratch);
+    sodium_memzero(gateway, sizeof *gateway);
+    free(gateway);
+}
+
+static void receive_packet(cw_gateway *gateway, const cw_address *from, cw_bytes datagram,
+                           cw_time now) {
+    uint32_t id;
+    if (!cw_read_session_id(datagram, &id)) {
+        gateway->stats.malformed++;
+        return;
+    }
+    cw_session *session = cw_session_table_find(&gateway->sessions, CW_ID_ON_WIRE, id);
+    if (session) {
+        cw_session_receive(session, from, datagram, now);
+    } else {
+        gateway->stats.forged++;
+    }
+}
+
+void cw_gateway_receive(cw_gateway *gateway, const cw_address *from, cw_bytes datagram,
+                        cw_time now) {
+    gateway->stats.datagrams_received++;
+    gateway->stats.bytes_received += datagram.size;
+    uint8_t kind = datagram.size && datagram.size <= CW_MAX_DATAGRAM_SIZE ? datagram.data[0] : 0;
+    if (kind == CW_DATAGRAM_SHORT || kind == CW_DATAGRAM_LONG) {
+        receive_packet(gateway, from, datagram, now);
+    } else if (kind == CW_DATAGRAM_HELLO || kind == CW_DATAGRAM_CONNECT) {
+        cw_greet(gateway, from, datagram, now);
+    } else {
+        gateway->stats.malformed++;
+    }
+}
+
+void cw_gateway_update(cw_gateway *gateway, cw_time now) {
+    for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
+        cw_session_update(gateway->sessions.all.items[i], now);
+    }
+}
+
+static void obey_cell(cw_gateway *gateway, const cw_link_message *message, cw_time now) {
+    cw_session *session =
+        cw_session_table_find(&gateway->sessions, CW_ID_ON_LINK, message->session);
+    if (!session || session->state != CW_SESSION_ACTIVE) {
+        return;
+    }
+    if (message->kind == CW_LINK_CLOSE) {
+        cw_session_close(session, message->body, now);
+    } else {
+        assert(message->kind == CW_LINK_UPDATE || message->kind == CW_LINK_HEARTBEAT);
+        cw_session_send_update(session, message, now);
+    }
+}
+
+void cw_gateway_flush(cw_gateway *gateway, cw_time now) {
+    cw_link_message message;
+    while (cw_link_receive(gateway->config.from_cell, &message)) {
+        obey_cell(gateway, &message, now);
+    }
+    for (uint32_t i = gateway->sessions.all.count; i-- > 0;) {
+        cw_session *session = gateway->sessions.all.items[i];
+        if (session->state == CW_SESSION_FINISHED) {
+            cw_session_free(gateway, i);
+        } else {
+            cw_session_flush(session, now);
+        }
+    }
+}
+
+cw_outbox *cw_gateway_outbox(cw_gateway *gateway) {
+    return &gateway->outbox;
+}
+
+void cw_gateway_shut_down(cw_gateway *gateway, const char *reason, cw_time now) {
+    gateway->is_shut_down = true;
+    for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
+        cw_session_drop(gateway->sessions.all.items[i], reason, now);
+    }
+}
+
+bool cw_gateway_is_idle(const cw_gateway *gateway) {
+    for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
+        const cw_session *session = gateway->sessions.all.items[i];
+        if (session->state < CW_SESSION_LINGERING) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const cw_gateway_stats *cw_gateway_get_stats(const cw_gateway *gateway) {
+    return &gateway->stats;
+}

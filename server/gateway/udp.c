@@ -1,0 +1,200 @@
+#include "server/gateway/udp.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "server/gateway/udp_sender.h"
+
+enum {
+    BATCH_SIZE = 64,
+    /* A flood must not keep the loop from its tick. */
+    MAX_DRAIN_TIME = 25 * CW_MILLISECOND,
+    WANTED_BUFFER_SIZE = 16 * 1024 * 1024,
+    /* After a drain the socket rests, since a wake-up costs more than a datagram does. A rest lasts
+     * a millisecond, and one more for each such share of the buffer, which some 500 datagrams fill.
+     */
+    BUFFER_PER_MILLISECOND = 512 * 1024,
+    MAX_REST_MILLISECONDS = 5,
+};
+
+struct cw_udp {
+    int socket;
+    cw_address address;
+    cw_gateway *gateway;
+    cw_udp_sender *sender;
+    size_t receive_buffer_size;
+
+    uv_poll_t poll;
+    uv_timer_t rest;
+    int open_handles;
+
+    struct mmsghdr messages[BATCH_SIZE];
+    struct iovec vectors[BATCH_SIZE];
+    struct sockaddr_in6 addresses[BATCH_SIZE];
+    /* With a byte to spare, so that the gateway sees an oversized datagram for what it is. */
+    uint8_t datagrams[BATCH_SIZE][CW_MAX_DATAGRAM_SIZE + 1];
+};
+
+static void prepare_message(cw_udp *udp, int i) {
+    udp->vectors[i] = (struct iovec){udp->datagrams[i], sizeof udp->datagrams[i]};
+    udp->messages[i].msg_hdr = (struct msghdr){.msg_name = &udp->addresses[i],
+                                               .msg_namelen = sizeof udp->addresses[i],
+                                               .msg_iov = &udp->vectors[i],
+                                               .msg_iovlen = 1};
+}
+
+/* Returns whether anything had arrived. */
+static bool drain(cw_udp *udp) {
+    cw_time start = cw_udp_now();
+    cw_time now = start;
+    bool has_received = false;
+    int count = BATCH_SIZE;
+    while (count == BATCH_SIZE && now - start < MAX_DRAIN_TIME) {
+        count = recvmmsg(udp->socket, udp->messages, BATCH_SIZE, 0, NULL);
+        now = cw_udp_now();
+        for (int i = 0; i < count; i++) {
+            cw_address from = cw_address_from_socket((struct sockaddr *)&udp->addresses[i]);
+            cw_bytes datagram = {udp->datagrams[i], udp->messages[i].msg_len};
+            cw_gateway_receive(udp->gateway, &from, datagram, now);
+            prepare_message(udp, i);
+            has_received = true;
+        }
+    }
+    /* Handshakes need not wait for the tick. */
+    cw_udp_send(udp);
+    return has_received;
+}
+
+void cw_udp_drain(cw_udp *udp) {
+    drain(udp);
+}
+
+void cw_udp_send(cw_udp *udp) {
+    cw_udp_sender_take(udp->sender, cw_gateway_outbox(udp->gateway));
+}
+
+static void start_rest(cw_udp *udp);
+
+static void on_readable(uv_poll_t *poll, int status, int events) {
+    (void)status; /* reading clears the socket's error, and the rest ends in a new poll */
+    (void)events;
+    uv_poll_stop(poll);
+    drain(poll->data);
+    start_rest(poll->data);
+}
+
+static void on_rested(uv_timer_t *timer) {
+    cw_udp *udp = timer->data;
+    if (drain(udp)) {
+        start_rest(udp);
+    } else {
+        uv_poll_start(&udp->poll, UV_READABLE, on_readable);
+    }
+}
+
+static void start_rest(cw_udp *udp) {
+    size_t length = 1 + udp->receive_buffer_size / BUFFER_PER_MILLISECOND;
+    uv_update_time(udp->rest.loop);
+    uv_timer_start(&udp->rest, on_rested,
+                   length < MAX_REST_MILLISECONDS ? length : MAX_REST_MILLISECONDS, 0);
+}
+
+/* The system grants what it can, so none of these is an error. */
+static void tune_socket(cw_udp *udp, const cw_address *address) {
+    int size = WANTED_BUFFER_SIZE;
+    setsockopt(udp->socket, SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
+    setsockopt(udp->socket, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
+    socklen_t length = sizeof size;
+    if (getsockopt(udp->socket, SOL_SOCKET, SO_RCVBUF, &size, &length) == 0) {
+        udp->receive_buffer_size = (size_t)size;
+    }
+    if (address->version == 6) {
+        int is_ipv6_only = 0;
+        setsockopt(udp->socket, IPPROTO_IPV6, IPV6_V6ONLY, &is_ipv6_only, sizeof is_ipv6_only);
+    }
+}
+
+static const char *explain(int code) {
+    switch (code) {
+    case EADDRINUSE:
+        return "the port is already in use";
+    case EADDRNOTAVAIL:
+        return "this machine has no such address";
+    default:
+        return strerror(code);
+    }
+}
+
+static bool bind_socket(cw_udp *udp, const cw_address *address, cw_error *error) {
+    struct sockaddr_storage local;
+    socklen_t size = cw_address_to_socket(address, &local);
+    udp->socket = socket(local.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (udp->socket >= 0) {
+        tune_socket(udp, address);
+    }
+    if (udp->socket < 0 || bind(udp->socket, (struct sockaddr *)&local, size) != 0 ||
+        getsockname(udp->socket, (struct sockaddr *)&local, &size) != 0) {
+        const char *cause = explain(errno);
+        cw_address_text shown = cw_address_format(address);
+        return cw_fail(error, "cannot listen on %s: %s", shown.text, cause);
+    }
+    udp->address = cw_address_from_socket((struct sockaddr *)&local);
+    return true;
+}
+
+static bool start(cw_udp *udp, uv_loop_t *loop, cw_error *error) {
+    udp->sender = cw_udp_sender_start(udp->socket, error);
+    if (!udp->sender) {
+        return false;
+    }
+    int status = uv_poll_init_socket(loop, &udp->poll, udp->socket);
+    if (status != 0) {
+        cw_udp_sender_stop(udp->sender);
+        return cw_fail(error, "cannot watch the socket: %s", uv_strerror(status));
+    }
+    for (int i = 0; i < BATCH_SIZE; i++) {
+        prepare_message(udp, i);
+    }
+    uv_timer_init(loop, &udp->rest);
+    udp->poll.data = udp->rest.data = udp;
+    udp->open_handles = 2;
+    uv_poll_start(&udp->poll, UV_READABLE, on_readable);
+    return true;
+}
+
+cw_udp *cw_udp_open(uv_loop_t *loop, const cw_address *address, cw_gateway *gateway,
+                    cw_error *error) {
+    cw_udp *udp = cw_alloc(1, sizeof *udp);
+    udp->gateway = gateway;
+    if (bind_socket(udp, address, error) && start(udp, loop, error)) {
+        return udp;
+    }
+    if (udp->socket >= 0) {
+        close(udp->socket);
+    }
+    free(udp);
+    return NULL;
+}
+
+static void on_closed(uv_handle_t *handle) {
+    cw_udp *udp = handle->data;
+    if (--udp->open_handles == 0) {
+        free(udp);
+    }
+}
+
+void cw_udp_close(cw_udp *udp) {
+    cw_udp_sender_stop(udp->sender);
+    uv_close((uv_handle_t *)&udp->rest, on_closed);
+    uv_close((uv_handle_t *)&udp->poll, on_closed);
+    close(udp->socket);
+}
+
+cw_address cw_udp_address(const cw_udp *udp) {
+    return udp->address;
+}
+
+cw_udp_stats cw_udp_get_stats(const cw_udp *udp) {
+    return (cw_udp_stats){cw_udp_sender_unsent(udp->sender), udp->receive_buffer_size};
+}

@@ -127,7 +127,7 @@ typedef enum cw_event_kind {
     CW_EVENT_LEAVE,        /* enters and leaves strictly alternate */
     CW_EVENT_FORGET,       /* is_destroyed. It is about to go from every list */
     CW_EVENT_SET,          /* name, value, old */
-    CW_EVENT_SET_NESTED,   /* name, value, path, old: the item that was replaced */
+    CW_EVENT_SET_NESTED,   /* name, value, path, old: the item before; missing for a new key */
     CW_EVENT_SET_SLICE,    /* name, value, path, start, end, old: a list of the replaced items */
     CW_EVENT_CALL,         /* name, arguments */
     CW_EVENT_SPACE,        /* old_space: the active player is now in another space */
@@ -180,18 +180,19 @@ typedef struct cw_client_config {
     const void *login_data;
     size_t login_data_size;
     const uint8_t *server_key; /* CW_CLIENT_KEY_SIZE bytes; NULL trusts whoever answers */
-    double timeout_seconds;
+    double timeout_seconds;    /* for each step of connecting; 0 for 10 */
 
-    /* For repeatable simulations only: it replaces the system's secure source. */
+    /* For repeatable simulations only: it replaces the system's secure source. The server chooses
+     * where both sides' sequence numbers start. */
     void (*random)(void *context, void *bytes, size_t size);
     void *random_context;
-    uint64_t first_sequence;
 } cw_client_config;
 
 typedef enum cw_client_state {
     CW_CLIENT_DISCONNECTED,
     CW_CLIENT_CONNECTING,
     CW_CLIENT_CONNECTED,
+    CW_CLIENT_CLOSING, /* it has logged out, and the server has yet to answer */
 } cw_client_state;
 
 /* Reads a key as `cellwright key` prints it. */
@@ -219,11 +220,15 @@ void cw_client_receive(cw_client *client, const void *datagram, size_t size, int
 /* Sends what is due, finishes loads, and moves the clock that poses are shown for. */
 void cw_client_update(cw_client *client, int64_t now);
 
-/* Logs out. The client may connect again afterwards. */
+/* Logs out. For the server to hear of it, go on polling or updating while the state is CLOSING.
+ * The client may connect again. */
 void cw_client_disconnect(cw_client *client);
-/* Whether nothing is loading, and the server has acknowledged every call, request and move. */
+/* Whether nothing is loading, and every call, request and move has had time to arrive even if it
+ * was lost once. That is an estimate: repeated loss can make it true too early. */
 bool cw_client_is_idle(const cw_client *client);
 
+/* When an update next has something to send or a time-out to notice. Other calls may move it. */
+int64_t cw_client_deadline(const cw_client *client);
 /* The time last given or polled. */
 int64_t cw_client_now(const cw_client *client);
 /* The newest tick received. */

@@ -1,0 +1,51 @@
+/* The inside of a cw_client, for the rest of the library and for its tests. */
+#pragma once
+
+#include "client/connection/connection.h"
+#include "client/manager/manager.h"
+
+typedef struct cw_listening {
+    cw_listener *listener; /* NULL once it has been removed */
+    void *context;
+} cw_listening;
+
+struct cw_client {
+    cw_manager manager;
+    cw_time now;
+    cw_time requested_at; /* of the last call, move or refresh */
+    CW_ARRAY(cw_listening) listeners;
+
+    cw_connection_config login; /* the next connection's; it owns the name and the data */
+    cw_key server_key;
+    cw_connection *connection; /* the latest one, or NULL */
+    cw_client_send *send;
+    void *send_context;
+    struct cw_socket *socket; /* if the library owns the transport */
+
+    bool is_in_session; /* from connecting until CW_EVENT_DISCONNECTED */
+    bool wants_to_disconnect, wants_to_be_destroyed;
+    uint32_t depth; /* of calls that may run listeners */
+
+    cw_error error;
+};
+
+/* These two go around anything that may run listeners. The outermost end does what listeners have
+ * put off, and returns false if that destroyed the client. */
+void cw_client_begin(cw_client *client);
+bool cw_client_end(cw_client *client);
+
+/* Applies an Update as if the connection had delivered it. Goes between begin and end. */
+bool cw_client_take_update(cw_client *client, uint64_t sequence, cw_bytes payload,
+                           double tick_rate);
+
+/* The method that a client may call by this name, or NULL. */
+const cw_method *cw_find_exposed_method(const cw_entity_type *type, const char *name);
+/* Sends one checked value for each of the method's arguments. */
+bool cw_client_send_call(cw_client *client, int32_t id, uint32_t wire_index,
+                         const cw_method *method, const cw_value *values);
+/* NULL, with the client's error set, unless a client may create entities of that type. */
+const cw_entity_type *cw_client_only_type(cw_client *client, const char *name);
+/* Takes one checked value for each slot, even if it fails and returns 0. */
+int32_t cw_client_create_from_values(cw_client *client, const cw_entity_type *type,
+                                     const cw_pose *pose, cw_value *values);
+cw_pose cw_pose_of_motion(const cw_motion *motion);

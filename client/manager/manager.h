@@ -1,0 +1,97 @@
+/* The entities that one client holds, kept by the rules of docs/replication.md. It does no I/O.
+ * Its listener may create and destroy client-only entities, but not apply, update or clear. */
+#pragma once
+
+#include "client/manager/markers.h"
+#include "client/manager/replica.h"
+#include "client/motion/server_clock.h"
+#include "common/core/arena.h"
+#include "common/wire/parcel.h"
+
+enum {
+    CW_LIST_COUNT = CW_LIST_CACHED + 1,
+    CW_MAX_REPLICAS = 1 << 21,
+    CW_MAX_HELD_CALLS = 1024,
+    CW_MAX_HELD_BYTES = 1 << 20,
+    CW_MAX_VEHICLE_DEPTH = 8,
+    CW_MAX_CREATION_DEPTH = 32, /* client-only entities made by the entering of others */
+};
+
+typedef struct cw_alias {
+    uint64_t sequence; /* 0 while it is unbound */
+    int32_t id;
+} cw_alias;
+
+typedef struct cw_player {
+    int32_t id;
+    uint32_t space, correction;
+    uint64_t sequence; /* of the packet that last set the three above */
+    bool has_own_motion;
+    cw_motion own_motion; /* where the client put it */
+} cw_player;
+
+/* Zero it, and set the first four fields. */
+typedef struct cw_manager {
+    const cw_schema *schema;
+    cw_resources *resources; /* may be NULL */
+    void (*listener)(void *context, const cw_event *event);
+    void *context;
+
+    cw_u32_array refreshes; /* for the owner to send and empty */
+    bool is_halted;         /* set it to skip the rest of a packet, before clearing */
+    cw_client_stats stats;
+    cw_server_clock clock;
+    cw_player player;
+
+    CW_ARRAY(cw_replica *) lists[CW_LIST_COUNT];
+    cw_id_map places; /* an id's list and index */
+    CW_ARRAY(cw_alias) aliases;
+    cw_markers markers;
+    uint64_t newest_sequence;
+    cw_parcel_receiver parcels;
+
+    cw_resource_array preloads;
+    uint32_t finished_preloads;
+    uint64_t loads_seen, entries;
+    int32_t last_local_id;
+    uint32_t creation_depth;
+    bool is_clearing;
+
+    cw_arena arena;
+    const struct cw_changes *announcing; /* the changes whose events are running */
+} cw_manager;
+
+/* Applies an Update. False if its packet should not be acknowledged. */
+bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, double tick_rate,
+                      cw_time now);
+/* Moves the clock, and lets in the entities whose resources have loaded. */
+void cw_manager_update(cw_manager *manager, cw_time now);
+/* Ends a session: every entity leaves and is forgotten. Preloads, the clock and statistics stay. */
+void cw_manager_clear(cw_manager *manager);
+/* Clear it first. */
+void cw_manager_free(cw_manager *manager);
+
+cw_replica *cw_manager_find(const cw_manager *manager, int32_t id);
+bool cw_manager_is_loading(const cw_manager *manager);
+/* Each name has a NUL after its `size` bytes. */
+void cw_manager_preload(cw_manager *manager, const char *name, size_t size);
+void cw_manager_require(cw_manager *manager, cw_replica *replica, const char *name, size_t size);
+/* Sends a CW_EVENT_LOG that reports a fault. `replica` may be NULL. */
+void cw_manager_report(cw_manager *manager, const cw_replica *replica, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* During the event of an edit: the whole property as it was before it. The caller frees it. */
+cw_value cw_manager_value_before_edit(const cw_manager *manager);
+
+/* In the world. `vehicle` is the one that it rides. */
+cw_motion cw_manager_shown_motion(const cw_manager *manager, const cw_replica *replica);
+cw_motion cw_manager_latest_motion(const cw_manager *manager, const cw_replica *replica);
+/* Puts the player or a client-only entity at a point in the world. It stays on its vehicle. */
+void cw_manager_place(cw_manager *manager, cw_replica *replica, cw_vec3 position,
+                      cw_direction direction);
+
+/* Makes a client-only entity. It takes one value for each slot, even if it fails and returns 0. */
+int32_t cw_manager_create(cw_manager *manager, const cw_entity_type *type, const cw_motion *motion,
+                          cw_value *values, cw_error *error);
+void cw_manager_destroy(cw_manager *manager, cw_replica *replica);
+/* Takes the value, and sends no event. */
+void cw_replica_store(cw_replica *replica, uint32_t slot, cw_value value);

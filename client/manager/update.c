@@ -1,0 +1,274 @@
+/* Applying an Update, in the steps of docs/replication.md. */
+#include "client/manager/internal.h"
+#include "common/wire/message.h"
+
+enum {
+    ARENA_LIMIT = CW_MAX_PARCEL_SIZE + (1 << 20)
+};
+
+static bool brings_into_view(const cw_record *record) {
+    return record->kind == CW_RECORD_ENTER || record->kind == CW_RECORD_RETURN;
+}
+
+static bool takes_out_of_view(const cw_record *record) {
+    return record->kind >= CW_RECORD_LEAVE;
+}
+
+/* The id that the record is about, or 0 if it should be ignored. */
+static int32_t subject_of(cw_manager *manager, const cw_incoming *arrival) {
+    const cw_record *record = &arrival->record;
+    if (takes_out_of_view(record)) {
+        return (int32_t)record->id;
+    }
+    while (brings_into_view(record) && record->alias >= manager->aliases.count) {
+        cw_array_push(&manager->aliases, (cw_alias){0});
+    }
+    if (record->alias >= manager->aliases.count) {
+        return 0;
+    }
+    cw_alias *alias = &manager->aliases.items[record->alias];
+    bool is_current = arrival->sequence >= alias->sequence;
+    if (!brings_into_view(record)) {
+        return is_current ? alias->id : 0;
+    }
+    if (is_current) {
+        *alias = (cw_alias){arrival->sequence, (int32_t)record->id};
+    }
+    return (int32_t)record->id;
+}
+
+static void ask_for_whole(cw_manager *manager, int32_t id) {
+    manager->stats.refreshes++;
+    cw_array_push(&manager->refreshes, (uint32_t)id);
+}
+
+/* The server answers only for an entity in view, so a cached one asks when it returns. */
+static void diverge(cw_manager *manager, cw_replica *replica, const cw_record *record) {
+    bool is_in_view = replica->list != CW_LIST_CACHED;
+    if (record->kind == CW_RECORD_RETURN || (is_in_view && !replica->is_diverged)) {
+        ask_for_whole(manager, replica->id);
+    }
+    replica->is_diverged = true;
+}
+
+static void count_bad_record(cw_manager *manager) {
+    uint64_t count = ++manager->stats.bad_records;
+    if ((count & (count - 1)) == 0) {
+        cw_manager_report(manager, NULL, "the server sent a malformed record (%llu so far)",
+                          (unsigned long long)count);
+    }
+}
+
+static void take_values(cw_manager *manager, cw_replica *replica, cw_changes *changes,
+                        const cw_incoming *arrival) {
+    const cw_record *record = &arrival->record;
+    if (arrival->sequence < replica->values_sequence) {
+        return;
+    }
+    bool is_whole = record->kind == CW_RECORD_ENTER;
+    bool is_right = true;
+    if (record->has_values || is_whole) {
+        is_right = cw_changes_apply(changes, replica, record);
+        replica->values_sequence = arrival->sequence;
+        replica->is_diverged = replica->is_diverged && !is_whole;
+    }
+    if (is_right && record->has_checksum && !replica->is_diverged) {
+        is_right = cw_checksum_matches(replica, record);
+        manager->stats.checksum_failures += !is_right;
+    }
+    if (!is_right || replica->is_diverged) {
+        diverge(manager, replica, record);
+    }
+}
+
+static void announce_space(cw_manager *manager, const cw_replica *replica, uint32_t old_space,
+                           int64_t tick) {
+    cw_event event = cw_event_about(manager, replica, CW_EVENT_SPACE);
+    event.tick = (uint32_t)tick;
+    event.old_space = old_space;
+    cw_manager_emit(manager, &event);
+}
+
+static void leave_marker(cw_manager *manager, const cw_incoming *arrival) {
+    cw_marker marker = {.id = arrival->record.id};
+    *(arrival->record.kind == CW_RECORD_LEAVE ? &marker.left : &marker.forgotten) =
+        arrival->sequence;
+    cw_markers_add(&manager->markers, marker);
+}
+
+static void take_departure(cw_manager *manager, cw_replica *replica, const cw_incoming *arrival) {
+    replica->presence_sequence = arrival->sequence;
+    if (arrival->record.kind == CW_RECORD_LEAVE) {
+        cw_replica_depart(manager, replica, arrival->tick);
+    } else {
+        leave_marker(manager, arrival);
+        cw_replica_forget(manager, replica, arrival->record.kind == CW_RECORD_DESTROY,
+                          arrival->tick);
+    }
+}
+
+/* Steps 2 to 7, for a record that has decoded. */
+static void apply_whole(cw_manager *manager, cw_replica *replica, cw_changes *changes,
+                        const cw_incoming *arrival) {
+    const cw_record *record = &arrival->record;
+    bool sets_presence = arrival->sequence >= replica->presence_sequence;
+    uint32_t old_space = manager->player.space;
+
+    take_values(manager, replica, changes, arrival);
+    cw_pose_take(manager, replica, arrival);
+    if (replica->list == CW_LIST_ACTIVE && changes->replica) {
+        cw_changes_announce(changes, manager, arrival->tick);
+    }
+    if (replica->list == CW_LIST_ACTIVE && manager->player.space != old_space) {
+        announce_space(manager, replica, old_space, arrival->tick);
+    }
+    if (sets_presence && brings_into_view(record)) {
+        replica->presence_sequence = arrival->sequence;
+        if (replica->list == CW_LIST_CACHED) {
+            cw_entry entry = {.bytes = arrival->bytes,
+                              .is_from_cache = record->kind == CW_RECORD_RETURN};
+            cw_replica_arrive(manager, replica, entry, arrival->tick);
+        }
+    }
+    cw_calls_take(manager, replica, record->calls, arrival->tick);
+    if (sets_presence && takes_out_of_view(record)) {
+        take_departure(manager, replica, arrival);
+    }
+}
+
+/* NULL unless the server may send entities of that type. */
+static const cw_entity_type *type_on_wire(const cw_schema *schema, uint32_t index) {
+    const cw_entity_type *type = index < schema->type_count ? &schema->types[index] : NULL;
+    return type && type->has_part[CW_ROLE_CLIENT] && !cw_is_client_only(type) ? type : NULL;
+}
+
+static bool decode(cw_changes *changes, const cw_entity_type *type, const cw_record *record) {
+    return type && cw_changes_decode(changes, type, record) &&
+           cw_calls_are_valid(type, record->calls);
+}
+
+/* An enter for an id that the client does not hold, or holds as another type. */
+static void apply_to_new(cw_manager *manager, cw_replica *namesake, const cw_incoming *arrival) {
+    const cw_record *record = &arrival->record;
+    cw_marker marker = cw_markers_get(&manager->markers, record->id);
+    if (arrival->sequence < (namesake ? namesake->presence_sequence : marker.forgotten)) {
+        return;
+    }
+    const cw_entity_type *type = type_on_wire(manager->schema, record->wire_type);
+    cw_changes changes = {0};
+    if (decode(&changes, type, record) && !cw_manager_is_full(manager)) {
+        if (namesake) {
+            cw_replica_forget(manager, namesake, true, arrival->tick);
+        }
+        cw_replica *replica = cw_replica_add(manager, (int32_t)record->id, type);
+        replica->forgotten = namesake ? arrival->sequence : marker.forgotten;
+        replica->presence_sequence = marker.left;
+        apply_whole(manager, replica, &changes, arrival);
+    } else {
+        count_bad_record(manager);
+    }
+    cw_changes_free(&changes);
+}
+
+static void apply_to_held(cw_manager *manager, cw_replica *replica, const cw_incoming *arrival) {
+    if (arrival->sequence < replica->forgotten) {
+        return;
+    }
+    cw_changes changes = {0};
+    if (decode(&changes, replica->type, &arrival->record)) {
+        apply_whole(manager, replica, &changes, arrival);
+    } else {
+        diverge(manager, replica, &arrival->record);
+        count_bad_record(manager);
+    }
+    cw_changes_free(&changes);
+}
+
+static void apply_record(cw_manager *manager, const cw_incoming *arrival) {
+    const cw_record *record = &arrival->record;
+    int32_t id = subject_of(manager, arrival);
+    cw_replica *replica = cw_manager_find(manager, id);
+    if (record->kind == CW_RECORD_ENTER &&
+        (!replica || replica->type->index != record->wire_type)) {
+        apply_to_new(manager, replica, arrival);
+    } else if (replica) {
+        apply_to_held(manager, replica, arrival);
+    } else if (takes_out_of_view(record)) {
+        leave_marker(manager, arrival);
+    } else if (record->kind == CW_RECORD_RETURN &&
+               arrival->sequence >= cw_markers_get(&manager->markers, record->id).forgotten) {
+        ask_for_whole(manager, id);
+    }
+}
+
+static cw_record read_motion(cw_reader *reader, cw_anchor anchor) {
+    cw_record record = {.kind = CW_RECORD_UPDATE, .has_motion = true};
+    record.alias = cw_read_bounded(reader, CW_MAX_ALIAS);
+    record.motion = cw_motion_read(reader, anchor);
+    return record;
+}
+
+/* False if the records' framing is broken, since the rest of them are then lost. */
+static bool apply_each(cw_manager *manager, const Cw__Update *update, uint64_t sequence,
+                       ProtobufCBinaryData field, cw_record (*read)(cw_reader *, cw_anchor)) {
+    cw_anchor anchor = {update->anchor_x, update->anchor_z};
+    cw_incoming arrival = {.sequence = sequence,
+                           .tick = cw_server_clock_unwrap(&manager->clock, update->tick)};
+    cw_reader reader = cw_reader_of(cw_bytes_of_field(field));
+    while (reader.left && !manager->is_halted) {
+        size_t before = reader.left;
+        arrival.record = read(&reader, anchor);
+        if (reader.failed) {
+            return false;
+        }
+        arrival.bytes = (uint32_t)(before - reader.left);
+        apply_record(manager, &arrival);
+    }
+    return true;
+}
+
+static bool apply_records(cw_manager *manager, const Cw__Update *update, uint64_t sequence) {
+    return apply_each(manager, update, sequence, update->records, cw_record_read) &&
+           apply_each(manager, update, sequence, update->motions, read_motion);
+}
+
+static bool apply_fragments(cw_manager *manager, const Cw__Update *update, uint64_t sequence) {
+    bool is_sound = true;
+    for (size_t i = 0; i < update->n_fragments && is_sound; i++) {
+        is_sound = cw_parcel_receiver_accept(&manager->parcels, update->fragments[i]);
+    }
+    for (cw_bytes parcel; cw_parcel_receiver_pop(&manager->parcels, &parcel);) {
+        cw_arena arena = {.limit = ARENA_LIMIT};
+        const Cw__Update *inner = cw_message_unpack(&cw__update__descriptor, parcel, &arena);
+        if (!inner || !apply_records(manager, inner, sequence)) {
+            count_bad_record(manager);
+        }
+        cw_arena_free(&arena);
+    }
+    return is_sound;
+}
+
+bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, double tick_rate,
+                      cw_time now) {
+    manager->arena.limit = ARENA_LIMIT;
+    const Cw__Update *update = cw_message_unpack(&cw__update__descriptor, payload, &manager->arena);
+    if (update) {
+        if (sequence > manager->newest_sequence) {
+            manager->newest_sequence = sequence;
+            cw_markers_expire(&manager->markers, sequence);
+        }
+        bool is_first = !manager->clock.samples;
+        cw_server_clock_observe(&manager->clock, update->tick, tick_rate, now);
+        if (is_first) {
+            cw_event event = cw_event_about(manager, NULL, CW_EVENT_CONNECTED);
+            cw_manager_emit(manager, &event);
+        }
+    }
+    bool is_sound = update && apply_records(manager, update, sequence) &&
+                    apply_fragments(manager, update, sequence);
+    if (!is_sound) {
+        count_bad_record(manager);
+    }
+    cw_arena_reset(&manager->arena);
+    return is_sound;
+}

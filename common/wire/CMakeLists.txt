@@ -23,6 +23,8 @@ cw_library(cw_wire
     handshake.c
     keys.c
     message.c
+    motion.c
+    record.c
     parcel_receiver.c
     parcel_sender.c
     receipts.c

@@ -1,0 +1,165 @@
+/* From a replica to the pairs that concern it. */
+#include "server/witness/internal.h"
+
+/* Radians. A vehicle's error grows with its riders' distance from its centre. */
+#define ANGLE_TOLERANCE 0.02
+#define VEHICLE_ANGLE_TOLERANCE 0.001
+
+static cw_pair *pair_of(cw_member member) {
+    return &member.witness->pairs.items[member.pair];
+}
+
+static void swap_members(cw_audience *audience, uint32_t a, uint32_t b) {
+    cw_member *members = audience->members.items;
+    cw_member first = members[a];
+    members[a] = members[b];
+    members[b] = first;
+    pair_of(members[a])->place = a;
+    pair_of(members[b])->place = b;
+}
+
+void cw_audience_join(cw_witness *witness, uint32_t index) {
+    cw_pair *pair = &witness->pairs.items[index];
+    cw_replica *replica = pair->replica;
+    if (!replica->audience) {
+        replica->audience = cw_alloc(1, sizeof *replica->audience);
+    }
+    pair->place = replica->audience->members.count;
+    cw_array_push(&replica->audience->members, (cw_member){witness, index});
+}
+
+void cw_audience_quit(cw_witness *witness, uint32_t index) {
+    cw_pair *pair = &witness->pairs.items[index];
+    cw_audience *audience = pair->replica->audience;
+    swap_members(audience, pair->place, audience->members.count - 1);
+    audience->members.count--;
+    cw_audience_tidy(pair->replica);
+}
+
+void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
+    cw_pair *pair = &witness->pairs.items[index];
+    cw_replica *replica = pair->replica;
+    cw_audience *audience = replica->audience;
+    swap_members(audience, pair->place,
+                 is_shown ? audience->shown_count++ : --audience->shown_count);
+    if (is_shown && audience->shown_count == 1) {
+        /* Nobody kept its track while nobody saw it. */
+        cw_replica_resend_motion(replica);
+    }
+    if (witness->player == replica) {
+        return;
+    }
+    bool was_witnessed = audience->observer_count > 0;
+    audience->observer_count += is_shown ? 1 : -1U;
+    const cw_replicator_config *config = &replica->replicator->config;
+    if (was_witnessed != (audience->observer_count > 0) && replica->pose) {
+        config->on_witnessed(config->context, replica, !was_witnessed);
+    }
+}
+
+bool cw_audience_list(cw_replica *replica) {
+    cw_audience *audience = replica->audience;
+    if (!audience || !audience->shown_count) {
+        return false;
+    }
+    if (!audience->is_listed) {
+        audience->is_listed = true;
+        cw_array_push(&replica->replicator->changed, replica);
+    }
+    return true;
+}
+
+static unsigned update_track(cw_replica *replica, cw_track *track, const cw_motion *pose) {
+    const cw_replicator *replicator = replica->replicator;
+    cw_track_limits limits = {replicator->seconds_per_tick, replicator->config.tolerance,
+                              replica->rider_count ? VEHICLE_ANGLE_TOLERANCE : ANGLE_TOLERANCE};
+    return cw_track_update(track, pose, replicator->tick, replica->audience->must_resend_motion,
+                           &limits);
+}
+
+static unsigned update_ride_track(cw_replica *replica) {
+    cw_audience *audience = replica->audience;
+    if (!replica->ride) {
+        free(audience->ride_track);
+        audience->ride_track = NULL;
+        return audience->must_resend_motion ? CW_ALL_PARTS : 0;
+    }
+    if (!audience->ride_track) {
+        audience->ride_track = cw_alloc(1, sizeof *audience->ride_track);
+    }
+    return update_track(replica, audience->ride_track, replica->ride);
+}
+
+static void spread_to_members(cw_replica *replica, unsigned world_parts, unsigned ride_parts) {
+    cw_audience *audience = replica->audience;
+    for (uint32_t i = 0; i < audience->shown_count; i++) {
+        cw_member member = audience->members.items[i];
+        bool is_own = member.witness->player == replica;
+        if (audience->changed_for & (is_own ? CW_TO_OWN_CLIENT : CW_TO_OTHER_CLIENTS)) {
+            cw_pair_queue(member.witness, member.pair);
+        }
+        unsigned parts = pair_of(member)->is_relative ? ride_parts : world_parts;
+        if (parts && !(is_own && replica->is_client_driven)) {
+            cw_detail_moved(member.witness, member.pair, parts);
+        }
+    }
+}
+
+bool cw_audience_spread(cw_replica *replica) {
+    cw_audience *audience = replica->audience;
+    bool is_moving = false;
+    if (audience->shown_count) {
+        unsigned world_parts = 0;
+        unsigned ride_parts = 0;
+        if (audience->has_moved || audience->must_resend_motion) {
+            world_parts = update_track(replica, &audience->track, replica->pose);
+            ride_parts = update_ride_track(replica);
+        }
+        if (world_parts || ride_parts || audience->changed_for) {
+            spread_to_members(replica, world_parts, ride_parts);
+        }
+        /* Clients go on extrapolating, so standing still is a change too. */
+        is_moving = cw_track_is_moving(&audience->track) ||
+                    (audience->ride_track && cw_track_is_moving(audience->ride_track));
+    }
+    audience->changed_for = 0;
+    audience->must_resend_motion = false;
+    audience->has_moved = audience->is_listed = is_moving;
+    if (!is_moving) {
+        cw_audience_tidy(replica);
+    }
+    return is_moving;
+}
+
+static void free_audience(cw_replica *replica) {
+    cw_audience *audience = replica->audience;
+    if (audience) {
+        cw_array_free(&audience->members);
+        cw_array_free(&audience->edits);
+        cw_buffer_free(&audience->edit_bytes);
+        free(audience->ride_track);
+        free(audience);
+        replica->audience = NULL;
+    }
+}
+
+void cw_audience_tidy(cw_replica *replica) {
+    const cw_audience *audience = replica->audience;
+    if (audience && (audience->members.count || audience->is_listed)) {
+        return;
+    }
+    if (replica->is_released) {
+        cw_replica_free(replica);
+    } else {
+        free_audience(replica);
+    }
+}
+
+void cw_replica_free(cw_replica *replica) {
+    cw_id_map_remove(&replica->replicator->lingering_ids, replica->id);
+    free_audience(replica);
+    for (uint32_t i = 0; i < replica->type->property_count; i++) {
+        cw_value_free(&replica->properties[i].value);
+    }
+    free(replica);
+}

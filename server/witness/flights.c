@@ -1,0 +1,102 @@
+/* The packets whose fate is unknown, and what each fate means for the records in them. */
+#include "server/witness/internal.h"
+
+enum {
+    MOST_FLIGHTS = 1024
+};
+
+bool cw_flights_are_full(const cw_witness *witness) {
+    return witness->flights.count - witness->flights_read >= MOST_FLIGHTS;
+}
+
+uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size) {
+    uint16_t record_count = (uint16_t)(witness->sent.count - first_record);
+    cw_array_push(&witness->flights,
+                  (cw_flight){first_record, record_count, (uint16_t)size, false});
+    return witness->next_ticket++;
+}
+
+/* Marks a flight resolved, and returns a copy. False if it already was. */
+static bool resolve(cw_witness *witness, uint32_t ticket, cw_flight *flight) {
+    uint32_t age = witness->next_ticket - ticket;
+    if (!age || age > witness->flights.count) {
+        return false;
+    }
+    cw_flight *found = &witness->flights.items[witness->flights.count - age];
+    *flight = *found;
+    found->is_resolved = true;
+    return !flight->is_resolved;
+}
+
+static void forget_resolved(cw_witness *witness) {
+    cw_flight *flights = witness->flights.items;
+    while (witness->flights_read < witness->flights.count &&
+           flights[witness->flights_read].is_resolved) {
+        witness->flights_read++;
+    }
+    uint32_t left = witness->flights.count - witness->flights_read;
+    if (!left) {
+        witness->flights.count = witness->flights_read = witness->sent.count = 0;
+    } else if (witness->flights_read >= left) {
+        uint32_t dropped = flights[witness->flights_read].first_record;
+        for (uint32_t i = 0; i < left; i++) {
+            flights[i] = flights[witness->flights_read + i];
+            flights[i].first_record -= dropped;
+        }
+        witness->flights.count = left;
+        witness->flights_read = 0;
+        if (dropped) {
+            witness->sent.count -= dropped;
+            memmove(witness->sent.items, witness->sent.items + dropped,
+                    witness->sent.count * sizeof *witness->sent.items);
+        }
+    }
+}
+
+static void complete_parcel(cw_witness *witness, uint32_t index) {
+    uint32_t at = 0;
+    while (witness->parcel_records.items[at].pair != index) {
+        at++;
+    }
+    cw_sent_record record = witness->parcel_records.items[at];
+    witness->parcel_records.items[at] = cw_array_pop(&witness->parcel_records);
+    witness->pairs.items[index].in_parcel = false;
+    cw_pair_queue(witness, index);
+    cw_pair_acknowledge(witness, &record);
+}
+
+void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_trip) {
+    cw_flight flight;
+    if (!resolve(witness, ticket, &flight)) {
+        return;
+    }
+    cw_budget_delivered(&witness->budget, flight.size, cw_time_to_seconds(round_trip));
+    for (uint32_t i = 0; i < flight.record_count; i++) {
+        cw_pair_acknowledge(witness, &witness->sent.items[flight.first_record + i]);
+    }
+    if (witness->parcel_records.count) {
+        cw_parcel_sender_delivered(&witness->parcels, ticket);
+        for (uint32_t index = 0; cw_parcel_sender_pop_completed(&witness->parcels, &index);) {
+            complete_parcel(witness, index);
+        }
+    }
+    forget_resolved(witness);
+}
+
+void cw_witness_lost(cw_witness *witness, uint32_t ticket) {
+    cw_flight flight;
+    if (!resolve(witness, ticket, &flight)) {
+        return;
+    }
+    cw_budget_lost(&witness->budget);
+    for (uint32_t i = 0; i < flight.record_count; i++) {
+        const cw_sent_record *record = &witness->sent.items[flight.first_record + i];
+        const cw_pair *pair = &witness->pairs.items[record->pair];
+        /* A later record, if there is one, carries all that this one did. */
+        if (pair->replica && record->serial == pair->serial && pair->acked_serial != pair->serial) {
+            cw_pair_queue(witness, record->pair);
+        }
+    }
+    cw_parcel_sender_lost(&witness->parcels, ticket);
+    forget_resolved(witness);
+}

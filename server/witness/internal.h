@@ -1,0 +1,273 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "common/core/clock.h"
+#include "common/core/id_map.h"
+#include "common/wire/parcel.h"
+#include "common/wire/record.h"
+#include "server/witness/budget.h"
+#include "server/witness/track.h"
+#include "server/witness/witness.h"
+
+#define CW_NONE UINT32_MAX
+
+/* One encoded cw_call, shared by the pairs that still owe it. */
+typedef struct cw_shared_call {
+    uint32_t references, method, size;
+    uint8_t bytes[];
+} cw_shared_call;
+
+typedef struct cw_owed_call {
+    cw_shared_call *call;
+    uint32_t from_serial;
+} cw_owed_call;
+typedef CW_ARRAY(cw_owed_call) cw_owed_calls;
+
+typedef enum cw_pair_state {
+    CW_PAIR_UNKNOWN, /* the client has nothing */
+    CW_PAIR_SHOWN,
+    CW_PAIR_CACHED,
+    CW_PAIR_FORGETTING, /* its drop or destroy is not yet acknowledged */
+} cw_pair_state;
+
+/* One client's knowledge of one entity.
+ *
+ * Its records are numbered by `serial`. Each carries all that is owed, so acknowledging one settles
+ * every debt that arose before it was written: each `_from` is the first serial that covers one. */
+typedef struct cw_pair {
+    cw_replica *replica;  /* NULL while this one is free */
+    cw_owed_calls *calls; /* NULL if there are none */
+    uint32_t place;       /* in the audience's `members` */
+    uint32_t alias;       /* or CW_NONE */
+    uint32_t acked_version;
+    uint32_t serial, acked_serial;
+    uint32_t presence_from, motion_from, detail_from;
+    uint32_t queued_tick, cached_tick;
+    uint32_t older, newer; /* in the cache, or `newer` in the list of free pairs */
+
+    uint8_t state;          /* a cw_pair_state */
+    uint8_t reasons;        /* of cw_reason */
+    uint8_t level;          /* the nearest detail level that its last record included */
+    uint8_t stale_levels;   /* properties of the levels below this must be sent whole */
+    uint8_t withheld_parts; /* of its motion, because it was too far */
+
+    bool has_baseline : 1; /* `acked_version` means something */
+    bool owes_presence : 1;
+    bool owes_motion : 1;
+    bool owes_checksum : 1;
+    bool owes_last_state : 1; /* it was destroyed in view */
+    bool is_untold : 1;       /* shown, but no record has said so */
+    bool is_queued : 1;       /* in the witness's `queue` */
+    bool is_waiting : 1;      /* in the witness's `waiting` */
+    bool is_sighted : 1;      /* in the witness's `sightings` */
+    bool is_announced : 1;
+    bool is_quiet : 1;    /* it had nothing to say when it was last served */
+    bool is_moving : 1;   /* as far as the client knows */
+    bool is_relative : 1; /* the client has its motion relative to its vehicle */
+    bool is_large : 1;    /* its record needs a parcel, and there was no room */
+    bool in_parcel : 1;
+    bool is_loading : 1;
+} cw_pair;
+
+typedef struct cw_member {
+    cw_witness *witness;
+    uint32_t pair;
+} cw_member;
+
+typedef struct cw_logged_edit {
+    uint32_t version, property, size;
+} cw_logged_edit;
+
+/* Which changes a record carries. Pairs that agree on this share one encoding. */
+typedef struct cw_view {
+    uint32_t acked_version;
+    bool has_baseline;
+    uint8_t audience; /* CW_TO_OWN_CLIENT or CW_TO_OTHER_CLIENTS */
+    uint8_t level, stale_levels;
+} cw_view;
+
+typedef struct cw_changes {
+    cw_bytes bytes;
+    uint8_t withheld_levels; /* a property below this level has changed, and is left out */
+} cw_changes;
+
+/* The witnesses that are concerned with one replica, and what is kept only for their sake. */
+typedef struct cw_audience {
+    bool is_listed; /* in the replicator's `changed` */
+    bool has_moved, must_resend_motion;
+    uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
+    uint32_t shown_count, observer_count;
+    CW_ARRAY(cw_member) members; /* those that are shown it come first */
+    cw_track *ride_track;        /* NULL unless it rides */
+    cw_track track;
+
+    CW_ARRAY(cw_logged_edit) edits; /* oldest first */
+    cw_buffer edit_bytes;
+
+    struct {
+        uint64_t round; /* 0 for none */
+        cw_view view;
+        size_t offset, size; /* in the replicator's `changes` */
+        uint8_t withheld_levels;
+    } encoded;
+} cw_audience;
+
+/* A record whose fate is unknown. */
+typedef struct cw_sent_record {
+    uint32_t pair, serial, version;
+    uint8_t level;
+    bool brings_state; /* its arrival gives the client `version` */
+} cw_sent_record;
+
+typedef struct cw_flight {
+    uint32_t first_record; /* in the witness's `sent` */
+    uint16_t record_count, size;
+    bool is_resolved;
+} cw_flight;
+
+struct cw_witness {
+    cw_replicator *replicator;
+    cw_replica *player; /* NULL once the client knows that it was destroyed */
+    uint32_t place;     /* in the replicator's `witnesses` */
+    uint32_t session;
+    uint32_t *wire_types;
+    uint32_t layers, correction;
+    bool announces;
+    bool knows_player; /* until it does, it hears of nothing else */
+    const char *failure;
+
+    CW_ARRAY(cw_pair) pairs;
+    cw_id_map pair_of_id;
+    uint32_t first_free_pair;
+    uint32_t oldest_cached, newest_cached, cached_count;
+    uint32_t moving_count;
+    cw_u32_array free_aliases;
+    uint32_t alias_count;
+    size_t call_backlog;
+
+    cw_u32_array queue;     /* pairs that may have something to send */
+    cw_u32_array waiting;   /* pairs with something withheld until they are nearer */
+    cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
+    uint32_t sightings_read;
+
+    cw_budget budget;
+    uint64_t last_sent_tick, next_checksum_tick;
+    uint32_t checksum_cursor;
+
+    CW_ARRAY(cw_flight) flights; /* with consecutive tickets; resolved before `flights_read` */
+    uint32_t flights_read, next_ticket;
+    CW_ARRAY(cw_sent_record) sent;
+    cw_parcel_sender parcels;
+    CW_ARRAY(cw_sent_record) parcel_records;
+};
+
+typedef struct cw_ranked_pair {
+    float priority;
+    uint32_t pair;
+} cw_ranked_pair;
+
+struct cw_replicator {
+    cw_replicator_config config;
+    cw_replicator_stats stats;
+    uint64_t tick;
+    double seconds_per_tick;
+    CW_ARRAY(cw_witness *) witnesses;
+    CW_ARRAY(cw_replica *) changed;
+    cw_id_map lingering_ids;
+
+    /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
+    uint64_t encoding_round;
+    cw_buffer changes, calls, checked, value, record, records, motions, message;
+    cw_packed_motion frozen_motion;
+    CW_ARRAY(cw_ranked_pair) ranking;
+};
+
+/* audience.c */
+void cw_audience_join(cw_witness *witness, uint32_t index);
+/* May free the replica. */
+void cw_audience_quit(cw_witness *witness, uint32_t index);
+void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown);
+/* Has the next tick look at the replica. False, and does nothing, if it is shown to nobody. */
+bool cw_audience_list(cw_replica *replica);
+/* Turns a listed replica's changes into debts. Returns whether it stays listed; if not, it may have
+ * been freed. */
+bool cw_audience_spread(cw_replica *replica);
+/* Frees the replica if it is released and nothing refers to it. */
+void cw_audience_tidy(cw_replica *replica);
+/* Also frees the audience. */
+void cw_replica_free(cw_replica *replica);
+
+/* changes.c */
+void cw_changes_log_edit(cw_replica *replica, const cw_property *property, const cw_edit *edit);
+/* Forgets the encodings so far, as it must after any change. */
+void cw_changes_start_round(cw_replicator *replicator);
+/* The bytes last until the next call. */
+cw_changes cw_changes_encode(cw_replica *replica, cw_view view);
+/* Fills in the record's checksum, unless the view has no property. */
+void cw_changes_checksum(const cw_replica *replica, cw_view view, cw_record *record);
+
+/* pair.c */
+uint32_t cw_pair_create(cw_witness *witness, cw_replica *replica);
+/* Frees the pair if nothing needs it. That may free its replica. */
+void cw_pair_tidy(cw_witness *witness, uint32_t index);
+void cw_pair_free(cw_witness *witness, uint32_t index);
+void cw_pair_show(cw_witness *witness, uint32_t index);
+void cw_pair_cache(cw_witness *witness, uint32_t index);
+void cw_pair_forget(cw_witness *witness, uint32_t index);
+/* The client lacks what it has acknowledged, so the next entry is whole. */
+void cw_pair_lose_baseline(cw_witness *witness, uint32_t index);
+/* The client is new, and has nothing. */
+void cw_pair_reset(cw_witness *witness, uint32_t index);
+void cw_pair_owe_call(cw_witness *witness, uint32_t index, cw_shared_call *call, bool replaces);
+void cw_pair_set_moving(cw_witness *witness, cw_pair *pair, bool is_moving);
+void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record);
+
+static inline void cw_pair_queue(cw_witness *witness, uint32_t index) {
+    cw_pair *pair = &witness->pairs.items[index];
+    if (!pair->is_queued) {
+        pair->is_queued = true;
+        pair->queued_tick = (uint32_t)witness->replicator->tick;
+        cw_array_push(&witness->queue, index);
+    }
+}
+
+static inline void cw_pair_owe_motion(cw_witness *witness, uint32_t index) {
+    cw_pair *pair = &witness->pairs.items[index];
+    pair->owes_motion = true;
+    pair->motion_from = pair->serial + 1;
+    cw_pair_queue(witness, index);
+}
+
+/* sight.c */
+/* Shows, caches or drops the pair to suit its reasons and the filters. It may free the pair. */
+void cw_sight_review(cw_witness *witness, uint32_t index);
+void cw_sight_review_replica(cw_replica *replica);
+
+/* detail.c */
+double cw_distance_to(const cw_witness *witness, const cw_replica *replica);
+/* The parts of its motion that this pair is near enough for. */
+unsigned cw_detail_parts(const cw_witness *witness, const cw_pair *pair);
+/* The nearest detail level that this pair is near enough for. */
+uint8_t cw_detail_level_of(const cw_witness *witness, const cw_pair *pair);
+/* A motion has changed: the pair owes it now, or once it is nearer. */
+void cw_detail_moved(cw_witness *witness, uint32_t index, unsigned parts);
+void cw_detail_wait(cw_witness *witness, uint32_t index);
+/* Queues the waiting pairs that have come near enough. */
+void cw_detail_catch_up(cw_witness *witness);
+
+/* compose.c */
+/* The record that a pair is due, or false if there is nothing to say. It points into scratch
+ * space. The caller sends it, and then counts it in the pair's `serial`. */
+bool cw_compose(cw_witness *witness, uint32_t index, cw_record *record, cw_sent_record *sent);
+
+/* flights.c */
+/* Starts to await the packet with the records in `sent` from `first_record` on. */
+uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size);
+bool cw_flights_are_full(const cw_witness *witness);
+
+/* sender.c */
+void cw_send(cw_witness *witness);
+
+/* witness.c */
+/* A witness's part of the tick. */
+void cw_witness_tick(cw_witness *witness);

@@ -1,0 +1,66 @@
+#include "server/witness/internal.h"
+
+#include <assert.h>
+
+/* More than this is not kept from one tick to the next. */
+enum {
+    KEPT_SCRATCH_SIZE = 1 << 20
+};
+
+cw_replicator *cw_replicator_create(const cw_replicator_config *config) {
+    cw_replicator *replicator = cw_alloc(1, sizeof *replicator);
+    replicator->config = *config;
+    replicator->seconds_per_tick = 1 / config->tick_rate;
+    return replicator;
+}
+
+static void free_scratch_beyond(cw_replicator *replicator, size_t size) {
+    cw_buffer *buffers[] = {&replicator->changes, &replicator->calls,  &replicator->checked,
+                            &replicator->value,   &replicator->record, &replicator->records,
+                            &replicator->motions, &replicator->message};
+    for (size_t i = 0; i < CW_COUNT_OF(buffers); i++) {
+        if (buffers[i]->capacity > size) {
+            cw_buffer_free(buffers[i]);
+        }
+    }
+}
+
+void cw_replicator_destroy(cw_replicator *replicator) {
+    assert(!replicator->witnesses.count);
+    for (uint32_t i = 0; i < replicator->changed.count; i++) {
+        cw_replica_free(replicator->changed.items[i]);
+    }
+    cw_array_free(&replicator->changed);
+    cw_array_free(&replicator->witnesses);
+    cw_array_free(&replicator->ranking);
+    cw_id_map_free(&replicator->lingering_ids);
+    free_scratch_beyond(replicator, 0);
+    free(replicator);
+}
+
+void cw_replicate(cw_replicator *replicator, uint64_t tick) {
+    replicator->tick = tick;
+    cw_changes_start_round(replicator);
+
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < replicator->changed.count; i++) {
+        cw_replica *replica = replicator->changed.items[i];
+        if (cw_audience_spread(replica)) {
+            replicator->changed.items[kept++] = replica;
+        }
+    }
+    replicator->changed.count = kept;
+
+    for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
+        cw_witness_tick(replicator->witnesses.items[i]);
+    }
+    free_scratch_beyond(replicator, KEPT_SCRATCH_SIZE);
+}
+
+const cw_id_map *cw_replicator_lingering_ids(const cw_replicator *replicator) {
+    return &replicator->lingering_ids;
+}
+
+const cw_replicator_stats *cw_replicator_get_stats(const cw_replicator *replicator) {
+    return &replicator->stats;
+}

@@ -1,0 +1,42 @@
+/* Replication. A replica is what there is to know about one entity, a witness is what one client
+ * knows, and the replicator sends each client the difference. Nothing here runs a script. */
+#pragma once
+
+#include "common/core/id_map.h"
+#include "server/link/link.h"
+
+typedef struct cw_replicator cw_replicator;
+typedef struct cw_replica cw_replica;
+typedef struct cw_witness cw_witness;
+
+typedef struct cw_replicator_config {
+    cw_link *to_gateway;
+    double tick_rate;
+    double tolerance; /* metres by which a client's extrapolation may be wrong */
+    uint32_t bytes_per_second;
+    uint32_t cache_entities;
+    double cache_seconds;
+    double timeout_seconds;
+    uint32_t first_number; /* where ticks, versions, calls and tickets start to count */
+
+    /* A replica has gained its first observer, or lost its last. Its own client does not count. */
+    void (*on_witnessed)(void *context, cw_replica *replica, bool is_witnessed);
+    void *context;
+} cw_replicator_config;
+
+typedef struct cw_replicator_stats {
+    uint64_t records, parcels;
+    uint64_t enters, returns, leaves, drops; /* as first sent; a return is a cache hit */
+    uint64_t deferred;                       /* records that a budget put off, once per tick */
+    uint64_t backoffs;                       /* times that a congested link lowered a budget */
+    uint64_t checksums, repairs;
+} cw_replicator_stats;
+
+cw_replicator *cw_replicator_create(const cw_replicator_config *config);
+/* After every witness and replica. */
+void cw_replicator_destroy(cw_replicator *replicator);
+/* Once per tick, when the entities are as that tick leaves them. */
+void cw_replicate(cw_replicator *replicator, uint64_t tick);
+/* The ids of destroyed entities that some client may still know. */
+const cw_id_map *cw_replicator_lingering_ids(const cw_replicator *replicator);
+const cw_replicator_stats *cw_replicator_get_stats(const cw_replicator *replicator);

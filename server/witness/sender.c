@@ -1,0 +1,293 @@
+/* Fills a client's packets from its queue, most urgent first, until its budget is spent. */
+#include "server/witness/internal.h"
+
+#include "common/wire/message.h"
+
+enum {
+    /* An Update's tick, anchor and two lengths, at their largest. */
+    HEADER_ROOM = 20,
+    PACKET_ROOM = CW_MAX_PAYLOAD_SIZE - HEADER_ROOM,
+    MOST_FRAGMENTS = 8,
+    /* A typical motion. A queue of those that fits the budget twice over needs no order. */
+    SMALL_RECORD_SIZE = 16,
+};
+
+/* Metres: nearer than this, distance hardly adds to priority. */
+#define NEAR_DISTANCE 2.0
+/* Seconds of waiting that count as much as halving the distance. */
+#define PATIENCE 1.0
+#define IDLE_SECONDS 1.0
+
+typedef struct packet {
+    cw_witness *witness;
+    cw_anchor anchor;
+    uint32_t first_record;
+    size_t size; /* of its records, motions and fragments */
+    Cw__Fragment fragments[MOST_FRAGMENTS];
+    Cw__Fragment *fragment_list[MOST_FRAGMENTS];
+    size_t fragment_count;
+} packet;
+
+static cw_bytes pack_update(const packet *out, cw_bytes records, cw_bytes motions,
+                            size_t fragment_count) {
+    cw_replicator *replicator = out->witness->replicator;
+    Cw__Update update = CW__UPDATE__INIT;
+    update.tick = (uint32_t)replicator->tick + replicator->config.first_number;
+    if (records.size || motions.size) {
+        update.anchor_x = out->anchor.x;
+        update.anchor_z = out->anchor.z;
+    }
+    update.records = cw_field_of_bytes(records);
+    update.motions = cw_field_of_bytes(motions);
+    update.fragments = (Cw__Fragment **)out->fragment_list;
+    update.n_fragments = fragment_count;
+    replicator->message.size = 0;
+    cw_message_pack(&replicator->message, &update.base);
+    return cw_buffer_bytes(&replicator->message);
+}
+
+static void flush(packet *out) {
+    cw_witness *witness = out->witness;
+    cw_replicator *replicator = witness->replicator;
+    cw_link_message message = {
+        .kind = out->size ? CW_LINK_UPDATE : CW_LINK_HEARTBEAT,
+        .session = witness->session,
+        .body = pack_update(out, cw_buffer_bytes(&replicator->records),
+                            cw_buffer_bytes(&replicator->motions), out->fragment_count),
+    };
+    size_t size = message.body.size + CW_DATAGRAM_OVERHEAD;
+    if (out->size) {
+        message.ticket = cw_flights_add(witness, out->first_record, size);
+    }
+    cw_link_send(replicator->config.to_gateway, message);
+    cw_budget_spend(&witness->budget, size, out->size > 0);
+    witness->last_sent_tick = replicator->tick;
+    replicator->records.size = replicator->motions.size = 0;
+    out->first_record = witness->sent.count;
+    out->size = out->fragment_count = 0;
+}
+
+/* What is left of the budget once the packet so far is paid for. */
+static double credit_of(const packet *out) {
+    size_t pending = out->size ? out->size + CW_DATAGRAM_OVERHEAD : 0;
+    return cw_flights_are_full(out->witness) ? 0 : out->witness->budget.credit - (double)pending;
+}
+
+static void count_record(cw_witness *witness, cw_pair *pair, const cw_record *record) {
+    cw_replicator_stats *stats = &witness->replicator->stats;
+    stats->records++;
+    stats->checksums += record->has_checksum;
+    if (++pair->serial == pair->presence_from) {
+        stats->enters += record->kind == CW_RECORD_ENTER;
+        stats->returns += record->kind == CW_RECORD_RETURN;
+        stats->leaves += record->kind == CW_RECORD_LEAVE;
+        stats->drops += record->kind == CW_RECORD_DROP;
+    }
+    pair->is_untold = false;
+}
+
+static bool is_only_motion(const cw_record *record) {
+    return record->kind == CW_RECORD_UPDATE && !record->has_values && !record->calls.size &&
+           !record->has_owner && !record->has_checksum;
+}
+
+/* False if the record must wait for room among the parcels. */
+static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_sent_record sent) {
+    cw_witness *witness = out->witness;
+    cw_replicator *replicator = witness->replicator;
+    cw_buffer *encoded = &replicator->record;
+    bool is_motion = is_only_motion(record);
+    encoded->size = 0;
+    if (is_motion) {
+        cw_write_varint(encoded, record->alias);
+        cw_motion_write(encoded, record->packed_motion, out->anchor);
+    } else {
+        cw_record_write(encoded, record, out->anchor);
+    }
+    if (encoded->size > PACKET_ROOM) {
+        pair->is_large = !cw_parcel_sender_has_room(&witness->parcels);
+        if (pair->is_large) {
+            return false;
+        }
+        cw_bytes update = pack_update(out, cw_buffer_bytes(encoded), (cw_bytes){0}, 0);
+        cw_parcel_sender_add(&witness->parcels, update, sent.pair);
+        cw_array_push(&witness->parcel_records, sent);
+        pair->in_parcel = true;
+        replicator->stats.parcels++;
+    } else {
+        if (out->size + encoded->size > PACKET_ROOM) {
+            flush(out);
+        }
+        cw_write_bytes(is_motion ? &replicator->motions : &replicator->records, encoded->data,
+                       encoded->size);
+        out->size += encoded->size;
+        cw_array_push(&witness->sent, sent);
+    }
+    count_record(witness, pair, record);
+    return true;
+}
+
+/* Sends what a queued pair owes. False if it stays queued. */
+static bool serve(packet *out, uint32_t index) {
+    cw_witness *witness = out->witness;
+    cw_pair *pair = &witness->pairs.items[index];
+    /* A parcel's arrival queues its pair again. */
+    if (!pair->in_parcel) {
+        bool must_wait = !witness->knows_player && pair->replica != witness->player;
+        if (must_wait || (pair->is_large && !cw_parcel_sender_has_room(&witness->parcels))) {
+            return false;
+        }
+        cw_record record;
+        cw_sent_record sent;
+        bool has_record = cw_compose(witness, index, &record, &sent);
+        if (has_record && !add_record(out, pair, &record, sent)) {
+            return false;
+        }
+        pair->is_quiet = !has_record;
+        pair->owes_checksum = false;
+    }
+    pair->is_queued = false;
+    cw_pair_tidy(witness, index);
+    return true;
+}
+
+static float priority_of(const cw_witness *witness, const cw_pair *pair) {
+    if (pair->replica == witness->player) {
+        return INFINITY;
+    }
+    const cw_replicator *replicator = witness->replicator;
+    double waited = ((uint32_t)replicator->tick - pair->queued_tick) * replicator->seconds_per_tick;
+    /* A leave is short, and stops all that would follow it. */
+    double distance = pair->state == CW_PAIR_SHOWN ? cw_distance_to(witness, pair->replica) : 0;
+    return (float)((PATIENCE + waited) / (NEAR_DISTANCE + distance));
+}
+
+static bool outranks(cw_ranked_pair a, cw_ranked_pair b) {
+    return a.priority > b.priority || (a.priority == b.priority && a.pair < b.pair);
+}
+
+static void sift_down(cw_ranked_pair *heap, uint32_t count, uint32_t at) {
+    cw_ranked_pair sinking = heap[at];
+    for (uint32_t child = 2 * at + 1; child < count; child = 2 * at + 1) {
+        child += child + 1 < count && outranks(heap[child + 1], heap[child]);
+        if (!outranks(heap[child], sinking)) {
+            break;
+        }
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = sinking;
+}
+
+/* A heap, since a long queue is mostly left for later ticks. */
+static void serve_by_priority(packet *out, double reserve) {
+    cw_witness *witness = out->witness;
+    uint32_t count = witness->queue.count;
+    cw_array_reserve(&witness->replicator->ranking, count);
+    cw_ranked_pair *heap = witness->replicator->ranking.items;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = witness->queue.items[i];
+        heap[i] = (cw_ranked_pair){priority_of(witness, &witness->pairs.items[index]), index};
+    }
+    for (uint32_t i = count / 2; i-- > 0;) {
+        sift_down(heap, count, i);
+    }
+    witness->queue.count = 0;
+    while (count && credit_of(out) > reserve) {
+        if (!serve(out, heap[0].pair)) {
+            witness->queue.items[witness->queue.count++] = heap[0].pair;
+        }
+        heap[0] = heap[--count];
+        sift_down(heap, count, 0);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        witness->queue.items[witness->queue.count++] = heap[i].pair;
+    }
+}
+
+static void serve_in_turn(packet *out, double reserve) {
+    cw_witness *witness = out->witness;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < witness->queue.count; i++) {
+        uint32_t index = witness->queue.items[i];
+        if (credit_of(out) <= reserve || !serve(out, index)) {
+            witness->queue.items[kept++] = index;
+        }
+    }
+    witness->queue.count = kept;
+}
+
+static bool needs_ranking(const cw_witness *witness, double credit) {
+    if ((double)witness->queue.count * SMALL_RECORD_SIZE * 2 > credit) {
+        return true;
+    }
+    for (uint32_t i = 0; i < witness->queue.count; i++) {
+        const cw_pair *pair = &witness->pairs.items[witness->queue.items[i]];
+        if (pair->owes_presence || pair->queued_tick != (uint32_t)witness->replicator->tick) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_records(packet *out, double reserve) {
+    double credit = credit_of(out) - reserve;
+    if (!out->witness->queue.count || credit <= 0) {
+        return;
+    }
+    if (needs_ranking(out->witness, credit)) {
+        serve_by_priority(out, reserve);
+    } else {
+        serve_in_turn(out, reserve);
+    }
+}
+
+static void add_fragments(packet *out) {
+    cw_witness *witness = out->witness;
+    while (credit_of(out) > 0 && cw_parcel_sender_has_fragment(&witness->parcels)) {
+        if (out->size + CW_MIN_FRAGMENT_ROOM > PACKET_ROOM ||
+            out->fragment_count == MOST_FRAGMENTS) {
+            flush(out);
+            continue;
+        }
+        double affordable = fmax(credit_of(out), CW_MIN_FRAGMENT_ROOM);
+        size_t room = (size_t)fmin((double)(PACKET_ROOM - out->size), affordable);
+        Cw__Fragment *fragment = &out->fragments[out->fragment_count];
+        if (!cw_parcel_sender_next(&witness->parcels, room, witness->next_ticket, fragment)) {
+            break;
+        }
+        out->fragment_list[out->fragment_count++] = fragment;
+        out->size += cw_fragment_cost(fragment);
+    }
+}
+
+/* A client extrapolates up to the newest tick that it has heard of. */
+static bool needs_heartbeat(const cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    uint64_t quiet_ticks = replicator->tick - witness->last_sent_tick;
+    bool is_due = witness->moving_count
+                      ? quiet_ticks > 0
+                      : (double)quiet_ticks * replicator->seconds_per_tick >= IDLE_SECONDS;
+    return is_due && witness->budget.credit > 0;
+}
+
+void cw_send(cw_witness *witness) {
+    packet out;
+    out.witness = witness;
+    const cw_motion *pose = witness->player->pose;
+    out.anchor = pose ? cw_anchor_near(pose->position) : (cw_anchor){0};
+    out.first_record = witness->sent.count;
+    out.size = out.fragment_count = 0;
+
+    /* Records and parcels each get half the budget if they can use it. */
+    bool has_parcels = cw_parcel_sender_has_fragment(&witness->parcels);
+    add_records(&out, has_parcels ? witness->budget.credit / 2 : 0);
+    add_fragments(&out);
+    if (has_parcels) {
+        add_records(&out, 0);
+    }
+    if (out.size || needs_heartbeat(witness)) {
+        flush(&out);
+    }
+    witness->replicator->stats.deferred += witness->knows_player ? witness->queue.count : 0;
+}

@@ -1,0 +1,167 @@
+/* Whether a client sees an entity: its reasons to, and the filters that overrule them. */
+#include "server/witness/internal.h"
+
+static bool is_filtered(const cw_witness *witness, const cw_pair *pair) {
+    return pair->reasons & CW_HIDDEN || !(pair->replica->layers & witness->layers);
+}
+
+void cw_sight_review(cw_witness *witness, uint32_t index) {
+    cw_pair *pair = &witness->pairs.items[index];
+    const cw_replica *replica = pair->replica;
+    if (!replica->pose) {
+        pair->reasons = 0;
+    }
+    bool is_own = pair->reasons & CW_SEEN_AS_PLAYER;
+    /* What a client may not see, it does not cache either: even the news of its end would tell. */
+    if (!replica->pose || (!is_own && is_filtered(witness, pair))) {
+        if (pair->state == CW_PAIR_SHOWN || pair->state == CW_PAIR_CACHED) {
+            cw_pair_forget(witness, index);
+        }
+    } else if (pair->reasons && replica->space == witness->player->space) {
+        if (pair->state != CW_PAIR_SHOWN) {
+            cw_pair_show(witness, index);
+        }
+    } else if (pair->state == CW_PAIR_SHOWN) {
+        cw_pair_cache(witness, index);
+    }
+    cw_pair_tidy(witness, index);
+}
+
+/* Reviewing reorders the members and frees some, so this works on a copy. */
+static void review_members(cw_replica *replica, unsigned cleared_reasons) {
+    if (!replica->audience || !replica->audience->members.count) {
+        return;
+    }
+    uint32_t count = replica->audience->members.count;
+    cw_member *members = cw_alloc(count, sizeof *members);
+    memcpy(members, replica->audience->members.items, count * sizeof *members);
+    for (uint32_t i = 0; i < count; i++) {
+        members[i].witness->pairs.items[members[i].pair].reasons &= ~cleared_reasons;
+        cw_sight_review(members[i].witness, members[i].pair);
+    }
+    free(members);
+}
+
+void cw_sight_review_replica(cw_replica *replica) {
+    review_members(replica, 0);
+}
+
+void cw_replica_clear_reason(cw_replica *replica, cw_reason reason) {
+    review_members(replica, reason);
+}
+
+static void review_pairs(cw_witness *witness) {
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        if (witness->pairs.items[i].replica) {
+            cw_sight_review(witness, i);
+        }
+    }
+}
+
+void cw_witness_set_reason(cw_witness *witness, cw_replica *replica, cw_reason reason, bool holds) {
+    if (reason != CW_SEEN_AS_PLAYER && !replica->type->has_part[CW_ROLE_CLIENT]) {
+        return;
+    }
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, replica->id);
+    if (index == CW_NOT_FOUND) {
+        if (!holds) {
+            return;
+        }
+        index = cw_pair_create(witness, replica);
+    }
+    cw_pair *pair = &witness->pairs.items[index];
+    pair->reasons = holds ? pair->reasons | reason : pair->reasons & ~(unsigned)reason;
+    cw_sight_review(witness, index);
+}
+
+void cw_replica_set_space(cw_replica *replica, uint32_t space) {
+    replica->space = space;
+    cw_sight_review_replica(replica);
+    /* A player is always shown to its own witness, which is how that one is found. */
+    for (uint32_t i = 0; replica->audience && i < replica->audience->shown_count; i++) {
+        cw_witness *witness = replica->audience->members.items[i].witness;
+        if (witness->player == replica) {
+            review_pairs(witness);
+            break;
+        }
+    }
+}
+
+void cw_replica_set_layers(cw_replica *replica, uint32_t layers) {
+    if (replica->layers != layers) {
+        replica->layers = layers;
+        cw_sight_review_replica(replica);
+    }
+}
+
+void cw_witness_set_layers(cw_witness *witness, uint32_t layers) {
+    if (witness->layers != layers) {
+        witness->layers = layers;
+        review_pairs(witness);
+    }
+}
+
+uint32_t cw_witness_layers(const cw_witness *witness) {
+    return witness->layers;
+}
+
+bool cw_witness_sees(const cw_witness *witness, uint32_t id) {
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
+    return index != CW_NOT_FOUND && witness->pairs.items[index].state == CW_PAIR_SHOWN;
+}
+
+void cw_witness_list_seen(const cw_witness *witness, cw_u32_array *ids) {
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        const cw_pair *pair = &witness->pairs.items[i];
+        if (pair->state == CW_PAIR_SHOWN && pair->replica != witness->player) {
+            cw_array_push(ids, pair->replica->id);
+        }
+    }
+}
+
+uint32_t cw_witness_sighting_count(const cw_witness *witness) {
+    return witness->sightings.count - witness->sightings_read;
+}
+
+bool cw_witness_next_sighting(cw_witness *witness, cw_sighting_event *event) {
+    uint32_t index = witness->sightings.items[witness->sightings_read++];
+    uint32_t left = cw_witness_sighting_count(witness);
+    if (witness->sightings_read >= left) {
+        memmove(witness->sightings.items, witness->sightings.items + witness->sightings_read,
+                left * sizeof *witness->sightings.items);
+        witness->sightings.count = left;
+        witness->sightings_read = 0;
+    }
+    cw_pair *pair = &witness->pairs.items[index];
+    *event = (cw_sighting_event){pair->replica, pair->state == CW_PAIR_SHOWN};
+    bool is_news = event->has_entered != pair->is_announced && !pair->replica->is_released;
+    pair->is_announced = event->has_entered;
+    pair->is_sighted = false;
+    cw_pair_tidy(witness, index);
+    return is_news;
+}
+
+static cw_delivery delivery_of(const cw_pair *pair) {
+    if (pair->state != CW_PAIR_SHOWN) {
+        return pair->state == CW_PAIR_CACHED ? CW_DELIVERY_CACHED : CW_DELIVERY_NONE;
+    }
+    if (pair->owes_presence) {
+        bool is_unsent = cw_is_after(pair->presence_from, pair->serial);
+        return is_unsent ? CW_DELIVERY_WAITING : CW_DELIVERY_SENT;
+    }
+    return pair->is_loading ? CW_DELIVERY_LOADING : CW_DELIVERY_DONE;
+}
+
+cw_sight cw_witness_sight_of(const cw_witness *witness, uint32_t id) {
+    cw_sight sight = {
+        .waiting = witness->queue.count,
+        .bytes_per_second = (uint32_t)witness->budget.rate,
+        .is_silent = cw_budget_is_silent(&witness->budget),
+    };
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
+    if (index != CW_NOT_FOUND) {
+        sight.reasons = witness->pairs.items[index].reasons;
+        sight.delivery = delivery_of(&witness->pairs.items[index]);
+    }
+    return sight;
+}

@@ -1,0 +1,44 @@
+/* Dead reckoning: the motion that clients extrapolate, and when it has become too wrong. */
+#pragma once
+
+#include "common/wire/motion.h"
+
+/* What made a new motion necessary. */
+enum {
+    CW_PART_POSITION = 1 << 0,
+    CW_PART_YAW = 1 << 1,
+    CW_PART_PITCH = 1 << 2,
+    CW_PART_ROLL = 1 << 3,
+    CW_PART_REST = 1 << 4,   /* it stands in a new place */
+    CW_PART_FORCED = 1 << 5, /* every client must hear, however far */
+    CW_ALL_PARTS = (1 << 6) - 1,
+};
+
+typedef struct cw_track_limits {
+    double seconds_per_tick;
+    double distance, angle;
+} cw_track_limits;
+
+typedef struct cw_track {
+    cw_motion sent; /* as clients read it, for `tick` */
+    uint64_t tick;
+    cw_direction direction; /* before it was rounded */
+
+    /* An entity that is moved by assignment has no velocity, but its steps may show one. */
+    cw_vec3 last_position, last_step;
+    uint64_t last_tick;
+
+    cw_packed_motion packed;
+    uint64_t packed_tick;
+} cw_track;
+
+/* Call it on every tick on which the pose may have changed, or the track is moving. Returns the
+ * parts that clients now lack, or 0. */
+unsigned cw_track_update(cw_track *track, const cw_motion *pose, uint64_t tick, bool is_forced,
+                         const cw_track_limits *limits);
+cw_motion cw_track_at(const cw_track *track, uint64_t tick, double seconds_per_tick);
+const cw_packed_motion *cw_track_packed(cw_track *track, uint64_t tick, double seconds_per_tick);
+
+static inline bool cw_track_is_moving(const cw_track *track) {
+    return !cw_vec3_is_zero(track->sent.velocity);
+}

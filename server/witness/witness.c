@@ -1,0 +1,203 @@
+#include "server/witness/internal.h"
+
+/* Every entity in view is checked about this often, and at least a few each second. */
+#define CHECKSUM_ROUND_SECONDS 30.0
+enum {
+    LEAST_CHECKSUMS = 4,
+    CHECKSUM_BYTES_PER_SECOND = 32 << 10,
+};
+/* The gateway times out a client that says nothing. This is for one that talks, but never
+ * acknowledges. */
+#define UNANSWERED_GRACE_SECONDS 10.0
+
+static double now_of(const cw_replicator *replicator) {
+    return (double)replicator->tick * replicator->seconds_per_tick;
+}
+
+static void start_session(cw_witness *witness, cw_client_identity client) {
+    const cw_replicator *replicator = witness->replicator;
+    witness->session = client.session;
+    witness->wire_types = cw_realloc(witness->wire_types, client.type_count, sizeof(uint32_t));
+    memcpy(witness->wire_types, client.wire_types, client.type_count * sizeof(uint32_t));
+    witness->budget = cw_budget_create(replicator->config.bytes_per_second, now_of(replicator));
+    witness->next_ticket = replicator->config.first_number;
+    witness->knows_player = false;
+    witness->failure = NULL;
+    witness->flights.count = witness->flights_read = witness->sent.count = 0;
+    witness->parcel_records.count = 0;
+    cw_parcel_sender_free(&witness->parcels);
+    witness->parcels = (cw_parcel_sender){0};
+}
+
+cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, bool announces) {
+    cw_replicator *replicator = player->replicator;
+    cw_witness *witness = cw_alloc(1, sizeof *witness);
+    witness->replicator = replicator;
+    witness->player = player;
+    witness->announces = announces;
+    witness->layers = 1;
+    witness->correction = replicator->config.first_number;
+    witness->first_free_pair = witness->oldest_cached = witness->newest_cached = CW_NONE;
+    witness->next_checksum_tick = replicator->tick + (uint64_t)replicator->config.tick_rate;
+    witness->place = replicator->witnesses.count;
+    cw_array_push(&replicator->witnesses, witness);
+    start_session(witness, client);
+    cw_witness_set_reason(witness, player, CW_SEEN_AS_PLAYER, true);
+    return witness;
+}
+
+void cw_witness_hand_to(cw_witness *witness, cw_client_identity client) {
+    start_session(witness, client);
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        if (witness->pairs.items[i].replica) {
+            cw_pair_reset(witness, i);
+        }
+    }
+    cw_witness_correct(witness);
+}
+
+void cw_witness_retire(cw_witness *witness) {
+    witness->announces = false;
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        cw_pair *pair = &witness->pairs.items[i];
+        if (pair->replica && pair->replica != witness->player) {
+            pair->reasons = 0;
+            cw_sight_review(witness, i);
+        }
+    }
+}
+
+bool cw_witness_is_finished(const cw_witness *witness) {
+    return !witness->player;
+}
+
+void cw_witness_destroy(cw_witness *witness) {
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        if (witness->pairs.items[i].replica) {
+            cw_pair_free(witness, i);
+        }
+    }
+    cw_replicator *replicator = witness->replicator;
+    cw_witness *last = cw_array_pop(&replicator->witnesses);
+    replicator->witnesses.items[witness->place] = last;
+    last->place = witness->place;
+
+    free(witness->wire_types);
+    cw_array_free(&witness->pairs);
+    cw_id_map_free(&witness->pair_of_id);
+    cw_array_free(&witness->free_aliases);
+    cw_array_free(&witness->queue);
+    cw_array_free(&witness->waiting);
+    cw_array_free(&witness->sightings);
+    cw_array_free(&witness->flights);
+    cw_array_free(&witness->sent);
+    cw_array_free(&witness->parcel_records);
+    cw_parcel_sender_free(&witness->parcels);
+    free(witness);
+}
+
+static void evict(cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    while (witness->cached_count) {
+        const cw_pair *oldest = &witness->pairs.items[witness->oldest_cached];
+        double age =
+            ((uint32_t)replicator->tick - oldest->cached_tick) * replicator->seconds_per_tick;
+        if (witness->cached_count <= replicator->config.cache_entities &&
+            age <= replicator->config.cache_seconds) {
+            break;
+        }
+        cw_pair_forget(witness, witness->oldest_cached);
+    }
+}
+
+/* The next few entities in turn get a checksum on their next record. */
+static void roll_checksums(cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    uint32_t wanted = (uint32_t)(witness->alias_count / CHECKSUM_ROUND_SECONDS);
+    wanted = wanted < LEAST_CHECKSUMS ? LEAST_CHECKSUMS : wanted;
+    size_t bytes = 0;
+    for (uint32_t tried = 0;
+         wanted && tried < witness->pairs.count && bytes < CHECKSUM_BYTES_PER_SECOND; tried++) {
+        uint32_t index = witness->checksum_cursor++ % witness->pairs.count;
+        cw_pair *pair = &witness->pairs.items[index];
+        if (pair->state == CW_PAIR_SHOWN && !pair->owes_presence && pair->replica->visible_size) {
+            pair->owes_checksum = true;
+            cw_pair_queue(witness, index);
+            bytes += pair->replica->visible_size;
+            wanted--;
+        }
+    }
+    double seconds = fmax(1, (double)bytes / CHECKSUM_BYTES_PER_SECOND);
+    witness->next_checksum_tick =
+        replicator->tick + (uint64_t)ceil(seconds * replicator->config.tick_rate);
+}
+
+void cw_witness_tick(cw_witness *witness) {
+    cw_replicator *replicator = witness->replicator;
+    replicator->stats.backoffs += cw_budget_advance(&witness->budget, now_of(replicator));
+    double patience = replicator->config.timeout_seconds + UNANSWERED_GRACE_SECONDS;
+    if (cw_budget_silence(&witness->budget) > patience) {
+        witness->failure = "this client acknowledged nothing for too long";
+    }
+    evict(witness);
+    if (witness->failure || !witness->player || witness->budget.credit <= 0) {
+        return;
+    }
+    if (replicator->tick >= witness->next_checksum_tick) {
+        roll_checksums(witness);
+    }
+    cw_detail_catch_up(witness);
+    cw_send(witness);
+}
+
+void cw_witness_refresh(cw_witness *witness, uint32_t id) {
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
+    if (index != CW_NOT_FOUND && witness->pairs.items[index].has_baseline &&
+        witness->pairs.items[index].state != CW_PAIR_FORGETTING) {
+        witness->replicator->stats.repairs++;
+        cw_pair_lose_baseline(witness, index);
+    }
+}
+
+void cw_witness_set_loading(cw_witness *witness, uint32_t id, bool is_loading) {
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
+    if (index != CW_NOT_FOUND && witness->pairs.items[index].state == CW_PAIR_SHOWN) {
+        witness->pairs.items[index].is_loading = is_loading;
+    }
+}
+
+const char *cw_witness_failure(const cw_witness *witness) {
+    return witness->failure;
+}
+
+void cw_witness_correct(cw_witness *witness) {
+    witness->correction++;
+    witness->player->is_client_driven = false;
+    cw_replica_resend_motion(witness->player);
+}
+
+uint32_t cw_witness_correction(const cw_witness *witness) {
+    return witness->correction;
+}
+
+void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt) {
+    debt->count = 0;
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        const cw_pair *pair = &witness->pairs.items[i];
+        bool has_more = pair->is_queued || pair->in_parcel;
+        if (pair->replica && (has_more || pair->acked_serial != pair->serial)) {
+            cw_array_push(debt, (cw_debt_item){i, pair->serial + has_more});
+        }
+    }
+}
+
+bool cw_witness_has_paid(const cw_witness *witness, const cw_debt *debt) {
+    for (uint32_t i = 0; i < debt->count; i++) {
+        const cw_pair *pair = &witness->pairs.items[debt->items[i].pair];
+        bool is_clear = !pair->is_queued && (pair->is_quiet || pair->acked_serial == pair->serial);
+        if (pair->replica && !is_clear && cw_is_after(debt->items[i].serial, pair->acked_serial)) {
+            return false;
+        }
+    }
+    return true;
+}

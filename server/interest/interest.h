@@ -60,6 +60,10 @@ void cw_interest_unwatch(cw_interest *interest, uint32_t body);
  * nothing here. */
 const cw_interest_changes *cw_interest_update(cw_interest *interest);
 
+/* Whether the body would be found awake, for a newcomer that cannot wait for the update. It may
+ * have to look at every watcher. */
+bool cw_interest_is_near_watcher(const cw_interest *interest, uint32_t body);
+
 /* Appends the bodies with d2 <= radius^2, visible or not, by where they are now rather than at the
  * last update. Any radius; the order is the same in every run. */
 void cw_interest_query(cw_interest *interest, uint32_t space, double x, double z, double radius,

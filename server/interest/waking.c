@@ -41,3 +41,21 @@ void cw_interest_wake_and_sleep(cw_interest *interest) {
     interest->reached_regions.count = 0;
     interest->awake_regions = reached;
 }
+
+bool cw_interest_is_near_watcher(const cw_interest *interest, uint32_t number) {
+    const cw_grid *grid = &interest->grid;
+    const cw_body *body = &grid->bodies.items[number];
+    if (grid->regions.items[body->region].awake & cw_chunk_bit(body->chunk)) {
+        return true;
+    }
+    for (uint32_t i = 0; i < interest->watchers.count; i++) {
+        const cw_watcher *watcher = &interest->watchers.items[i];
+        const cw_body *centre = &grid->bodies.items[watcher->body];
+        double reach = watcher->radius + watcher->margin;
+        if (cw_distance_squared(body->x - centre->x, body->z - centre->z) <= reach * reach &&
+            cw_grid_space_of(grid, body) == cw_grid_space_of(grid, centre)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,16 @@
+cw_library(cw_cell
+  SOURCES
+    activity.c
+    cell.c
+    entity.c
+    movement.c
+    players.c
+    pool.c
+    requests.c
+    spaces.c
+    timers.c
+    traps.c
+    vehicles.c
+    visibility.c
+    why.c
+  USES cw_interest cw_witness)

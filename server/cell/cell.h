@@ -1,0 +1,91 @@
+/* The cell simulates entities. It does no I/O, reads no clock and knows no Python: messages come
+ * and go by its links, and game logic is reached through its hooks. */
+#pragma once
+
+#include "common/core/log.h"
+#include "common/script/settings.h"
+#include "server/witness/replica.h"
+
+typedef struct cw_cell cw_cell;
+typedef struct cw_entity cw_entity;
+
+enum {
+    CW_DEFAULT_SPACE = 1,
+    CW_MAX_SPACES = 100000,
+};
+
+typedef enum cw_hook {
+    CW_HOOK_TICK,
+    CW_HOOK_THINK,
+    CW_HOOK_TIMER,      /* id, user_data */
+    CW_HOOK_MOVE,       /* id, user_data */
+    CW_HOOK_ENTER_TRAP, /* other, id, user_data, range, height */
+    CW_HOOK_LEAVE_TRAP,
+    CW_HOOK_ENTERED_AOI, /* other */
+    CW_HOOK_LEFT_AOI,
+    CW_HOOK_WITNESSED, /* is_witnessed */
+    CW_HOOK_LOGOUT,
+    CW_HOOK_DESTROY,
+    CW_HOOK_COUNT,
+} cw_hook;
+
+typedef struct cw_hook_call {
+    cw_hook hook;
+    uint32_t id;
+    const cw_value *user_data;
+    void *other; /* an entity's script */
+    double range, height;
+    bool is_witnessed;
+} cw_hook_call;
+
+/* Each may call back into the cell, and do anything but tick or destroy it. */
+typedef struct cw_cell_hooks {
+    void *context;
+    /* By type index, a bit for each cw_hook that the type handles. Others are never called. */
+    const uint32_t *handled;
+
+    bool (*admit)(void *context, const char *name, cw_bytes data, cw_error *refusal);
+    /* Gives a new player its script, and runs it. False if that failed. */
+    bool (*start_player)(void *context, cw_entity *player);
+    void (*run)(void *context, cw_entity *entity, const cw_hook_call *call);
+    void (*run_exposed)(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
+                        const cw_value *arguments);
+    /* The cell has finished with a destroyed entity's script. */
+    void (*release)(void *context, void *script);
+} cw_cell_hooks;
+
+/* What the pointers point to must outlive the cell. */
+typedef struct cw_cell_config {
+    const cw_schema *schema;
+    const cw_settings *settings;
+    cw_link *from_gateway, *to_gateway;
+    const cw_log *log;
+    cw_cell_hooks hooks;
+    /* Where ids and every counter on the wire start, so that tests can start just below a wrap. */
+    uint32_t first_number;
+} cw_cell_config;
+
+typedef struct cw_cell_stats {
+    uint64_t ticks;
+    uint32_t entities, players, spaces;
+    uint64_t moves, moves_refused;
+    uint64_t calls, calls_refused, calls_delayed;
+    uint64_t bad_requests;
+    cw_replicator_stats replication;
+} cw_cell_stats;
+
+cw_cell *cw_cell_create(const cw_cell_config *config);
+/* Releases every script, and runs no other hook. */
+void cw_cell_destroy(cw_cell *cell);
+
+void cw_cell_tick(cw_cell *cell);
+/* Seconds: the number of ticks so far, over the tick rate. */
+double cw_cell_time(const cw_cell *cell);
+cw_cell_stats cw_cell_get_stats(const cw_cell *cell);
+const char *cw_cell_interest_path(const cw_cell *cell);
+
+/* 0 beyond CW_MAX_SPACES. */
+uint32_t cw_cell_create_space(cw_cell *cell);
+bool cw_cell_has_space(const cw_cell *cell, uint32_t space);
+/* Destroys its entities, and takes its players to the default space, which must be another. */
+void cw_cell_destroy_space(cw_cell *cell, uint32_t space);

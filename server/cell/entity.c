@@ -1,0 +1,105 @@
+/* An entity's beginning and end. */
+#include "server/cell/internal.h"
+
+cw_entity *cw_entity_create(cw_cell *cell, const cw_entity_type *type, uint32_t space,
+                            const cw_motion *pose, bool is_player, cw_error *error) {
+    cw_entity *entity = cw_pool_take(cell, is_player, error);
+    if (!entity) {
+        return NULL;
+    }
+    entity->pose = *pose;
+    entity->mover_place = entity->ticker_place = CW_NOWHERE;
+    entity->first_timer = entity->think_timer = CW_NOWHERE;
+    entity->next_think = NAN;
+    entity->top_speed = (float)cell->settings->movement.top_speed;
+    entity->replica = cw_replica_create(cell->replicator, type, entity->id, space, &entity->pose);
+    entity->replica->owner = entity;
+    cw_interest_add(cell->interest, entity->slot, space, pose->position.x, pose->position.z,
+                    type->has_part[CW_ROLE_CLIENT]);
+    cw_activity_arrive(cell, entity);
+    return entity;
+}
+
+cw_entity *cw_cell_spawn(cw_cell *cell, const cw_entity_type *type, uint32_t space,
+                         cw_vec3 position, cw_direction direction, cw_error *error) {
+    cw_motion pose = {.position = position, .direction = direction};
+    return cw_entity_create(cell, type, space, &pose, false, error);
+}
+
+cw_extras *cw_extras_of(cw_entity *entity) {
+    if (!entity->extras) {
+        entity->extras = cw_alloc(1, sizeof *entity->extras);
+        entity->extras->landmark_place = CW_NOWHERE;
+    }
+    return entity->extras;
+}
+
+static void remove_extras(cw_cell *cell, cw_entity *entity) {
+    cw_vehicles_remove(cell, entity);
+    cw_traps_remove(cell, entity);
+    cw_visibility_remove(cell, entity);
+    cw_array_free(&entity->extras->riders);
+    cw_array_free(&entity->extras->traps);
+    cw_array_free(&entity->extras->trapped_by);
+    free(entity->extras);
+    entity->extras = NULL;
+}
+
+void cw_entity_remove(cw_cell *cell, cw_entity *entity) {
+    if (entity->extras) {
+        remove_extras(cell, entity);
+    }
+    if (entity->seat) {
+        cw_seat_vacate(cell, entity->seat);
+    }
+    cw_timers_remove(cell, entity);
+    cw_value_free(&entity->goal.user_data);
+    cw_activity_remove(cell, entity);
+    cw_interest_remove(cell->interest, entity->slot);
+
+    /* From here on the replica stands for it, so that hooks can still be given its script. */
+    cw_replica_destroy(entity->replica);
+    entity->replica->owner = entity->script;
+    cw_array_push(&cell->graves, entity->replica);
+    cw_pool_give_back(cell, entity);
+}
+
+static void end(cw_cell *cell, cw_entity *entity, bool runs_hook) {
+    if (entity->is_dying) {
+        return;
+    }
+    entity->is_dying = true;
+    if (runs_hook) {
+        cw_run_hook(cell, entity, (cw_hook_call){.hook = CW_HOOK_DESTROY});
+    }
+    cw_traps_release(cell, entity);
+    cw_entity_remove(cell, entity);
+}
+
+void cw_entity_destroy(cw_cell *cell, cw_entity *entity) {
+    end(cell, entity, true);
+}
+
+void cw_entity_discard(cw_cell *cell, cw_entity *entity) {
+    end(cell, entity, false);
+}
+
+void cw_release_graves(cw_cell *cell, uint32_t count) {
+    if (!count) {
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        void *script = cell->graves.items[i]->owner;
+        cw_replica_release(cell->graves.items[i]);
+        if (script) {
+            cell->config.hooks.release(cell->config.hooks.context, script);
+        }
+    }
+    cell->graves.count -= count;
+    memmove(cell->graves.items, cell->graves.items + count, cell->graves.count * sizeof(void *));
+}
+
+void cw_cell_query(cw_cell *cell, uint32_t space, cw_vec3 centre, double radius,
+                   cw_u32_array *slots) {
+    cw_interest_query(cell->interest, space, centre.x, centre.z, radius, slots);
+}

@@ -1,0 +1,189 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "common/core/arena.h"
+#include "common/core/id_map.h"
+#include "server/cell/player.h"
+#include "server/interest/interest.h"
+
+#define CW_NOWHERE UINT32_MAX
+
+enum {
+    CW_WHEEL_SIZE = 1024
+};
+
+typedef CW_ARRAY(cw_entity *) cw_entity_array;
+typedef CW_ARRAY(cw_handle) cw_handle_array;
+
+typedef struct cw_extras {
+    cw_entity *vehicle;
+    cw_motion ride; /* relative to it */
+    cw_entity_array riders;
+    uint32_t rider_place;    /* in its vehicle's `riders` */
+    cw_u32_array traps;      /* its own, by id */
+    cw_u32_array trapped_by; /* by id */
+    double appeal_radius;
+    bool is_afar_body;       /* it is in the cell's `afar` */
+    uint32_t landmark_place; /* in the cell's `landmarks`, or CW_NOWHERE */
+} cw_extras;
+
+typedef struct cw_pool {
+    cw_entity *entities; /* all the slots; the system commits their memory as they are used */
+    uint32_t used;       /* slots that have ever held an entity */
+    uint32_t count, player_count;
+    cw_u32_array free_slots;
+    cw_id_map slot_of_id;
+    uint32_t last_id;
+} cw_pool;
+
+typedef struct cw_timer {
+    double due, repeat;
+    uint64_t due_tick;
+    cw_value user_data;
+    cw_entity *entity;       /* NULL while this one is free */
+    uint32_t id;             /* 0 for a think */
+    uint32_t stamp;          /* changes whenever it is taken off the wheel */
+    uint32_t earlier, later; /* in its spoke, or `later` in the list of free timers */
+    uint32_t previous_sibling, next_sibling;
+    bool is_on_wheel;
+} cw_timer;
+
+typedef struct cw_due_timer {
+    double due;
+    uint32_t order, timer, stamp;
+} cw_due_timer;
+
+typedef struct cw_wheel {
+    CW_ARRAY(cw_timer) timers;
+    uint32_t first_free;
+    struct {
+        uint32_t first, last;
+    } spokes[CW_WHEEL_SIZE];
+    cw_id_map timer_of_id;
+    CW_ARRAY(cw_due_timer) due;
+} cw_wheel;
+
+struct cw_cell {
+    cw_cell_config config;
+    const cw_settings *settings;
+    const cw_entity_type *player_type; /* or NULL */
+    uint64_t tick;
+    double seconds_per_tick;
+    cw_cell_stats stats;
+
+    cw_pool pool;
+    CW_ARRAY(cw_replica *) graves; /* destroyed, with their scripts still to release */
+    cw_id_map spaces;
+    uint32_t last_space;
+    uint32_t last_controller; /* timers, goals and traps draw their ids from one counter */
+
+    cw_entity_array movers, tickers; /* only those that are running */
+    cw_handle_array unplaced, witnessed;
+    cw_wheel wheel;
+    CW_ARRAY(struct cw_trap *) traps;
+    cw_id_map trap_of_id;
+
+    cw_interest *interest;
+    /* The same geometry with the roles swapped: entities with an appeal radius watch for players.
+     * NULL until there is one. */
+    cw_interest *afar;
+    cw_entity_array landmarks; /* always relevant */
+    cw_replicator *replicator;
+
+    CW_ARRAY(cw_seat *) seats;
+    cw_u32_array seat_name_hashes; /* beside `seats` */
+    cw_id_map seat_of_session;
+
+    /* Scratch space for the steps of a tick, which do not nest. */
+    cw_arena messages;
+    cw_handle_array handles;
+    cw_u32_array trap_ids, nearby, crossing;
+};
+
+static inline bool cw_handles(const cw_cell *cell, const cw_entity *entity, cw_hook hook) {
+    return cell->config.hooks.handled[entity->replica->type->index] >> hook & 1;
+}
+
+static inline void cw_run_hook(cw_cell *cell, cw_entity *entity, cw_hook_call call) {
+    if (entity->script && cw_handles(cell, entity, call.hook)) {
+        cell->config.hooks.run(cell->config.hooks.context, entity, &call);
+    }
+}
+
+/* pool.c */
+void cw_pool_init(cw_cell *cell);
+void cw_pool_free(cw_cell *cell);
+cw_entity *cw_pool_take(cw_cell *cell, bool is_player, cw_error *error);
+void cw_pool_give_back(cw_cell *cell, cw_entity *entity);
+/* The next id from 1 to INT32_MAX that neither map holds. */
+uint32_t cw_next_id(uint32_t *last, const cw_id_map *a, const cw_id_map *b);
+uint32_t cw_next_controller_id(cw_cell *cell);
+
+/* entity.c */
+cw_entity *cw_entity_create(cw_cell *cell, const cw_entity_type *type, uint32_t space,
+                            const cw_motion *pose, bool is_player, cw_error *error);
+cw_extras *cw_extras_of(cw_entity *entity);
+/* Takes it out of the world without running any hook. */
+void cw_entity_remove(cw_cell *cell, cw_entity *entity);
+/* Releases the oldest `count` graves. */
+void cw_release_graves(cw_cell *cell, uint32_t count);
+
+/* activity.c */
+/* Puts it on the lists of movers and tickers that it now belongs on, and off the others. */
+void cw_activity_refresh(cw_cell *cell, cw_entity *entity);
+/* It is somewhere new, and the interest update has yet to say whether that is near a player. */
+void cw_activity_arrive(cw_cell *cell, cw_entity *entity);
+void cw_activity_follow(cw_cell *cell, const cw_interest_changes *changes);
+void cw_activity_remove(cw_cell *cell, cw_entity *entity);
+void cw_run_tickers(cw_cell *cell);
+
+/* movement.c */
+cw_motion *cw_own_pose(cw_entity *entity);
+bool cw_is_propelled(const cw_entity *entity);
+/* Its own pose has changed: tells interest and replication, and carries its riders. */
+void cw_entity_moved(cw_cell *cell, cw_entity *entity);
+/* The server has moved it, so its client must follow. */
+void cw_overrule_client(cw_entity *entity);
+void cw_place_in_world(cw_entity *entity, cw_vec3 position);
+void cw_face_in_world(cw_entity *entity, cw_direction direction);
+void cw_move_entities(cw_cell *cell);
+
+/* vehicles.c */
+void cw_vehicles_remove(cw_cell *cell, cw_entity *entity);
+
+/* timers.c */
+void cw_wheel_init(cw_wheel *wheel);
+void cw_wheel_free(cw_wheel *wheel);
+void cw_timers_remove(cw_cell *cell, cw_entity *entity);
+/* It has woken, and missed a think while it slept. */
+void cw_timers_resume_think(cw_cell *cell, cw_entity *entity);
+void cw_run_timers(cw_cell *cell);
+
+/* traps.c */
+/* Runs CW_HOOK_LEAVE_TRAP for each trap that holds it. */
+void cw_traps_release(cw_cell *cell, cw_entity *entity);
+void cw_traps_remove(cw_cell *cell, cw_entity *entity);
+void cw_run_traps(cw_cell *cell);
+
+/* visibility.c */
+void cw_visibility_seat(cw_cell *cell, cw_entity *player);
+void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space);
+void cw_visibility_remove(cw_cell *cell, cw_entity *entity);
+void cw_visibility_on_witnessed(void *context, cw_replica *replica, bool is_witnessed);
+void cw_update_interest(cw_cell *cell);
+void cw_announce_sightings(cw_cell *cell);
+
+/* players.c */
+void cw_receive_messages(cw_cell *cell);
+/* Its player is being destroyed. */
+void cw_seat_vacate(cw_cell *cell, cw_seat *seat);
+void cw_seat_close(cw_cell *cell, cw_seat *seat, const char *reason);
+void cw_seat_free(cw_cell *cell, cw_seat *seat);
+/* Runs delayed calls, and closes the sessions that are due to. */
+void cw_tend_seats(cw_cell *cell);
+
+/* requests.c */
+void cw_requests_start(cw_cell *cell, cw_seat *seat);
+void cw_receive_move(cw_cell *cell, cw_seat *seat, cw_bytes message);
+void cw_receive_requests(cw_cell *cell, cw_seat *seat, cw_bytes message);
+void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat);

@@ -1,0 +1,271 @@
+/* Moving entities: by assignment, by velocity, to a goal, and by teleport. */
+#include "server/cell/internal.h"
+
+/* Keeps rounding from costing a goal one more tick. */
+#define ARRIVAL_SLACK 1e-9
+
+cw_motion *cw_own_pose(cw_entity *entity) {
+    return cw_entity_vehicle(entity) ? &entity->extras->ride : &entity->pose;
+}
+
+const cw_motion *cw_entity_local_pose(const cw_entity *entity) {
+    return cw_entity_vehicle(entity) ? &entity->extras->ride : &entity->pose;
+}
+
+cw_vec3 cw_entity_velocity(const cw_entity *entity) {
+    return cw_entity_local_pose(entity)->velocity;
+}
+
+bool cw_is_propelled(const cw_entity *entity) {
+    return entity->goal.id || !cw_vec3_is_zero(cw_entity_velocity(entity)) ||
+           !cw_vec3_is_zero(entity->acceleration);
+}
+
+static double clamp(double value, double limit) {
+    return value > limit ? limit : value < -limit ? -limit : value;
+}
+
+static cw_vec3 clamped(cw_vec3 vector, double limit) {
+    return (cw_vec3){clamp(vector.x, limit), clamp(vector.y, limit), clamp(vector.z, limit)};
+}
+
+static void report_position(cw_cell *cell, cw_entity *entity) {
+    cw_vec3 position = entity->pose.position;
+    cw_interest_move(cell->interest, entity->slot, position.x, position.z);
+    cw_replica_moved(entity->replica);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_RIDE_DEPTH deep */
+void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
+    cw_extras *extras = entity->extras;
+    if (!extras) {
+        report_position(cell, entity);
+        return;
+    }
+    if (extras->vehicle) {
+        uint8_t jumps = entity->pose.jumps;
+        entity->pose = cw_motion_on_vehicle(&extras->ride, &extras->vehicle->pose);
+        entity->pose.position = clamped(entity->pose.position, CW_MAX_COORDINATE);
+        entity->pose.jumps = jumps;
+    }
+    report_position(cell, entity);
+    if (extras->is_afar_body) {
+        cw_interest_move(cell->afar, entity->slot, entity->pose.position.x,
+                         entity->pose.position.z);
+    }
+    for (uint32_t i = 0; i < extras->riders.count; i++) {
+        cw_entity_moved(cell, extras->riders.items[i]);
+    }
+}
+
+void cw_overrule_client(cw_entity *entity) {
+    if (entity->seat) {
+        cw_witness_correct(entity->seat->witness);
+    }
+}
+
+void cw_place_in_world(cw_entity *entity, cw_vec3 position) {
+    const cw_entity *vehicle = cw_entity_vehicle(entity);
+    cw_own_pose(entity)->position =
+        vehicle ? clamped(cw_position_on_vehicle(position, &vehicle->pose), CW_MAX_COORDINATE)
+                : position;
+}
+
+void cw_face_in_world(cw_entity *entity, cw_direction direction) {
+    const cw_entity *vehicle = cw_entity_vehicle(entity);
+    if (vehicle) {
+        direction.roll -= vehicle->pose.direction.roll;
+        direction.pitch -= vehicle->pose.direction.pitch;
+        direction.yaw -= vehicle->pose.direction.yaw;
+    }
+    cw_own_pose(entity)->direction = direction;
+}
+
+void cw_entity_set_position(cw_cell *cell, cw_entity *entity, cw_vec3 position) {
+    cw_place_in_world(entity, position);
+    cw_overrule_client(entity);
+    cw_entity_moved(cell, entity);
+}
+
+void cw_entity_set_local_position(cw_cell *cell, cw_entity *entity, cw_vec3 position) {
+    cw_own_pose(entity)->position = position;
+    cw_overrule_client(entity);
+    cw_entity_moved(cell, entity);
+}
+
+void cw_entity_set_direction(cw_cell *cell, cw_entity *entity, cw_direction direction) {
+    cw_face_in_world(entity, direction);
+    cw_overrule_client(entity);
+    cw_entity_moved(cell, entity);
+}
+
+static void end_goal(cw_entity *entity) {
+    entity->goal.id = 0;
+    cw_value_free(&entity->goal.user_data);
+}
+
+/* What propels it has changed. */
+static void steer(cw_cell *cell, cw_entity *entity) {
+    if (entity->replica->is_client_driven && (cw_is_propelled(entity) || entity->is_spinning)) {
+        cw_overrule_client(entity);
+    }
+    cw_entity_moved(cell, entity);
+    cw_activity_refresh(cell, entity);
+}
+
+void cw_entity_set_velocity(cw_cell *cell, cw_entity *entity, cw_vec3 velocity) {
+    end_goal(entity);
+    cw_own_pose(entity)->velocity = velocity;
+    steer(cell, entity);
+}
+
+void cw_entity_set_acceleration(cw_cell *cell, cw_entity *entity, cw_vec3 acceleration) {
+    entity->acceleration = acceleration;
+    steer(cell, entity);
+}
+
+void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_direction rates) {
+    entity->angular_velocity = rates;
+    entity->is_spinning = rates.roll != 0 || rates.pitch != 0 || rates.yaw != 0;
+    steer(cell, entity);
+}
+
+static cw_vec3 way_to(const cw_goal *goal, const cw_motion *pose) {
+    cw_vec3 way = cw_vec3_subtract(goal->point, pose->position);
+    way.y = goal->climbs ? way.y : 0;
+    return way;
+}
+
+static void head_for_goal(const cw_goal *goal, cw_motion *pose, cw_vec3 way, double distance) {
+    cw_vec3 velocity = distance > 0 ? cw_vec3_scale(way, goal->speed / distance) : (cw_vec3){0};
+    cw_vec3 change = cw_vec3_subtract(velocity, pose->velocity);
+    /* An arctangent for every walker on every tick would cost more than the rest of its step. */
+    bool has_turned = !cw_vec3_is_within(change, goal->speed * 1e-4);
+    if (goal->faces_it && has_turned && (way.x != 0 || way.z != 0)) {
+        pose->direction.yaw = (float)atan2(way.x, way.z);
+    }
+    pose->velocity = velocity;
+}
+
+uint32_t cw_entity_move_to(cw_cell *cell, cw_entity *entity, cw_goal goal) {
+    end_goal(entity);
+    entity->goal = goal;
+    entity->goal.id = cw_next_controller_id(cell);
+    cw_motion *pose = cw_own_pose(entity);
+    cw_vec3 way = way_to(&goal, pose);
+    pose->velocity = (cw_vec3){0};
+    head_for_goal(&goal, pose, way, cw_vec3_length(way));
+    steer(cell, entity);
+    return entity->goal.id;
+}
+
+void cw_entity_cancel_move(cw_cell *cell, cw_entity *entity) {
+    if (entity->goal.id) {
+        cw_entity_set_velocity(cell, entity, (cw_vec3){0});
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_RIDE_DEPTH deep */
+static void jump_with_riders(cw_cell *cell, cw_entity *entity, uint32_t space) {
+    entity->pose.jumps = (entity->pose.jumps + 1) & 3;
+    if (entity->replica->space != space) {
+        cw_visibility_change_space(cell, entity, space);
+    }
+    cw_overrule_client(entity);
+    cw_replica_resend_motion(entity->replica);
+    cw_activity_arrive(cell, entity);
+    for (uint32_t i = 0; entity->extras && i < entity->extras->riders.count; i++) {
+        jump_with_riders(cell, entity->extras->riders.items[i], space);
+    }
+}
+
+void cw_entity_teleport(cw_cell *cell, cw_entity *entity, uint32_t space, cw_vec3 position,
+                        cw_direction direction) {
+    cw_entity_cancel_move(cell, entity);
+    cw_entity_alight(cell, entity);
+    entity->pose.position = position;
+    entity->pose.direction = direction;
+    cw_entity_moved(cell, entity);
+    jump_with_riders(cell, entity, space);
+}
+
+/* Returns whether it has arrived. */
+static bool step_to_goal(const cw_goal *goal, cw_motion *pose, double seconds) {
+    cw_vec3 way = way_to(goal, pose);
+    double distance = cw_vec3_length(way);
+    head_for_goal(goal, pose, way, distance);
+    double left = distance - goal->stop_distance;
+    if (left > goal->speed * seconds + ARRIVAL_SLACK) {
+        pose->position = cw_vec3_add(pose->position, cw_vec3_scale(pose->velocity, seconds));
+        return false;
+    }
+    if (goal->stop_distance == 0) {
+        double y = goal->climbs ? goal->point.y : pose->position.y;
+        pose->position = (cw_vec3){goal->point.x, y, goal->point.z};
+    } else if (left > 0) {
+        pose->position = cw_vec3_add(pose->position, cw_vec3_scale(way, left / distance));
+    }
+    pose->velocity = (cw_vec3){0};
+    return true;
+}
+
+static void stop_at_edge(double *coordinate, double *speed) {
+    if (fabs(*coordinate) > CW_MAX_COORDINATE) {
+        *coordinate = clamp(*coordinate, CW_MAX_COORDINATE);
+        *speed = 0;
+    }
+}
+
+/* Semi-implicit Euler. */
+static void step_freely(cw_motion *pose, cw_vec3 acceleration, double seconds) {
+    pose->velocity =
+        clamped(cw_vec3_add(pose->velocity, cw_vec3_scale(acceleration, seconds)), CW_MAX_SPEED);
+    pose->position = cw_vec3_add(pose->position, cw_vec3_scale(pose->velocity, seconds));
+    stop_at_edge(&pose->position.x, &pose->velocity.x);
+    stop_at_edge(&pose->position.y, &pose->velocity.y);
+    stop_at_edge(&pose->position.z, &pose->velocity.z);
+}
+
+static void spin(cw_direction *direction, cw_direction rates, double seconds) {
+    direction->roll = (float)cw_wrap_angle(direction->roll + rates.roll * seconds);
+    direction->pitch = (float)cw_wrap_angle(direction->pitch + rates.pitch * seconds);
+    direction->yaw = (float)cw_wrap_angle(direction->yaw + rates.yaw * seconds);
+}
+
+static void announce_arrival(cw_cell *cell, cw_entity *entity) {
+    cw_goal goal = entity->goal;
+    entity->goal = (cw_goal){0};
+    cw_handle handle = cw_handle_of(entity);
+    cw_run_hook(cell, entity,
+                (cw_hook_call){.hook = CW_HOOK_MOVE, .id = goal.id, .user_data = &goal.user_data});
+    cw_value_free(&goal.user_data);
+    if (cw_cell_resolve(cell, handle)) {
+        cw_activity_refresh(cell, entity);
+    }
+}
+
+void cw_move_entities(cw_cell *cell) {
+    double seconds = cell->seconds_per_tick;
+    cell->handles.count = 0;
+    for (uint32_t i = 0; i < cell->movers.count; i++) {
+        cw_entity *entity = cell->movers.items[i];
+        cw_motion *pose = cw_own_pose(entity);
+        if (!entity->goal.id) {
+            step_freely(pose, entity->acceleration, seconds);
+        } else if (step_to_goal(&entity->goal, pose, seconds)) {
+            entity->goal.is_reached = true;
+            cw_array_push(&cell->handles, cw_handle_of(entity));
+        }
+        if (entity->is_spinning) {
+            spin(&pose->direction, entity->angular_velocity, seconds);
+        }
+        cw_entity_moved(cell, entity);
+    }
+    /* Hooks run afterwards, so that each sees everything where this tick has put it. */
+    for (uint32_t i = 0; i < cell->handles.count; i++) {
+        cw_entity *entity = cw_cell_resolve(cell, cell->handles.items[i]);
+        if (entity && entity->goal.id && entity->goal.is_reached) {
+            announce_arrival(cell, entity);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+/* A player is an entity with a seat, which ties it to a client. */
+#pragma once
+
+#include "server/cell/entity.h"
+#include "server/witness/witness.h"
+
+/* Bytes of one client's calls that may wait for its rate limit. */
+enum {
+    CW_MAX_DELAYED_CALLS_SIZE = 1 << 20
+};
+
+typedef struct cw_seat {
+    cw_entity *player; /* NULL while its client is being told that it was destroyed */
+    cw_witness *witness;
+    char *name;
+    uint32_t session;
+    uint32_t place; /* in the cell's `seats` */
+    double radius, margin;
+
+    char *closing_reason; /* or NULL */
+    uint64_t closing_tick;
+    cw_debt last_debt;
+    bool has_noted_debt;
+
+    double allowance; /* metres that it may move */
+    uint64_t allowance_tick;
+    double call_credit;
+    uint64_t credit_tick;
+    cw_buffer delayed; /* calls and refreshes, from `delayed_read` on */
+    size_t delayed_read;
+    uint64_t requests_received, requests_done;
+    uint32_t refusals;
+} cw_seat;
+
+cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name);
+void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin);
+/* Drops its client, who is told why, once what is owed to it has been sent. It then logs out. */
+void cw_player_disconnect(cw_cell *cell, cw_entity *player, const char *reason);

@@ -1,0 +1,230 @@
+/* Logins, logouts, and the gateway's other messages. Seats are freed only from here, between
+ * hooks, so a hook can never pull one from under its caller. */
+#include "server/cell/internal.h"
+
+#include "common/wire/message.h"
+#include "common/wire/record.h"
+#include "common/wire/world.pb-c.h"
+
+/* How long a client that is being dropped may take to acknowledge its last calls. */
+#define CLOSING_SECONDS 2.0
+
+static cw_bytes bytes_of(const char *text) {
+    return (cw_bytes){(const uint8_t *)text, strlen(text)};
+}
+
+static void close_session(cw_cell *cell, uint32_t session, const char *reason) {
+    cw_link_send(
+        cell->config.to_gateway,
+        (cw_link_message){.kind = CW_LINK_CLOSE, .session = session, .body = bytes_of(reason)});
+}
+
+static uint32_t hash_of(const char *name) {
+    return cw_value_checksum(0, bytes_of(name));
+}
+
+cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name) {
+    uint32_t hash = hash_of(name);
+    for (uint32_t i = 0; i < cell->seats.count; i++) {
+        if (cell->seat_name_hashes.items[i] == hash && cell->seats.items[i]->player &&
+            !strcmp(cell->seats.items[i]->name, name)) {
+            return cell->seats.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void set_session(cw_cell *cell, cw_seat *seat, uint32_t session) {
+    cw_id_map_remove(&cell->seat_of_session, seat->session);
+    cw_id_map_set(&cell->seat_of_session, session, seat->place);
+    seat->session = session;
+    cw_requests_start(cell, seat);
+}
+
+static cw_seat *create_seat(cw_cell *cell, cw_entity *player, const char *name,
+                            cw_client_identity client) {
+    cw_seat *seat = cw_alloc(1, sizeof *seat);
+    seat->player = player;
+    seat->name = cw_copy_string(name);
+    seat->place = cell->seats.count;
+    cw_array_push(&cell->seats, seat);
+    cw_array_push(&cell->seat_name_hashes, hash_of(name));
+    set_session(cell, seat, client.session);
+
+    bool announces =
+        cw_handles(cell, player, CW_HOOK_ENTERED_AOI) || cw_handles(cell, player, CW_HOOK_LEFT_AOI);
+    seat->witness = cw_witness_create(player->replica, client, announces);
+    player->seat = seat;
+    cw_visibility_seat(cell, player);
+    return seat;
+}
+
+void cw_seat_free(cw_cell *cell, cw_seat *seat) {
+    cw_seat *last = cw_array_pop(&cell->seats);
+    cell->seats.items[seat->place] = last;
+    cell->seat_name_hashes.items[seat->place] = cw_array_pop(&cell->seat_name_hashes);
+    last->place = seat->place;
+    cw_id_map_set(&cell->seat_of_session, last->session, last->place);
+    cw_id_map_remove(&cell->seat_of_session, seat->session);
+    if (seat->player) {
+        seat->player->seat = NULL;
+    }
+    cw_witness_destroy(seat->witness);
+    free(seat->closing_reason);
+    cw_array_free(&seat->last_debt);
+    cw_buffer_free(&seat->delayed);
+    free(seat->name);
+    free(seat);
+}
+
+void cw_seat_close(cw_cell *cell, cw_seat *seat, const char *reason) {
+    if (!seat->closing_reason) {
+        seat->closing_reason = cw_copy_string(reason);
+        seat->closing_tick = cell->tick + (uint64_t)ceil(CLOSING_SECONDS / cell->seconds_per_tick);
+    }
+}
+
+void cw_player_disconnect(cw_cell *cell, cw_entity *player, const char *reason) {
+    cw_seat_close(cell, player->seat, reason);
+}
+
+void cw_seat_vacate(cw_cell *cell, cw_seat *seat) {
+    cw_witness_retire(seat->witness);
+    seat->player->seat = NULL;
+    seat->player = NULL;
+    cw_seat_close(cell, seat, "the server destroyed this player");
+}
+
+static void log_out(cw_cell *cell, cw_seat *seat, cw_bytes reason) {
+    cw_log_write(cell->config.log, CW_LOG_INFO, "%s left: %.*s", seat->name, (int)reason.size,
+                 (const char *)reason.data);
+    if (seat->player) {
+        cw_run_hook(cell, seat->player, (cw_hook_call){.hook = CW_HOOK_LOGOUT});
+    }
+    if (seat->player) {
+        cw_entity_destroy(cell, seat->player);
+    }
+    cw_seat_free(cell, seat);
+}
+
+static void take_over(cw_cell *cell, cw_seat *seat, cw_client_identity client) {
+    close_session(cell, seat->session, "another client logged in under this name");
+    set_session(cell, seat, client.session);
+    cw_witness_hand_to(seat->witness, client);
+    cw_log_write(cell->config.log, CW_LOG_INFO, "%s logged in again, and took over %s %u",
+                 seat->name, cell->player_type->name, seat->player->id);
+}
+
+static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_identity client,
+                   cw_error *refusal) {
+    const cw_cell_hooks *hooks = &cell->config.hooks;
+    if (!cell->player_type) {
+        return cw_fail(refusal, "this world takes no logins: `player` is not set in world.toml");
+    }
+    if (!hooks->admit(hooks->context, name, data, refusal)) {
+        return false;
+    }
+    cw_seat *seat = cw_cell_seat_named(cell, name);
+    if (seat && seat->closing_reason) {
+        close_session(cell, seat->session, seat->closing_reason);
+        log_out(cell, seat, bytes_of(seat->closing_reason));
+    } else if (seat) {
+        take_over(cell, seat, client);
+        return true;
+    }
+    cw_entity *player =
+        cw_entity_create(cell, cell->player_type, CW_DEFAULT_SPACE, &(cw_motion){0}, true, refusal);
+    if (!player) {
+        return false;
+    }
+    seat = create_seat(cell, player, name, client);
+    cw_log_write(cell->config.log, CW_LOG_INFO, "%s joined as %s %u", name, cell->player_type->name,
+                 player->id);
+    if (!hooks->start_player(hooks->context, player)) {
+        cw_seat_close(cell, seat, "the server could not create this player");
+    }
+    return true;
+}
+
+static void receive_login(cw_cell *cell, const cw_link_message *message) {
+    cw_arena_reset(&cell->messages);
+    const Cw__Admission *admission =
+        cw_message_unpack(&cw__admission__descriptor, message->body, &cell->messages);
+    if (!admission || admission->n_wire_types != cell->config.schema->type_count) {
+        close_session(cell, message->session,
+                      "the gateway and the cell have different definitions");
+        return;
+    }
+    char *name = cw_copy_bytes(admission->name.data, admission->name.len);
+    cw_client_identity client = {message->session, admission->wire_types,
+                                 (uint32_t)admission->n_wire_types};
+    cw_error refusal;
+    if (!log_in(cell, name, cw_bytes_of_field(admission->data), client, &refusal)) {
+        cw_log_write(cell->config.log, CW_LOG_INFO, "%s was refused: %s", name, refusal.message);
+        close_session(cell, message->session, refusal.message);
+    }
+    free(name);
+}
+
+static void receive_for_seat(cw_cell *cell, cw_seat *seat, const cw_link_message *message) {
+    switch (message->kind) {
+    case CW_LINK_DELIVERED:
+        cw_witness_delivered(seat->witness, message->ticket, message->round_trip);
+        break;
+    case CW_LINK_LOST:
+        cw_witness_lost(seat->witness, message->ticket);
+        break;
+    case CW_LINK_MOVE:
+        cw_receive_move(cell, seat, message->body);
+        break;
+    case CW_LINK_REQUESTS:
+        cw_receive_requests(cell, seat, message->body);
+        break;
+    case CW_LINK_LOGOUT:
+        log_out(cell, seat, message->body);
+        break;
+    default:
+        break;
+    }
+}
+
+void cw_receive_messages(cw_cell *cell) {
+    for (cw_link_message message; cw_link_receive(cell->config.from_gateway, &message);) {
+        uint32_t place = cw_id_map_get(&cell->seat_of_session, message.session);
+        if (message.kind == CW_LINK_LOGIN) {
+            receive_login(cell, &message);
+        } else if (place != CW_NOT_FOUND) {
+            receive_for_seat(cell, cell->seats.items[place], &message);
+        }
+    }
+}
+
+static bool has_said_last_words(cw_cell *cell, cw_seat *seat) {
+    if (cell->tick >= seat->closing_tick || cw_witness_failure(seat->witness)) {
+        return true;
+    }
+    if (!seat->player) {
+        return cw_witness_is_finished(seat->witness);
+    }
+    if (!seat->has_noted_debt) {
+        seat->has_noted_debt = true;
+        cw_witness_note_debt(seat->witness, &seat->last_debt);
+    }
+    return cw_witness_has_paid(seat->witness, &seat->last_debt);
+}
+
+void cw_tend_seats(cw_cell *cell) {
+    for (uint32_t i = cell->seats.count; i-- > 0;) {
+        cw_seat *seat = cell->seats.items[i];
+        if (seat->delayed.size) {
+            cw_run_delayed_requests(cell, seat);
+        }
+        if (cw_witness_failure(seat->witness)) {
+            cw_seat_close(cell, seat, cw_witness_failure(seat->witness));
+        }
+        if (seat->closing_reason && has_said_last_words(cell, seat)) {
+            close_session(cell, seat->session, seat->closing_reason);
+            log_out(cell, seat, bytes_of(seat->closing_reason));
+        }
+    }
+}

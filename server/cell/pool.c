@@ -1,0 +1,89 @@
+/* Slots, generations and ids. */
+#include "server/cell/internal.h"
+
+void cw_pool_init(cw_cell *cell) {
+    cell->pool.entities = cw_alloc(cell->settings->max_entities, sizeof(cw_entity));
+    cell->pool.last_id = cell->config.first_number & INT32_MAX;
+}
+
+void cw_pool_free(cw_cell *cell) {
+    free(cell->pool.entities);
+    cw_array_free(&cell->pool.free_slots);
+    cw_id_map_free(&cell->pool.slot_of_id);
+}
+
+uint32_t cw_next_id(uint32_t *last, const cw_id_map *a, const cw_id_map *b) {
+    do {
+        *last = *last % INT32_MAX + 1;
+    } while (cw_id_map_get(a, *last) != CW_NOT_FOUND || cw_id_map_get(b, *last) != CW_NOT_FOUND);
+    return *last;
+}
+
+uint32_t cw_next_controller_id(cw_cell *cell) {
+    return cw_next_id(&cell->last_controller, &cell->wheel.timer_of_id, &cell->trap_of_id);
+}
+
+static bool has_room(const cw_cell *cell, bool is_player, cw_error *error) {
+    const cw_settings *settings = cell->settings;
+    const cw_pool *pool = &cell->pool;
+    if (is_player) {
+        return pool->player_count < settings->max_clients || cw_fail(error, "the server is full");
+    }
+    return pool->count - pool->player_count < settings->max_entities - settings->max_clients ||
+           cw_fail(error, "the world is full: max_entities is %u, and %u of those are for players",
+                   settings->max_entities, settings->max_clients);
+}
+
+cw_entity *cw_pool_take(cw_cell *cell, bool is_player, cw_error *error) {
+    cw_pool *pool = &cell->pool;
+    if (!has_room(cell, is_player, error)) {
+        return NULL;
+    }
+    uint32_t slot = pool->free_slots.count ? cw_array_pop(&pool->free_slots) : pool->used++;
+    cw_entity *entity = &pool->entities[slot];
+    const cw_id_map *still_known = cw_replicator_lingering_ids(cell->replicator);
+    *entity = (cw_entity){
+        .slot = slot,
+        .generation = entity->generation,
+        .id = cw_next_id(&pool->last_id, &pool->slot_of_id, still_known),
+    };
+    cw_id_map_set(&pool->slot_of_id, entity->id, slot);
+    pool->count++;
+    pool->player_count += is_player;
+    entity->is_player = is_player;
+    return entity;
+}
+
+void cw_pool_give_back(cw_cell *cell, cw_entity *entity) {
+    cw_pool *pool = &cell->pool;
+    cw_id_map_remove(&pool->slot_of_id, entity->id);
+    pool->count--;
+    pool->player_count -= entity->is_player;
+    entity->id = 0;
+    entity->generation++;
+    cw_array_push(&pool->free_slots, entity->slot);
+}
+
+cw_entity *cw_cell_resolve(const cw_cell *cell, cw_handle handle) {
+    cw_entity *entity = &cell->pool.entities[handle.slot];
+    return entity->generation == handle.generation && entity->id ? entity : NULL;
+}
+
+cw_entity *cw_cell_find(const cw_cell *cell, uint32_t id) {
+    uint32_t slot = cw_id_map_get(&cell->pool.slot_of_id, id);
+    return slot == CW_NOT_FOUND ? NULL : &cell->pool.entities[slot];
+}
+
+cw_entity *cw_cell_entity_in(const cw_cell *cell, uint32_t slot) {
+    return &cell->pool.entities[slot];
+}
+
+cw_entity *cw_cell_next(const cw_cell *cell, uint32_t *slot) {
+    while (*slot < cell->pool.used) {
+        cw_entity *entity = &cell->pool.entities[(*slot)++];
+        if (entity->id) {
+            return entity;
+        }
+    }
+    return NULL;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/core/error.h"
+#include "common/schema/names.h"
 #include "common/schema/value.h"
 
 #define CW_NOT_ON_WIRE UINT32_MAX
@@ -130,6 +131,8 @@ typedef struct cw_entity_type {
     cw_volatile volatile_info;
     cw_detail_level detail_levels[CW_MAX_DETAIL_LEVELS];
     uint8_t detail_level_count;
+
+    cw_name_map property_names, method_names[CW_ROLE_COUNT]; /* to indices */
 } cw_entity_type;
 
 typedef struct cw_schema {
@@ -139,6 +142,7 @@ typedef struct cw_schema {
     const char *script_folder[CW_ROLE_COUNT]; /* which need not exist */
     const cw_entity_type *types;
     uint32_t type_count;
+    cw_name_map type_names; /* to indices */
 } cw_schema;
 
 /* Reads a world in our layout, or a BigWorld or KBEngine folder or its `scripts` folder. Adds every

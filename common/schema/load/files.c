@@ -1,0 +1,86 @@
+#include "common/schema/load/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "common/schema/names.h"
+
+char *cw_join_path(cw_arena *arena, const char *folder, const char *name) {
+    size_t folder_size = strlen(folder);
+    size_t size = folder_size + strlen(name) + 2;
+    char *path = cw_arena_alloc(arena, size);
+    bool needs_slash = folder_size && folder[folder_size - 1] != '/';
+    snprintf(path, size, "%s%s%s", folder, needs_slash ? "/" : "", name);
+    return path;
+}
+
+bool cw_path_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+bool cw_path_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool cw_path_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool cw_read_regular_file(const char *path, size_t limit, cw_buffer *out, cw_error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return cw_fail(error, "cannot read it: %s", strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return cw_fail(error, "this is %s, not a file",
+                       S_ISDIR(status.st_mode) ? "a folder" : "a pipe, socket or device");
+    }
+    if ((uint64_t)status.st_size > limit) {
+        return cw_fail(error, "the file is larger than the limit of %zu MiB", limit >> 20);
+    }
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return cw_fail(error, "cannot read it: %s", strerror(errno));
+    }
+    size_t size = (size_t)status.st_size;
+    size_t read = fread(cw_buffer_extend(out, size), 1, size, file);
+    out->size -= size - read;
+    bool is_read = !ferror(file) || cw_fail(error, "cannot read it: %s", strerror(errno));
+    fclose(file);
+    return is_read;
+}
+
+cw_file_names cw_list_folder(cw_arena *arena, const char *folder) {
+    cw_file_names names = {0};
+    DIR *listing = opendir(folder);
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing));) {
+            cw_array_push(&names, cw_arena_copy_string(arena, entry->d_name));
+        }
+        closedir(listing);
+    }
+    return names;
+}
+
+const char *cw_find_other_case(cw_arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    char *folder = slash ? cw_copy_bytes(path, (size_t)(name - path)) : cw_copy_string(".");
+    cw_arena listing = {0};
+    cw_file_names names = cw_list_folder(&listing, folder);
+    const char *found = NULL;
+    for (uint32_t i = 0; i < names.count && !found; i++) {
+        if (cw_same_letters(names.items[i], name) && strcmp(names.items[i], name) != 0) {
+            found = cw_arena_copy_string(arena, names.items[i]);
+        }
+    }
+    cw_array_free(&names);
+    cw_arena_free(&listing);
+    free(folder);
+    return found;
+}

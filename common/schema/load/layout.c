@@ -1,0 +1,135 @@
+/* Where a world keeps its definitions, whose dialect they are in, and which types they list. */
+#include "common/schema/load/loader.h"
+
+static bool holds(cw_loader *loader, const char *folder, const char *name) {
+    return cw_path_exists(cw_join_path(&loader->scratch, folder, name));
+}
+
+static void use_folders(cw_loader *loader, const char *defs, const char *scripts) {
+    static const char *const roles[CW_ROLE_COUNT] = {"client", "cell", "base"};
+    cw_array_push(&loader->def_folders, defs);
+    loader->schema->scripts = scripts;
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        loader->schema->script_folder[role] = cw_join_path(loader->arena, scripts, roles[role]);
+    }
+}
+
+static const char *find_engine_scripts(cw_loader *loader, const char *world) {
+    const char *candidates[] = {cw_join_path(loader->arena, world, "scripts"), world,
+                                cw_join_path(loader->arena, world, "res/scripts")};
+    for (size_t i = 0; i < CW_COUNT_OF(candidates); i++) {
+        if (holds(loader, candidates[i], "entity_defs") ||
+            (candidates[i] != world && holds(loader, candidates[i], "entities.xml"))) {
+            return candidates[i];
+        }
+    }
+    return NULL;
+}
+
+static void report_no_world(cw_loader *loader, const char *world, const char *defs) {
+    cw_source source = {world, 0};
+    if (!cw_path_is_folder(world)) {
+        cw_load_error(loader, source, "%s",
+                      cw_path_exists(world) ? "a world is a folder, and this is a file"
+                                            : "there is no such folder");
+    } else {
+        cw_load_error(loader, source,
+                      "this is not a world: it has no defs/entities.xml or scripts/entities.xml%s",
+                      holds(loader, world, "entities.xml") ? "; name the folder above this one"
+                                                           : cw_case_hint(loader, defs));
+    }
+}
+
+/* Returns the folder that should hold entities.xml, or NULL. */
+static const char *find_folders(cw_loader *loader, const char *world) {
+    const char *defs = cw_join_path(loader->arena, world, "defs");
+    const char *scripts =
+        holds(loader, defs, "entities.xml") ? NULL : find_engine_scripts(loader, world);
+    if (scripts) {
+        loader->schema->dialect = CW_DIALECT_BIGWORLD;
+        use_folders(loader, cw_join_path(loader->arena, scripts, "entity_defs"), scripts);
+        return scripts;
+    }
+    if (!cw_path_is_folder(defs)) {
+        report_no_world(loader, world, defs);
+        return NULL;
+    }
+    use_folders(loader, defs, cw_join_path(loader->arena, world, "entities"));
+    return defs;
+}
+
+static cw_group group_of(const cw_xml *element) {
+    if (!strcmp(element->name, "ClientServerEntities")) {
+        return CW_GROUP_CLIENT_SERVER;
+    }
+    return strcmp(element->name, "ServerOnlyEntities") ? CW_GROUP_NONE : CW_GROUP_SERVER_ONLY;
+}
+
+static void decide_engine(cw_loader *loader, const cw_xml *list) {
+    const char *scripts = loader->schema->scripts;
+    bool is_kbengine = holds(loader, scripts, "entity_defs/types.xml") ||
+                       holds(loader, scripts, "entity_defs/components");
+    CW_EACH_CHILD(entry, list) {
+        if (group_of(entry) != CW_GROUP_NONE) {
+            return;
+        }
+        is_kbengine |= cw_xml_attribute(entry, "hasClient") || cw_xml_attribute(entry, "hasCell") ||
+                       cw_xml_attribute(entry, "hasBase");
+    }
+    /* The order of members reaches the wire, so scripts must have no say in it. */
+    loader->puts_own_members_first = is_kbengine;
+    if (is_kbengine || holds(loader, scripts, "base/kbemain.py") ||
+        holds(loader, scripts, "cell/kbemain.py") || holds(loader, scripts, "client/kbemain.py")) {
+        loader->schema->dialect = CW_DIALECT_KBENGINE;
+    }
+}
+
+static void list_type(cw_loader *loader, const cw_xml *entry, cw_group group) {
+    cw_name_map *names = &loader->schema->type_names;
+    uint32_t earlier = cw_name_map_get(names, entry->name);
+    if (earlier != CW_NOT_FOUND) {
+        cw_load_fault(loader, entry->source, "%s is already listed on line %u", entry->name,
+                      loader->listed.items[earlier].entry->source.line);
+    } else if (loader->listed.count == CW_MAX_ENTITY_TYPES) {
+        cw_load_error(loader, (cw_source){entry->source.file, 0},
+                      "more than %d entity types are listed", CW_MAX_ENTITY_TYPES);
+    } else {
+        cw_check_name(loader, entry);
+        cw_name_map_add(names, loader->arena, cw_keep(loader, entry->name), loader->listed.count);
+        cw_array_push(&loader->listed, (cw_listed_type){.entry = entry, .group = group});
+    }
+}
+
+static void list_group(cw_loader *loader, const cw_xml *list, cw_group group) {
+    CW_EACH_CHILD(child, list) {
+        if (group_of(child) == group && group == CW_GROUP_NONE) {
+            list_type(loader, child, group);
+        } else if (group_of(child) == group) {
+            CW_EACH_CHILD(entry, child) {
+                list_type(loader, entry, group);
+            }
+        }
+    }
+}
+
+bool cw_read_layout(cw_loader *loader, const char *world) {
+    loader->schema->root = cw_keep(loader, *world ? world : ".");
+    const char *folder = find_folders(loader, loader->schema->root);
+    if (!folder) {
+        return false;
+    }
+    const char *path = cw_join_path(&loader->scratch, folder, "entities.xml");
+    if (!cw_path_exists(path)) {
+        cw_load_error(loader, (cw_source){path, 0}, "the list of entity types is missing%s",
+                      cw_case_hint(loader, path));
+        return false;
+    }
+    const cw_xml *list = cw_read_xml(loader, path);
+    if (!cw_is_own_dialect(loader)) {
+        decide_engine(loader, list);
+    }
+    list_group(loader, list, CW_GROUP_CLIENT_SERVER);
+    list_group(loader, list, CW_GROUP_NONE);
+    list_group(loader, list, CW_GROUP_SERVER_ONLY);
+    return list != NULL;
+}

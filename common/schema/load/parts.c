@@ -1,0 +1,160 @@
+/* Which of the client, cell and base parts each type has, and where their scripts are. */
+#include <stdio.h>
+
+#include "common/schema/load/loader.h"
+
+/* A role's folder, listed once. */
+typedef struct script_folder {
+    cw_file_names files;
+    cw_name_map exact, folded; /* to indices in `files` */
+} script_folder;
+
+typedef struct script_name {
+    char text[CW_MAX_NAME_SIZE + sizeof "components/.py"];
+} script_name;
+
+static char *fold_case(char *name) {
+    for (char *next = name; *next; next++) {
+        *next = (char)(*next >= 'A' && *next <= 'Z' ? *next - 'A' + 'a' : *next);
+    }
+    return name;
+}
+
+static script_name name_script(const char *prefix, const char *type_name) {
+    script_name name;
+    snprintf(name.text, sizeof name.text, "%s%s.py", prefix, type_name);
+    return name;
+}
+
+static script_folder list_scripts(cw_loader *loader, int role) {
+    cw_arena *arena = &loader->scratch;
+    script_folder folder = {.files = cw_list_folder(arena, loader->schema->script_folder[role])};
+    for (uint32_t i = 0; i < folder.files.count; i++) {
+        const char *name = folder.files.items[i];
+        cw_name_map_add(&folder.exact, arena, name, i);
+        cw_name_map_add(&folder.folded, arena, fold_case(cw_arena_copy_string(arena, name)), i);
+    }
+    return folder;
+}
+
+static bool has_script(const script_folder *folder, const char *type_name) {
+    script_name name = name_script("", type_name);
+    return cw_name_map_get(&folder->exact, name.text) != CW_NOT_FOUND;
+}
+
+static const char *find_script(cw_loader *loader, const script_folder *folder, int role,
+                               const char *type_name) {
+    const char *parent = loader->schema->script_folder[role];
+    script_name name = name_script("", type_name);
+    if (has_script(folder, type_name)) {
+        const char *path = cw_join_path(loader->arena, parent, name.text);
+        if (cw_path_is_file(path)) {
+            return path;
+        }
+        cw_load_error(loader, (cw_source){path, 0}, "a script must be a regular file");
+        return NULL;
+    }
+    uint32_t other = cw_name_map_get(&folder->folded, fold_case(name.text));
+    if (other != CW_NOT_FOUND) {
+        cw_source source = {cw_join_path(&loader->scratch, parent, folder->files.items[other]), 0};
+        cw_load_warning(loader, source, "this is not used for %s: it differs in case from %s.py",
+                        type_name, type_name);
+    }
+    return NULL;
+}
+
+/* Whether the definition alone gives the role something to do. */
+static bool has_members(const cw_entity_type *type, int role) {
+    static const unsigned flags[CW_ROLE_COUNT] = {CW_TO_ANY_CLIENT, CW_ON_CELL, CW_ON_BASE};
+    for (uint32_t i = 0; i < type->property_count; i++) {
+        if (type->properties[i].flags & flags[role]) {
+            return true;
+        }
+    }
+    return type->method_count[role] || (role == CW_ROLE_CLIENT && type->exposed_method_count) ||
+           (role != CW_ROLE_BASE && type->volatile_info.is_declared);
+}
+
+/* A type without a script of its own runs its nearest ancestor's. */
+static bool inherits_script(const script_folder *folder, const cw_entity_type *type) {
+    bool is_found = has_script(folder, type->name);
+    for (uint32_t i = 0; i < type->ancestor_count && !is_found; i++) {
+        is_found = has_script(folder, type->ancestors[i]);
+    }
+    return is_found;
+}
+
+static void apply_our_rule(cw_entity_type *type, const script_folder *folders) {
+    bool client = inherits_script(&folders[CW_ROLE_CLIENT], type);
+    bool cell = inherits_script(&folders[CW_ROLE_CELL], type);
+    bool base = inherits_script(&folders[CW_ROLE_BASE], type);
+    type->has_part[CW_ROLE_CLIENT] =
+        client || has_members(type, CW_ROLE_CLIENT) || type->client_type != type;
+    type->has_part[CW_ROLE_CELL] = cell || (base ? has_members(type, CW_ROLE_CELL) : !client);
+    type->has_part[CW_ROLE_BASE] = base;
+}
+
+static void apply_engine_rule(cw_entity_type *type, bool set_has_scripts) {
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        const cw_entity_type *owner = role == CW_ROLE_CLIENT ? type->client_type : type;
+        type->has_part[role] =
+            set_has_scripts ? owner->script[role] != NULL : has_members(type, role);
+    }
+    if (!set_has_scripts && !type->has_part[CW_ROLE_BASE]) {
+        type->has_part[CW_ROLE_CELL] = true;
+    }
+}
+
+/* What entities.xml or <Distribution> says outright overrides every rule. */
+static void apply_statements(cw_loader *loader, cw_entity_type *type) {
+    static const char *const attributes[CW_ROLE_COUNT] = {"hasClient", "hasCell", "hasBase"};
+    static const char *const tags[CW_ROLE_COUNT] = {"Client", "Cell", "Base"};
+    const cw_listed_type *listed = &loader->listed.items[type->index];
+    const cw_xml *distribution =
+        listed->definition && !cw_is_kbengine(loader) ? listed->definition->distribution : NULL;
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        const char *attribute = cw_xml_attribute(listed->entry, attributes[role]);
+        cw_xml stated = {
+            .name = attributes[role], .text = attribute, .source = listed->entry->source};
+        type->has_part[role] =
+            cw_read_flag(loader, attribute ? &stated : cw_xml_child(distribution, tags[role]),
+                         type->has_part[role]);
+    }
+    if (listed->group != CW_GROUP_NONE) {
+        type->has_part[CW_ROLE_CLIENT] = listed->group == CW_GROUP_CLIENT_SERVER;
+    }
+}
+
+void cw_decide_parts(cw_loader *loader) {
+    script_folder folders[CW_ROLE_COUNT];
+    bool set_has_scripts = false;
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        folders[role] = list_scripts(loader, role);
+        for (uint32_t i = 0; i < loader->schema->type_count; i++) {
+            cw_entity_type *type = &loader->types[i];
+            type->script[role] = find_script(loader, &folders[role], role, type->name);
+            set_has_scripts |= type->script[role] != NULL;
+        }
+    }
+    for (uint32_t i = 0; i < loader->schema->type_count; i++) {
+        if (cw_is_own_dialect(loader)) {
+            apply_our_rule(&loader->types[i], folders);
+        } else {
+            apply_engine_rule(&loader->types[i], set_has_scripts);
+        }
+        apply_statements(loader, &loader->types[i]);
+    }
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        cw_array_free(&folders[role].files);
+    }
+}
+
+void cw_decide_component_parts(cw_loader *loader, cw_entity_type *component) {
+    script_name name = name_script("components/", component->name);
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        const char *path =
+            cw_join_path(loader->arena, loader->schema->script_folder[role], name.text);
+        component->script[role] = cw_path_is_file(path) ? path : NULL;
+        component->has_part[role] = component->script[role] || has_members(component, role);
+    }
+}

@@ -1,0 +1,95 @@
+#include "common/schema/schema.h"
+
+#include <sodium.h>
+
+#include "common/schema/load/loader.h"
+
+static void read_types(cw_loader *loader) {
+    uint32_t count = loader->listed.count;
+    loader->types = cw_arena_alloc(loader->arena, count * sizeof *loader->types);
+    loader->schema->types = loader->types;
+    loader->schema->type_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_xml *entry = loader->listed.items[i].entry;
+        loader->types[i] = (cw_entity_type){
+            .name = cw_keep(loader, entry->name), .index = i, .source = entry->source};
+        loader->listed.items[i].definition =
+            cw_read_definition(loader, CW_DEFINES_ENTITY, entry->name, entry->source);
+    }
+    cw_read_component_list(loader);
+    for (uint32_t i = 0; i < count; i++) {
+        cw_flatten(loader, &loader->types[i], loader->listed.items[i].definition);
+    }
+}
+
+static void free_loader(cw_loader *loader) {
+    for (uint32_t i = 0; i < loader->definitions.count; i++) {
+        cw_definition_free(loader->definitions.items[i]);
+    }
+    cw_array_free(&loader->definitions);
+    cw_array_free(&loader->aliases);
+    cw_array_free(&loader->listed);
+    cw_array_free(&loader->def_folders);
+    cw_arena_free(&loader->scratch);
+}
+
+static cw_schema *load(const char *world, cw_problems *problems, bool tolerates_errors) {
+    if (sodium_init() < 0) {
+        cw_problems_add(problems, CW_SEVERITY_ERROR, world, 0, "libsodium could not start");
+        return NULL;
+    }
+    cw_schema_storage *storage = cw_alloc(1, sizeof *storage);
+    cw_loader loader = {.storage = storage,
+                        .schema = &storage->schema,
+                        .arena = &storage->arena,
+                        .problems = problems};
+    bool has_list = cw_read_layout(&loader, world);
+    if (has_list) {
+        cw_read_aliases(&loader);
+        read_types(&loader);
+        cw_apply_client_names(&loader);
+        cw_decide_parts(&loader);
+    }
+    free_loader(&loader);
+    if (!has_list || (loader.error_count && !tolerates_errors)) {
+        cw_schema_free(&storage->schema);
+        return NULL;
+    }
+    return &storage->schema;
+}
+
+cw_schema *cw_schema_load(const char *world, cw_problems *problems) {
+    return load(world, problems, false);
+}
+
+cw_schema *cw_schema_load_partly(const char *world, cw_problems *problems) {
+    return load(world, problems, true);
+}
+
+void cw_schema_free(cw_schema *schema) {
+    if (!schema) {
+        return;
+    }
+    cw_schema_storage *storage = (cw_schema_storage *)schema;
+    for (uint32_t i = 0; i < storage->defaults.count; i++) {
+        cw_value_free(&storage->defaults.items[i]);
+    }
+    cw_array_free(&storage->defaults);
+    cw_arena_free(&storage->arena);
+    free(storage);
+}
+
+const cw_entity_type *cw_find_type(const cw_schema *schema, const char *name) {
+    uint32_t index = cw_name_map_get(&schema->type_names, name);
+    return index == CW_NOT_FOUND ? NULL : &schema->types[index];
+}
+
+const cw_property *cw_find_property(const cw_entity_type *type, const char *name) {
+    uint32_t index = cw_name_map_get(&type->property_names, name);
+    return index == CW_NOT_FOUND ? NULL : &type->properties[index];
+}
+
+const cw_method *cw_find_method(const cw_entity_type *type, cw_role role, const char *name) {
+    uint32_t index = cw_name_map_get(&type->method_names[role], name);
+    return index == CW_NOT_FOUND ? NULL : &type->methods[role][index];
+}

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 /* The least time that importing a world's scripts may take, unless the watchdog is off. */
-#define CW_START_UP_SECONDS 60.0
+#define CW_START_UP_SECONDS 30.0
 
 typedef struct cw_watchdog {
     _Atomic uint32_t call; /* counts outermost guards twice: odd while one is armed */

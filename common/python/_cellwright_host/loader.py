@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from _cellwright_core import ScriptTimeout
+
 from . import Problem, importer, role
 from .signatures import argument_range
 
@@ -28,6 +30,7 @@ class Loader:
         self.script_of = {name: script for name, _, script, _, _ in self.types if script}
         self.modules: dict[str, ModuleType | None] = {}
         self.problems: list[Problem] = []
+        self.is_out_of_time = False
 
     def report(self, file: str, line: int, message: str, is_error: bool = True) -> None:
         """Names a script the way the world was named, as the definitions' problems do."""
@@ -55,8 +58,11 @@ class Loader:
         if script and script not in self.modules:
             self.modules[script] = None
             try:
-                self.modules[script] = importer.import_script(script)
+                if not self.is_out_of_time:
+                    self.modules[script] = importer.import_script(script)
             except BaseException as error:
+                # The watchdog would go on to interrupt scripts that did nothing wrong.
+                self.is_out_of_time = isinstance(error, ScriptTimeout)
                 self.report_exception(error, script)
         return self.modules[script] if script else None
 

@@ -31,13 +31,6 @@ static PyObject *call(const char *name) {
     return result;
 }
 
-static bool succeeds(const char *name) {
-    PyObject *result = call(name);
-    Py_XDECREF(result);
-    PyErr_Clear();
-    return result != NULL;
-}
-
 static bool times_out(const char *name) {
     Py_XDECREF(call(name));
     bool matches = PyErr_ExceptionMatches(cw_interpreter_current()->core->script_timeout);
@@ -178,7 +171,7 @@ static void check_runaways(void) {
     }
     cw_watchdog_disarm(watchdog);
     cw_watchdog_set_limit(watchdog, 0);
-    CU_ASSERT(succeeds("innocent"));
+    run("innocent()");
     run("assert sys.gettrace() is None");
 }
 

@@ -185,15 +185,13 @@ class Mirrors(PropertyTest):
 
     def test_the_standard_library_is_tracked(self):
         held, plain = self.make("INTS", [5, 1, 4]), [5, 1, 4]
-        for values in held.value, plain:
-            heapq.heapify(values)
-            heapq.heappush(values, 0)
-            heapq.heappop(values)
-            heapq.heapreplace(values, 7)
-            bisect.insort(values, 3)
-            operator.imul(values, 2)
-            random.Random(1).shuffle(values)
-        self.assert_holds(held, plain)
+        for change, *arguments in [
+            (heapq.heapify,), (heapq.heappush, 0), (heapq.heappop,), (heapq.heapreplace, 7),
+            (heapq.heappushpop, 6), (bisect.insort, 3), (operator.imul, 2),
+            (lambda values: random.Random(1).shuffle(values),),
+        ]:
+            self.assertEqual(change(held.value, *arguments), change(plain, *arguments))
+            self.assert_holds(held, plain)
 
     def test_going_behind_its_back_is_noticed(self):
         held = self.make("BAG", [item()])

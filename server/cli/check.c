@@ -1,0 +1,123 @@
+#include "server/cli/world.h"
+
+#include "common/script/loader.h"
+#include "server/cli/commands.h"
+#include "server/cli/json.h"
+
+static const char *plural(uint32_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* Roles share module names, so each gets an interpreter of its own, as when it runs. */
+static uint32_t check_scripts(const cw_world *world, cw_problems *problems) {
+    const cw_schema *schema = world->schema;
+    cw_interpreter *cell = cw_host_main(world->host);
+    uint32_t count = cw_scripts_check(cell, schema, CW_ROLE_CELL, problems);
+
+    cw_error error;
+    cw_interpreter *client = cw_interpreter_create(world->host, &error);
+    if (client) {
+        cw_interpreter *previous = cw_interpreter_enter(client);
+        count += cw_scripts_check(client, schema, CW_ROLE_CLIENT, problems);
+        cw_interpreter_leave(previous);
+        cw_interpreter_destroy(client);
+    } else {
+        cw_problems_add(problems, CW_SEVERITY_ERROR, schema->root, 0, "%s", error.message);
+    }
+
+    uint32_t base_count = cw_scripts_compile(cell, schema, CW_ROLE_BASE, problems);
+    if (base_count) {
+        cw_problems_add(problems, CW_SEVERITY_WARNING, schema->script_folder[CW_ROLE_BASE], 0,
+                        "this version does not run base scripts: they were compiled, but their "
+                        "imports, classes and methods were not checked");
+    }
+    return count + base_count;
+}
+
+static void print_methods(const cw_entity_type *type, cw_role role, const char *prefix) {
+    fputs(prefix, stdout);
+    for (uint32_t i = 0; i < type->method_count[role]; i++) {
+        fputs(i ? ", " : "", stdout);
+        cw_json_write_string(stdout, type->methods[role][i].name);
+    }
+}
+
+static void print_type(const cw_entity_type *type) {
+    fputs("{\"name\": ", stdout);
+    cw_json_write_string(stdout, type->name);
+    fputs(", \"properties\": [", stdout);
+    for (uint32_t i = 0; i < type->property_count; i++) {
+        fputs(i ? ", " : "", stdout);
+        cw_json_write_string(stdout, type->properties[i].name);
+    }
+    print_methods(type, CW_ROLE_CLIENT, "], \"methods\": {\"client\": [");
+    print_methods(type, CW_ROLE_CELL, "], \"cell\": [");
+    print_methods(type, CW_ROLE_BASE, "], \"base\": [");
+    fputs("]}}", stdout);
+}
+
+static void print_json(const cw_schema *schema) {
+    fputs("{\"types\": [", stdout);
+    for (uint32_t i = 0; i < schema->type_count; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_type(&schema->types[i]);
+    }
+    puts("]}");
+}
+
+static void print_summary(const cw_schema *schema, bool defs_only, uint32_t scripts) {
+    uint32_t properties = 0, methods = 0;
+    for (uint32_t i = 0; i < schema->type_count; i++) {
+        properties += schema->types[i].property_count;
+        for (cw_role role = 0; role < CW_ROLE_COUNT; role++) {
+            methods += schema->types[i].method_count[role];
+        }
+    }
+    printf("No errors in %u type%s (%u propert%s, %u method%s)", schema->type_count,
+           plural(schema->type_count), properties, properties == 1 ? "y" : "ies", methods,
+           plural(methods));
+    if (defs_only) {
+        puts("; scripts were not checked.");
+    } else {
+        printf(" and %u script%s.\n", scripts, plural(scripts));
+    }
+}
+
+int cw_command_check(int argc, char **argv) {
+    const char *path = NULL;
+    bool defs_only = false, json = false;
+    cw_words assignments = {0};
+    const cw_option options[] = {
+        {"WORLD", .text = &path, .help = "the world's folder"},
+        {"--defs-only", .flag = &defs_only, .help = "skip the scripts"},
+        CW_OPTION_SET(&assignments),
+        CW_OPTION_JSON(&json),
+    };
+    int status;
+    if (!cw_parse_options(argc, argv,
+                          "Lists every problem in a world's definitions, settings and scripts.\n"
+                          "It imports the scripts, so their top-level code runs.",
+                          options, CW_COUNT_OF(options), &status)) {
+        return status;
+    }
+
+    cw_problems problems = {0};
+    cw_world world = {.schema = cw_schema_load_partly(path, &problems)};
+    if (world.schema) {
+        cw_world_configure(&world, &assignments, &problems);
+    }
+    uint32_t scripts = world.host && !defs_only ? check_scripts(&world, &problems) : 0;
+    cw_print_problems(&problems);
+    status = cw_status_of_problems(&problems);
+    if (status != CW_EXIT_OK || !world.schema) {
+        fprintf(stderr, "%u error%s, %u warning%s.\n", problems.errors, plural(problems.errors),
+                problems.warnings, plural(problems.warnings));
+    } else if (json) {
+        print_json(world.schema);
+    } else {
+        print_summary(world.schema, defs_only, scripts);
+    }
+    cw_problems_free(&problems);
+    cw_world_close(&world);
+    return status;
+}

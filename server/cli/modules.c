@@ -1,0 +1,11 @@
+/* The native modules that scripts can import in this program. */
+#include "server/cli/world.h"
+
+static const cw_native_module modules[] = {
+    {0}, /* ends the list */
+};
+
+cw_host *cw_start_python(cw_error *error) {
+    cw_host_config config = {.modules = modules, .module_count = CW_COUNT_OF(modules) - 1};
+    return cw_host_start(&config, error);
+}

@@ -1,0 +1,65 @@
+#include "server/cli/world.h"
+
+#include "common/script/settings_loader.h"
+#include "common/script/watchdog.h"
+#include "server/cli/commands.h"
+
+void cw_print_problems(const cw_problems *problems) {
+    for (uint32_t i = 0; i < problems->list.count; i++) {
+        char *text = cw_problem_text(&problems->list.items[i]);
+        fprintf(stderr, "%s\n", text);
+        free(text);
+    }
+    uint32_t left_out = problems->errors + problems->warnings - problems->list.count;
+    if (left_out) {
+        fprintf(stderr, "... and %u more\n", left_out);
+    }
+}
+
+int cw_status_of_problems(const cw_problems *problems) {
+    for (uint32_t i = 0; i < problems->list.count; i++) {
+        const cw_problem *problem = &problems->list.items[i];
+        if (problem->severity == CW_SEVERITY_ERROR && !strcmp(problem->file, "--set")) {
+            return CW_EXIT_USAGE;
+        }
+    }
+    return problems->errors ? CW_EXIT_FAILED : CW_EXIT_OK;
+}
+
+void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problems *problems) {
+    cw_error error;
+    world->host = cw_start_python(&error);
+    if (!world->host) {
+        cw_problems_add(problems, CW_SEVERITY_ERROR, "cellwright", 0, "%s", error.message);
+        return;
+    }
+    cw_overrides overrides = {0};
+    if (assignments) {
+        overrides = (cw_overrides){assignments->items, assignments->count, NULL};
+    }
+    cw_settings_load(&world->settings, world->schema, overrides, problems);
+    cw_watchdog_set_limit(cw_host_main(world->host)->watchdog, world->settings.script.time_limit);
+}
+
+int cw_world_open(cw_world *world, const char *path, const cw_words *assignments) {
+    cw_problems problems = {0};
+    *world = (cw_world){.schema = cw_schema_load(path, &problems)};
+    if (world->schema) {
+        cw_world_configure(world, assignments, &problems);
+    }
+    cw_print_problems(&problems);
+    int status = cw_status_of_problems(&problems);
+    cw_problems_free(&problems);
+    if (status != CW_EXIT_OK) {
+        cw_world_close(world);
+    }
+    return status;
+}
+
+void cw_world_close(cw_world *world) {
+    cw_host_stop(world->host);
+    if (world->schema) {
+        cw_schema_free(world->schema);
+    }
+    *world = (cw_world){0};
+}

@@ -1,0 +1,1 @@
+<root><Avatar/><Door/><Gate/><Prop/></root>

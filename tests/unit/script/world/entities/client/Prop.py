@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Prop(cellwright.Entity):
+    pass

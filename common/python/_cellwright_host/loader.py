@@ -77,7 +77,7 @@ class Loader:
         if isinstance(found, type):
             message = f"class {name} must derive from cellwright.Entity"
         else:
-            similar = [other for other in vars(module) if other.lower() == name.lower() != other]
+            similar = [other for other in vars(module) if other.lower() == name.lower()]
             message = f"there is no class {name} in this file"
             message += f"; it has '{similar[0]}'" if similar and found is None else ""
         self.report(script, class_line(script, name), message)

@@ -1,0 +1,12 @@
+# Each test_*.py is a unittest file that starts the real program.
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME_WE)
+  string(REGEX REPLACE "^test_" "live." test ${name})
+  add_test(NAME ${test} COMMAND ${CELLWRIGHT_PYTHON} -B -E -m unittest -v ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${test} PROPERTIES
+    TIMEOUT 300
+    ENVIRONMENT "CELLWRIGHT=$<TARGET_FILE:cellwright>"
+    FAIL_REGULAR_EXPRESSION "Ran 0 tests")
+endforeach()

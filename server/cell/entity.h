@@ -79,6 +79,8 @@ cw_vec3 cw_entity_velocity(const cw_entity *entity);
 void cw_entity_set_velocity(cw_cell *cell, cw_entity *entity, cw_vec3 velocity);
 void cw_entity_set_acceleration(cw_cell *cell, cw_entity *entity, cw_vec3 acceleration);
 void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_direction rates);
+/* Limits the moves that its client sends. 0 is no limit. */
+void cw_entity_set_top_speed(cw_entity *entity, double speed);
 /* Takes the goal's user data, and returns its id. */
 uint32_t cw_entity_move_to(cw_cell *cell, cw_entity *entity, cw_goal goal);
 void cw_entity_cancel_move(cw_cell *cell, cw_entity *entity);

@@ -28,11 +28,12 @@ typedef struct cw_seat {
     uint64_t credit_tick;
     cw_buffer delayed; /* calls and refreshes, from `delayed_read` on */
     size_t delayed_read;
-    uint64_t requests_received, requests_done;
+    uint64_t requests_received, requests_done; /* in this session */
     uint32_t refusals;
 } cw_seat;
 
 cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name);
+cw_seat *cw_cell_seat_of(const cw_cell *cell, uint32_t session);
 void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin);
 /* Drops its client, who is told why, once what is owed to it has been sent. It then logs out. */
 void cw_player_disconnect(cw_cell *cell, cw_entity *player, const char *reason);

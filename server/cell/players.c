@@ -34,6 +34,11 @@ cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name) {
     return NULL;
 }
 
+cw_seat *cw_cell_seat_of(const cw_cell *cell, uint32_t session) {
+    uint32_t place = cw_id_map_get(&cell->seat_of_session, session);
+    return place == CW_NOT_FOUND ? NULL : cell->seats.items[place];
+}
+
 static void set_session(cw_cell *cell, cw_seat *seat, uint32_t session) {
     cw_id_map_remove(&cell->seat_of_session, seat->session);
     cw_id_map_set(&cell->seat_of_session, session, seat->place);
@@ -190,11 +195,11 @@ static void receive_for_seat(cw_cell *cell, cw_seat *seat, const cw_link_message
 
 void cw_receive_messages(cw_cell *cell) {
     for (cw_link_message message; cw_link_receive(cell->config.from_gateway, &message);) {
-        uint32_t place = cw_id_map_get(&cell->seat_of_session, message.session);
+        cw_seat *seat = cw_cell_seat_of(cell, message.session);
         if (message.kind == CW_LINK_LOGIN) {
             receive_login(cell, &message);
-        } else if (place != CW_NOT_FOUND) {
-            receive_for_seat(cell, cell->seats.items[place], &message);
+        } else if (seat) {
+            receive_for_seat(cell, seat, &message);
         }
     }
 }

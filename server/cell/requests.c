@@ -3,7 +3,6 @@
 
 #include "common/schema/codec.h"
 #include "common/wire/message.h"
-#include "common/wire/record.h"
 #include "common/wire/world.pb-c.h"
 
 /* A client may save up this much movement, so that lost and bunched moves are not refused. */
@@ -22,7 +21,7 @@ void cw_requests_start(cw_cell *cell, cw_seat *seat) {
     seat->call_credit = cell->settings->net.calls_per_second;
     seat->allowance_tick = seat->credit_tick = cell->tick;
     seat->delayed.size = seat->delayed_read = 0;
-    seat->requests_done = seat->requests_received;
+    seat->requests_done = seat->requests_received = 0;
 }
 
 static bool is_listening(const cw_seat *seat) {
@@ -220,11 +219,7 @@ void cw_receive_requests(cw_cell *cell, cw_seat *seat, cw_bytes message) {
     }
     for (size_t i = 0; i < requests->n_calls; i++) {
         const Cw__Requests__Call *request = requests->calls[i];
-        if (request->arguments.len > CW_MAX_ARGUMENTS_SIZE) {
-            refuse_call(cell, seat, request->entity, "its arguments are too large");
-        } else {
-            delay(seat, request->entity, request->method, cw_bytes_of_field(request->arguments));
-        }
+        delay(seat, request->entity, request->method, cw_bytes_of_field(request->arguments));
     }
     cw_run_delayed_requests(cell, seat);
     bool was_behind = seat->requests_done < already_received;

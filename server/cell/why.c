@@ -25,13 +25,13 @@ static char *reason_to_see(const cw_entity *watcher, const cw_entity *entity, un
 }
 
 static char *reason_to_wait(cw_sight sight) {
-    if (sight.delivery == CW_DELIVERY_LOADING) {
+    if (sight.progress == CW_PROGRESS_LOADING) {
         return cw_copy_string("the client is still loading its prerequisites");
     }
     if (sight.is_silent) {
         return cw_copy_string("the client has stopped answering");
     }
-    if (sight.delivery == CW_DELIVERY_SENT) {
+    if (sight.progress == CW_PROGRESS_SENT) {
         return cw_copy_string("it has been sent, and the client has yet to acknowledge it");
     }
     return cw_format(
@@ -63,7 +63,7 @@ static char *reason_not_to_see(const cw_entity *watcher, const cw_entity *entity
     }
     return cw_format("its distance, %.1f m, is beyond the radius of %g m%s", distance,
                      watcher->seat->radius,
-                     sight.delivery == CW_DELIVERY_CACHED ? ", so it is only cached" : "");
+                     sight.progress == CW_PROGRESS_CACHED ? ", so it is only cached" : "");
 }
 
 char *cw_cell_why(const cw_entity *watcher, const cw_entity *entity) {
@@ -73,10 +73,10 @@ char *cw_cell_why(const cw_entity *watcher, const cw_entity *entity) {
         reason = cw_copy_string("the watcher has no client");
     } else {
         cw_sight sight = cw_witness_sight_of(watcher->seat->witness, entity->id);
-        if (sight.delivery == CW_DELIVERY_DONE) {
+        if (sight.progress == CW_PROGRESS_DONE) {
             verb = "sees";
             reason = reason_to_see(watcher, entity, sight.reasons);
-        } else if (sight.delivery >= CW_DELIVERY_WAITING) {
+        } else if (sight.progress >= CW_PROGRESS_WAITING) {
             verb = "does not yet see";
             reason = reason_to_wait(sight);
         } else {

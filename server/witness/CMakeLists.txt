@@ -7,10 +7,10 @@ cw_library(cw_witness
     detail.c
     flights.c
     pair.c
+    reckoning.c
     replica.c
     replicator.c
     sender.c
     sight.c
-    track.c
     witness.c
   USES cw_link cw_schema cw_wire)

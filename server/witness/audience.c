@@ -43,7 +43,7 @@ void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
     swap_members(audience, pair->place,
                  is_shown ? audience->shown_count++ : --audience->shown_count);
     if (is_shown && audience->shown_count == 1) {
-        /* Nobody kept its track while nobody saw it. */
+        /* Nobody kept its reckoning while nobody saw it. */
         cw_replica_resend_motion(replica);
     }
     if (witness->player == replica) {
@@ -69,25 +69,25 @@ bool cw_audience_list(cw_replica *replica) {
     return true;
 }
 
-static unsigned update_track(cw_replica *replica, cw_track *track, const cw_motion *pose) {
+static unsigned update_reckoning(cw_replica *replica, cw_reckoning *reckoning, const cw_motion *pose) {
     const cw_replicator *replicator = replica->replicator;
-    cw_track_limits limits = {replicator->seconds_per_tick, replicator->config.tolerance,
+    cw_tolerance limits = {replicator->seconds_per_tick, replicator->config.tolerance,
                               replica->rider_count ? VEHICLE_ANGLE_TOLERANCE : ANGLE_TOLERANCE};
-    return cw_track_update(track, pose, replicator->tick, replica->audience->must_resend_motion,
+    return cw_reckoning_update(reckoning, pose, replicator->tick, replica->audience->must_resend_motion,
                            &limits);
 }
 
-static unsigned update_ride_track(cw_replica *replica) {
+static unsigned update_ride_reckoning(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     if (!replica->ride) {
-        free(audience->ride_track);
-        audience->ride_track = NULL;
+        free(audience->ride_reckoning);
+        audience->ride_reckoning = NULL;
         return audience->must_resend_motion ? CW_ALL_PARTS : 0;
     }
-    if (!audience->ride_track) {
-        audience->ride_track = cw_alloc(1, sizeof *audience->ride_track);
+    if (!audience->ride_reckoning) {
+        audience->ride_reckoning = cw_alloc(1, sizeof *audience->ride_reckoning);
     }
-    return update_track(replica, audience->ride_track, replica->ride);
+    return update_reckoning(replica, audience->ride_reckoning, replica->ride);
 }
 
 static void spread_to_members(cw_replica *replica, unsigned world_parts, unsigned ride_parts) {
@@ -112,15 +112,15 @@ bool cw_audience_spread(cw_replica *replica) {
         unsigned world_parts = 0;
         unsigned ride_parts = 0;
         if (audience->has_moved || audience->must_resend_motion) {
-            world_parts = update_track(replica, &audience->track, replica->pose);
-            ride_parts = update_ride_track(replica);
+            world_parts = update_reckoning(replica, &audience->reckoning, replica->pose);
+            ride_parts = update_ride_reckoning(replica);
         }
         if (world_parts || ride_parts || audience->changed_for) {
             spread_to_members(replica, world_parts, ride_parts);
         }
         /* Clients go on extrapolating, so standing still is a change too. */
-        is_moving = cw_track_is_moving(&audience->track) ||
-                    (audience->ride_track && cw_track_is_moving(audience->ride_track));
+        is_moving = cw_reckoning_is_moving(&audience->reckoning) ||
+                    (audience->ride_reckoning && cw_reckoning_is_moving(audience->ride_reckoning));
     }
     audience->changed_for = 0;
     audience->must_resend_motion = false;
@@ -137,7 +137,7 @@ static void free_audience(cw_replica *replica) {
         cw_array_free(&audience->members);
         cw_array_free(&audience->edits);
         cw_buffer_free(&audience->edit_bytes);
-        free(audience->ride_track);
+        free(audience->ride_reckoning);
         free(audience);
         replica->audience = NULL;
     }

@@ -67,13 +67,13 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
     cw_pair *pair = &witness->pairs.items[index];
     cw_audience *audience = pair->replica->audience;
     pair->is_relative = pair->replica->ride && has_vehicle(witness, pair->replica);
-    cw_track *track = pair->is_relative ? audience->ride_track : &audience->track;
+    cw_reckoning *reckoning = pair->is_relative ? audience->ride_reckoning : &audience->reckoning;
 
-    bool is_moving = cw_track_is_moving(track);
+    bool is_moving = cw_reckoning_is_moving(reckoning);
     pair->withheld_parts = 0;
     record->has_motion = true;
     if (is_moving && !(cw_detail_parts(witness, pair) & CW_PART_POSITION)) {
-        cw_motion frozen = cw_track_at(track, replicator->tick, replicator->seconds_per_tick);
+        cw_motion frozen = cw_reckoning_at(reckoning, replicator->tick, replicator->seconds_per_tick);
         frozen.velocity = (cw_vec3){0};
         replicator->frozen_motion = cw_motion_pack(&frozen);
         record->packed_motion = &replicator->frozen_motion;
@@ -82,7 +82,7 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
         cw_detail_wait(witness, index);
     } else {
         record->packed_motion =
-            cw_track_packed(track, replicator->tick, replicator->seconds_per_tick);
+            cw_reckoning_packed(reckoning, replicator->tick, replicator->seconds_per_tick);
     }
     cw_pair_set_moving(witness, pair, is_moving);
     if (pair->replica == witness->player) {
@@ -118,7 +118,7 @@ static void add_last_state(cw_witness *witness, cw_pair *pair, cw_record *record
     }
     if (pair->calls) {
         record->has_motion = true;
-        record->packed_motion = cw_track_packed(&pair->replica->audience->track, replicator->tick,
+        record->packed_motion = cw_reckoning_packed(&pair->replica->audience->reckoning, replicator->tick,
                                                 replicator->seconds_per_tick);
     }
 }

@@ -6,7 +6,7 @@
 #include "common/wire/parcel.h"
 #include "common/wire/record.h"
 #include "server/witness/budget.h"
-#include "server/witness/track.h"
+#include "server/witness/reckoning.h"
 #include "server/witness/witness.h"
 
 #define CW_NONE UINT32_MAX
@@ -98,8 +98,8 @@ typedef struct cw_audience {
     uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
     uint32_t shown_count, observer_count;
     CW_ARRAY(cw_member) members; /* those that are shown it come first */
-    cw_track *ride_track;        /* NULL unless it rides */
-    cw_track track;
+    cw_reckoning *ride_reckoning;        /* NULL unless it rides */
+    cw_reckoning reckoning;
 
     CW_ARRAY(cw_logged_edit) edits; /* oldest first */
     cw_buffer edit_bytes;

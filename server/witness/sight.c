@@ -110,6 +110,10 @@ bool cw_witness_sees(const cw_witness *witness, uint32_t id) {
     return index != CW_NOT_FOUND && witness->pairs.items[index].state == CW_PAIR_SHOWN;
 }
 
+bool cw_witness_sees_movement(const cw_witness *witness) {
+    return witness->moving_count > 0;
+}
+
 void cw_witness_list_seen(const cw_witness *witness, cw_u32_array *ids) {
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         const cw_pair *pair = &witness->pairs.items[i];
@@ -141,15 +145,15 @@ bool cw_witness_next_sighting(cw_witness *witness, cw_sighting_event *event) {
     return is_news;
 }
 
-static cw_delivery delivery_of(const cw_pair *pair) {
+static cw_progress progress_of(const cw_pair *pair) {
     if (pair->state != CW_PAIR_SHOWN) {
-        return pair->state == CW_PAIR_CACHED ? CW_DELIVERY_CACHED : CW_DELIVERY_NONE;
+        return pair->state == CW_PAIR_CACHED ? CW_PROGRESS_CACHED : CW_PROGRESS_NONE;
     }
     if (pair->owes_presence) {
         bool is_unsent = cw_is_after(pair->presence_from, pair->serial);
-        return is_unsent ? CW_DELIVERY_WAITING : CW_DELIVERY_SENT;
+        return is_unsent ? CW_PROGRESS_WAITING : CW_PROGRESS_SENT;
     }
-    return pair->is_loading ? CW_DELIVERY_LOADING : CW_DELIVERY_DONE;
+    return pair->is_loading ? CW_PROGRESS_LOADING : CW_PROGRESS_DONE;
 }
 
 cw_sight cw_witness_sight_of(const cw_witness *witness, uint32_t id) {
@@ -161,7 +165,7 @@ cw_sight cw_witness_sight_of(const cw_witness *witness, uint32_t id) {
     uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
     if (index != CW_NOT_FOUND) {
         sight.reasons = witness->pairs.items[index].reasons;
-        sight.delivery = delivery_of(&witness->pairs.items[index]);
+        sight.progress = progress_of(&witness->pairs.items[index]);
     }
     return sight;
 }

@@ -41,6 +41,8 @@ void cw_replica_clear_reason(cw_replica *replica, cw_reason reason);
 void cw_witness_set_layers(cw_witness *witness, uint32_t layers);
 uint32_t cw_witness_layers(const cw_witness *witness);
 bool cw_witness_sees(const cw_witness *witness, uint32_t id);
+/* Whether its client is extrapolating anything, and so hears of every tick. */
+bool cw_witness_sees_movement(const cw_witness *witness);
 /* Appends the ids of the other entities that it sees. */
 void cw_witness_list_seen(const cw_witness *witness, cw_u32_array *ids);
 
@@ -68,18 +70,18 @@ const char *cw_witness_failure(const cw_witness *witness);
 void cw_witness_correct(cw_witness *witness);
 uint32_t cw_witness_correction(const cw_witness *witness);
 
-typedef enum cw_delivery {
-    CW_DELIVERY_NONE, /* it is not in view, and not cached */
-    CW_DELIVERY_CACHED,
-    CW_DELIVERY_WAITING, /* for its turn in the budget */
-    CW_DELIVERY_SENT,
-    CW_DELIVERY_LOADING,
-    CW_DELIVERY_DONE,
-} cw_delivery;
+typedef enum cw_progress {
+    CW_PROGRESS_NONE, /* it is not in view, and not cached */
+    CW_PROGRESS_CACHED,
+    CW_PROGRESS_WAITING, /* for its turn in the budget */
+    CW_PROGRESS_SENT,
+    CW_PROGRESS_LOADING,
+    CW_PROGRESS_DONE,
+} cw_progress;
 
 typedef struct cw_sight {
     unsigned reasons; /* of cw_reason */
-    cw_delivery delivery;
+    cw_progress progress;
     uint32_t waiting; /* records that the budget has put off for this client */
     uint32_t bytes_per_second;
     bool is_silent;

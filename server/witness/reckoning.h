@@ -14,12 +14,12 @@ enum {
     CW_ALL_PARTS = (1 << 6) - 1,
 };
 
-typedef struct cw_track_limits {
+typedef struct cw_tolerance {
     double seconds_per_tick;
     double distance, angle;
-} cw_track_limits;
+} cw_tolerance;
 
-typedef struct cw_track {
+typedef struct cw_reckoning {
     cw_motion sent; /* as clients read it, for `tick` */
     uint64_t tick;
     cw_direction direction; /* before it was rounded */
@@ -30,15 +30,15 @@ typedef struct cw_track {
 
     cw_packed_motion packed;
     uint64_t packed_tick;
-} cw_track;
+} cw_reckoning;
 
-/* Call it on every tick on which the pose may have changed, or the track is moving. Returns the
+/* Call it on every tick on which the pose may have changed, or the reckoning is moving. Returns the
  * parts that clients now lack, or 0. */
-unsigned cw_track_update(cw_track *track, const cw_motion *pose, uint64_t tick, bool is_forced,
-                         const cw_track_limits *limits);
-cw_motion cw_track_at(const cw_track *track, uint64_t tick, double seconds_per_tick);
-const cw_packed_motion *cw_track_packed(cw_track *track, uint64_t tick, double seconds_per_tick);
+unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick, bool is_forced,
+                         const cw_tolerance *limits);
+cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick);
+const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick);
 
-static inline bool cw_track_is_moving(const cw_track *track) {
-    return !cw_vec3_is_zero(track->sent.velocity);
+static inline bool cw_reckoning_is_moving(const cw_reckoning *reckoning) {
+    return !cw_vec3_is_zero(reckoning->sent.velocity);
 }

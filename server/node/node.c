@@ -1,0 +1,62 @@
+#include "server/node/node.h"
+
+#define NUMBER_NEAR_WRAP (UINT32_MAX - 8)
+
+static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
+    cw_gateway_config gateway = cw_gateway_defaults();
+    gateway.schema = config->schema;
+    gateway.to_cell = &node->to_cell;
+    gateway.from_cell = &node->to_gateway;
+    gateway.key = config->key;
+    gateway.entropy = config->entropy;
+    gateway.log = config->log;
+    gateway.tick_rate = config->settings->tick_rate;
+    gateway.timeout = cw_time_from_seconds(config->settings->net.timeout_seconds);
+    gateway.max_clients = config->settings->max_clients;
+    gateway.allows_guests = config->allows_guests;
+    if (config->starts_near_wrap) {
+        gateway.first_sequence = NUMBER_NEAR_WRAP;
+        gateway.first_session = UINT32_MAX - 1;
+    }
+    return cw_gateway_create(&gateway);
+}
+
+cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
+    cw_node *node = cw_alloc(1, sizeof *node);
+    node->first_number = config->starts_near_wrap ? NUMBER_NEAR_WRAP : 0;
+    cw_runtime_config runtime = {
+        .interpreter = config->interpreter,
+        .cell = {.schema = config->schema,
+                 .settings = config->settings,
+                 .from_gateway = &node->to_cell,
+                 .to_gateway = &node->to_gateway,
+                 .log = config->log,
+                 .first_number = node->first_number},
+        .place_player = config->place_player,
+        .context = config->context,
+    };
+    node->runtime = cw_runtime_create(&runtime, problems);
+    if (!node->runtime) {
+        free(node);
+        return NULL;
+    }
+    node->cell = cw_runtime_cell(node->runtime);
+    node->gateway = create_gateway(node, config);
+    return node;
+}
+
+void cw_node_destroy(cw_node *node) {
+    if (node) {
+        cw_runtime_destroy(node->runtime);
+        cw_gateway_free(node->gateway);
+        cw_link_free(&node->to_cell);
+        cw_link_free(&node->to_gateway);
+        free(node);
+    }
+}
+
+void cw_node_tick(cw_node *node, cw_time now) {
+    cw_gateway_update(node->gateway, now);
+    cw_cell_tick(node->cell);
+    cw_gateway_flush(node->gateway, now);
+}

@@ -1,0 +1,39 @@
+/* The roles of one server process, joined by their links. It does no I/O and reads no clock:
+ * `serve` drives it from a socket, and the simulator from a virtual network. */
+#pragma once
+
+#include "server/script/runtime.h"
+
+#include "server/gateway/gateway.h"
+
+/* What the pointers point to must outlive the node. */
+typedef struct cw_node_config {
+    cw_interpreter *interpreter;
+    const cw_schema *schema;
+    const cw_settings *settings;
+    const cw_log *log;
+    cw_key_pair key;
+    bool allows_guests;
+
+    /* For simulations. Zero is right for a real server. */
+    cw_entropy entropy;
+    bool starts_near_wrap; /* every counter starts just below its wrap */
+    void (*place_player)(void *context, cw_cell *cell, cw_entity *player);
+    void *context;
+} cw_node_config;
+
+typedef struct cw_node {
+    cw_link to_cell, to_gateway;
+    cw_gateway *gateway;
+    cw_runtime *runtime;
+    cw_cell *cell;
+    uint32_t first_number; /* what ticks on the wire count from */
+} cw_node;
+
+/* Imports the cell's scripts, and does not yet run onStart. Adds every problem that it finds, and
+ * returns NULL if it added an error. */
+cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems);
+/* Accepts NULL. */
+void cw_node_destroy(cw_node *node);
+/* Afterwards, send what is in the gateway's outbox. */
+void cw_node_tick(cw_node *node, cw_time now);

@@ -1,0 +1,14 @@
+cw_library(cw_cell_script
+  SOURCES
+    classes.c
+    entities_view.c
+    entity.c
+    entity_motion.c
+    entity_sight.c
+    entity_timers.c
+    hooks.c
+    module.c
+    property.c
+    remote.c
+    runtime.c
+  USES cw_cell cw_script)

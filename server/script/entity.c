@@ -1,0 +1,297 @@
+/* cellwright.Entity: a handle to an entity that C owns. This file is its life and its identity. */
+#include "server/script/internal.h"
+
+static cw_entity *entity_of(PyObject *object) {
+    const cw_entity_object *self = (cw_entity_object *)object;
+    return self->runtime ? cw_cell_resolve(self->runtime->cell, self->handle) : NULL;
+}
+
+bool cw_resolve(PyObject *object, cw_self *self) {
+    cw_entity *entity = entity_of(object);
+    if (!entity) {
+        PyErr_Format(cw_state_of_type(Py_TYPE(object))->interpreter->core->destroyed_error,
+                     "%s %u has been destroyed", Py_TYPE(object)->tp_name,
+                     ((cw_entity_object *)object)->id);
+        return false;
+    }
+    cw_runtime *runtime = ((cw_entity_object *)object)->runtime;
+    *self = (cw_self){entity, runtime->cell, runtime, runtime->interpreter};
+    return true;
+}
+
+bool cw_resolve_argument(const cw_runtime *runtime, PyObject *object, const char *what,
+                         cw_self *out) {
+    if (!PyObject_TypeCheck(object, runtime->module->entity_type)) {
+        PyErr_Format(PyExc_TypeError, "%s must be an entity, not %s", what,
+                     Py_TYPE(object)->tp_name);
+        return false;
+    }
+    return cw_resolve(object, out);
+}
+
+bool cw_resolve_player(PyObject *object, const char *what, cw_self *self) {
+    if (!cw_resolve(object, self)) {
+        return false;
+    }
+    if (!self->entity->seat) {
+        PyErr_Format(PyExc_RuntimeError, "%s needs an entity with a client, and %s %u has none",
+                     what, self->entity->replica->type->name, self->entity->id);
+        return false;
+    }
+    return true;
+}
+
+bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self) {
+    if (!value) {
+        PyErr_SetString(PyExc_AttributeError, "this attribute cannot be deleted");
+        return false;
+    }
+    return cw_resolve(object, self);
+}
+
+static bool apply_defaults(PyObject *object, const cw_class *class, bool is_player) {
+    PyObject *name = NULL;
+    PyObject *value = NULL;
+    for (Py_ssize_t at = 0; PyDict_Next(class->defaults, &at, &name, &value);) {
+        bool applies = is_player || PyUnicode_CompareWithASCIIString(name, "visibleLayers") != 0;
+        if (applies && PyObject_SetAttr(object, name, value) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool apply_attributes(PyObject *object, PyObject *attributes) {
+    PyObject *name = NULL;
+    PyObject *value = NULL;
+    for (Py_ssize_t at = 0; attributes && PyDict_Next(attributes, &at, &name, &value);) {
+        PyObject *descriptor = PyObject_GetAttr((PyObject *)Py_TYPE(object), name);
+        bool is_settable = descriptor && Py_TYPE(descriptor)->tp_descr_set;
+        Py_XDECREF(descriptor);
+        if (!is_settable) {
+            PyErr_Format(PyExc_TypeError, "%s has no cell property %R",
+                         ((cw_entity_object *)object)->type->name, name);
+            return false;
+        }
+        if (PyObject_SetAttr(object, name, value) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObject *attributes) {
+    const cw_class *class = &runtime->classes[entity->replica->type->index];
+    PyTypeObject *type = (PyTypeObject *)class->object;
+    cw_handle handle = cw_handle_of(entity);
+    uint32_t id = entity->id;
+    PyObject *object = type->tp_alloc(type, 0);
+    if (!object) {
+        return NULL;
+    }
+    cw_entity_object *self = (cw_entity_object *)object;
+    self->handle = handle;
+    self->id = id;
+    self->runtime = runtime;
+    self->type = entity->replica->type;
+    entity->script = Py_NewRef(object);
+    if (!apply_defaults(object, class, entity->is_player) || !apply_attributes(object, attributes)) {
+        Py_CLEAR(object);
+    }
+    return object;
+}
+
+void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
+    const cw_class *class = &runtime->classes[((cw_entity_object *)object)->type->index];
+    if (entity_of(object)) {
+        cw_call_entity(runtime, object, &class->init, "__init__", NULL, 0);
+    }
+    if (entity_of(object)) {
+        cw_call_entity(runtime, object, &class->on_spawn, "onSpawn", NULL, 0);
+    }
+}
+
+void cw_entity_object_release(PyObject *object) {
+    cw_entity_object *self = (cw_entity_object *)object;
+    cw_mirror **mirrors = self->mirrors;
+    self->runtime = NULL;
+    self->mirrors = NULL;
+    for (uint32_t i = 0; mirrors && i < self->type->property_count; i++) {
+        cw_mirror_detach_destroyed(mirrors[i]);
+    }
+    free((void *)mirrors);
+    Py_DECREF(object);
+}
+
+bool cw_is_kind_of(const cw_entity_type *type, const cw_entity_type *ancestor) {
+    for (uint32_t i = 0; i < type->ancestor_count; i++) {
+        if (!strcmp(type->ancestors[i], ancestor->name)) {
+            return true;
+        }
+    }
+    return type == ancestor;
+}
+
+const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *name) {
+    if (PyType_Check(name)) {
+        for (uint32_t i = 0; i < runtime->schema->type_count; i++) {
+            if (runtime->classes[i].object == name) {
+                return &runtime->schema->types[i];
+            }
+        }
+    } else if (PyUnicode_Check(name)) {
+        Py_ssize_t size = 0;
+        const char *text = PyUnicode_AsUTF8AndSize(name, &size);
+        const cw_entity_type *type = text ? cw_find_type(runtime->schema, text) : NULL;
+        if (type && strlen(text) == (size_t)size) {
+            return type;
+        }
+    } else {
+        PyErr_Format(PyExc_TypeError, "an entity type is a name or a class, not %s",
+                     Py_TYPE(name)->tp_name);
+        return NULL;
+    }
+    PyErr_Clear();
+    PyErr_Format(PyExc_ValueError, "entities.xml lists no type %R", name);
+    return NULL;
+}
+
+PyObject *cw_list_entities(const cw_cell *cell, const cw_u32_array *slots, const cw_entity *except,
+                           const cw_entity_type *type) {
+    PyObject *list = PyList_New(0);
+    for (uint32_t i = 0; list && i < slots->count; i++) {
+        const cw_entity *entity = cw_cell_entity_in(cell, slots->items[i]);
+        bool is_wanted = entity != except && entity->id && entity->script &&
+                         (!type || cw_is_kind_of(entity->replica->type, type));
+        if (is_wanted && PyList_Append(list, entity->script) < 0) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *get_id(PyObject *object, void *closure) {
+    (void)closure;
+    return PyLong_FromUnsignedLong(((cw_entity_object *)object)->id);
+}
+
+static PyObject *get_is_destroyed(PyObject *object, void *closure) {
+    (void)closure;
+    return PyBool_FromLong(!entity_of(object));
+}
+
+static PyObject *get_class_name(PyObject *object, void *closure) {
+    (void)closure;
+    const cw_entity_object *self = (cw_entity_object *)object;
+    /* A released entity may have outlived its definitions. */
+    return self->runtime ? PyUnicode_FromString(self->type->name) : PyType_GetName(Py_TYPE(object));
+}
+
+static PyObject *get_space(PyObject *object, void *closure) {
+    (void)closure;
+    cw_self self;
+    return cw_resolve(object, &self) ? PyLong_FromUnsignedLong(self.entity->replica->space) : NULL;
+}
+
+static PyObject *get_always_active(PyObject *object, void *closure) {
+    (void)closure;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    return PyBool_FromLong(self.entity->is_always_active || self.entity->is_player);
+}
+
+static int set_always_active(PyObject *object, PyObject *value, void *closure) {
+    (void)closure;
+    cw_self self;
+    int is_active = value ? PyObject_IsTrue(value) : 0;
+    if (is_active < 0 || !cw_resolve_to_set(object, value, &self)) {
+        return -1;
+    }
+    cw_entity_set_always_active(self.cell, self.entity, is_active);
+    return 0;
+}
+
+static PyObject *destroy(PyObject *object, PyObject *unused) {
+    (void)unused;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_entity_destroy(self.cell, self.entity);
+    Py_RETURN_NONE;
+}
+
+static PyObject *represent(PyObject *object) {
+    return PyUnicode_FromFormat("<%s %u%s>", Py_TYPE(object)->tp_name,
+                                ((cw_entity_object *)object)->id,
+                                entity_of(object) ? "" : ", destroyed");
+}
+
+/* By id, so that a set of entities has the same order in every run. */
+static Py_hash_t hash(PyObject *object) {
+    return ((cw_entity_object *)object)->id;
+}
+
+static PyObject *refuse_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    (void)arguments;
+    (void)keywords;
+    return PyErr_Format(PyExc_TypeError, "make a %s with cellwright.spawn, not by calling its class",
+                        type->tp_name);
+}
+
+static const PyGetSetDef attributes[] = {
+    {"id", get_id, NULL, NULL, NULL},
+    {"isDestroyed", get_is_destroyed, NULL, NULL, NULL},
+    {"className", get_class_name, NULL, NULL, NULL},
+    {"spaceID", get_space, NULL, NULL, NULL},
+    {"alwaysActive", get_always_active, set_always_active, NULL, NULL},
+    {0},
+};
+
+static const PyMethodDef methods[] = {
+    {"destroy", destroy, METH_NOARGS, NULL},
+    {0},
+};
+
+static bool add_member(PyTypeObject *type, const char *name, PyObject *descriptor) {
+    bool is_ok = descriptor && PyObject_SetAttrString((PyObject *)type, name, descriptor) == 0;
+    Py_XDECREF(descriptor);
+    return is_ok;
+}
+
+/* CPython only reads the definitions, though its signatures do not say so. */
+static bool add_members(PyTypeObject *type, const cw_members *members) {
+    bool is_ok = true;
+    for (const PyGetSetDef *each = members->attributes; is_ok && each->name; each++) {
+        is_ok = add_member(type, each->name, PyDescr_NewGetSet(type, (PyGetSetDef *)each));
+    }
+    for (const PyMethodDef *each = members->methods; is_ok && each->ml_name; each++) {
+        is_ok = add_member(type, each->ml_name, PyDescr_NewMethod(type, (PyMethodDef *)each));
+    }
+    return is_ok;
+}
+
+PyTypeObject *cw_make_entity_type(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "The base of every cell entity's class."},
+        {Py_tp_new, refuse_new},
+        {Py_tp_dealloc, cw_free_object},
+        {Py_tp_repr, represent},
+        {Py_tp_hash, hash},
+        {0, NULL},
+    };
+    PyType_Spec spec = {"cellwright.Entity", sizeof(cw_entity_object), 0,
+                        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+    PyTypeObject *type = (PyTypeObject *)PyType_FromModuleAndSpec(module, &spec, NULL);
+    const cw_members own = {attributes, methods};
+    const cw_members *subjects[] = {&own, &cw_motion_members, &cw_timer_members, &cw_sight_members,
+                                    &cw_remote_members};
+    for (size_t i = 0; type && i < CW_COUNT_OF(subjects); i++) {
+        if (!add_members(type, subjects[i])) {
+            Py_CLEAR(type);
+        }
+    }
+    return type;
+}

@@ -1,0 +1,304 @@
+/* Entity's position, direction, velocity, goals, teleports and vehicles. */
+#include "server/script/internal.h"
+
+#define MOST_ANGLE 1e6
+#define MOST_ACCELERATION 1e7
+
+bool cw_position_from_python(const cw_interpreter *interpreter, PyObject *object, cw_vec3 *out) {
+    return cw_vec3_from_python_within(interpreter, object, "position", CW_MAX_COORDINATE, out);
+}
+
+bool cw_direction_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,
+                              cw_direction *out) {
+    cw_vec3 angles;
+    if (!cw_vec3_from_python_within(interpreter, object, what, MOST_ANGLE, &angles)) {
+        return false;
+    }
+    *out = (cw_direction){(float)angles.x, (float)angles.y, (float)angles.z};
+    return true;
+}
+
+static cw_vec3 vector_of(cw_direction angles) {
+    return (cw_vec3){angles.roll, angles.pitch, angles.yaw};
+}
+
+static cw_direction angles_of(cw_vec3 vector) {
+    return (cw_direction){(float)vector.x, (float)vector.y, (float)vector.z};
+}
+
+static cw_vec3 position_of(const cw_entity *entity) {
+    return entity->pose.position;
+}
+
+static cw_vec3 local_position_of(const cw_entity *entity) {
+    return cw_entity_local_pose(entity)->position;
+}
+
+static cw_vec3 direction_of(const cw_entity *entity) {
+    return vector_of(entity->pose.direction);
+}
+
+static cw_vec3 acceleration_of(const cw_entity *entity) {
+    return entity->acceleration;
+}
+
+static cw_vec3 angular_velocity_of(const cw_entity *entity) {
+    return vector_of(entity->angular_velocity);
+}
+
+static void set_direction(cw_cell *cell, cw_entity *entity, cw_vec3 angles) {
+    cw_entity_set_direction(cell, entity, angles_of(angles));
+}
+
+static void set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_vec3 rates) {
+    cw_entity_set_angular_velocity(cell, entity, angles_of(rates));
+}
+
+typedef struct vector_attribute {
+    const char *name;
+    double limit;
+    cw_vec3 (*get)(const cw_entity *entity);
+    void (*set)(cw_cell *cell, cw_entity *entity, cw_vec3 value);
+} vector_attribute;
+
+static const vector_attribute vector_attributes[] = {
+    {"position", CW_MAX_COORDINATE, position_of, cw_entity_set_position},
+    {"localPosition", CW_MAX_COORDINATE, local_position_of, cw_entity_set_local_position},
+    {"direction", MOST_ANGLE, direction_of, set_direction},
+    {"velocity", CW_MAX_SPEED, cw_entity_velocity, cw_entity_set_velocity},
+    {"acceleration", MOST_ACCELERATION, acceleration_of, cw_entity_set_acceleration},
+    {"angularVelocity", MOST_ANGLE, angular_velocity_of, set_angular_velocity},
+};
+_Static_assert(CW_COUNT_OF(vector_attributes) == CW_VECTOR_ATTRIBUTE_COUNT, "one name for each");
+
+static PyObject *get_vector(PyObject *object, void *closure) {
+    const vector_attribute *attribute = closure;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_vec3 value = attribute->get(self.entity);
+    PyObject **name = &self.runtime->vector_names[attribute - vector_attributes];
+    if (!*name && !(*name = PyUnicode_InternFromString(attribute->name))) {
+        return NULL;
+    }
+    return cw_vector3_bound(self.interpreter, value, object, *name);
+}
+
+static int set_vector(PyObject *object, PyObject *value, void *closure) {
+    const vector_attribute *attribute = closure;
+    cw_self self;
+    cw_vec3 vector;
+    if (!cw_resolve_to_set(object, value, &self) ||
+        !cw_vec3_from_python_within(self.interpreter, value, attribute->name, attribute->limit,
+                                    &vector) ||
+        !cw_resolve(object, &self)) {
+        return -1;
+    }
+    attribute->set(self.cell, self.entity, vector);
+    return 0;
+}
+
+/* The closure is the angle's offset in a cw_direction. */
+static PyObject *get_angle(PyObject *object, void *closure) {
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    return PyFloat_FromDouble(*(float *)((char *)&self.entity->pose.direction + (size_t)closure));
+}
+
+static int set_angle(PyObject *object, PyObject *value, void *closure) {
+    cw_self self;
+    double angle = 0;
+    if (!cw_resolve_to_set(object, value, &self) ||
+        !cw_number_from_python(self.interpreter, value, "an angle", -MOST_ANGLE, MOST_ANGLE,
+                               &angle) ||
+        !cw_resolve(object, &self)) {
+        return -1;
+    }
+    cw_direction direction = self.entity->pose.direction;
+    *(float *)((char *)&direction + (size_t)closure) = (float)angle;
+    cw_entity_set_direction(self.cell, self.entity, direction);
+    return 0;
+}
+
+static PyObject *get_top_speed(PyObject *object, void *closure) {
+    (void)closure;
+    cw_self self;
+    return cw_resolve(object, &self) ? PyFloat_FromDouble(self.entity->top_speed) : NULL;
+}
+
+static int set_top_speed(PyObject *object, PyObject *value, void *closure) {
+    (void)closure;
+    cw_self self;
+    double speed = 0;
+    if (!cw_resolve_to_set(object, value, &self) ||
+        !cw_number_from_python(self.interpreter, value, "topSpeed", 0, CW_MAX_SPEED, &speed) ||
+        !cw_resolve(object, &self)) {
+        return -1;
+    }
+    cw_entity_set_top_speed(self.entity, speed);
+    return 0;
+}
+
+static PyObject *move_to_point(PyObject *object, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"point", "speed", "stopDistance", "userData", "face", "vertical", NULL};
+    PyObject *point = NULL;
+    PyObject *speed = NULL;
+    PyObject *stop = NULL;
+    PyObject *user_data = NULL;
+    int faces_it = 1;
+    int climbs = 1;
+    cw_self self;
+    cw_goal goal = {0};
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO|OOpp:moveToPoint", names, &point,
+                                     &speed, &stop, &user_data, &faces_it, &climbs) ||
+        !cw_resolve(object, &self) ||
+        !cw_vec3_from_python_within(self.interpreter, point, "point", CW_MAX_COORDINATE,
+                                    &goal.point) ||
+        !cw_number_from_python(self.interpreter, speed, "speed", 1e-6, CW_MAX_SPEED, &goal.speed) ||
+        (stop && !cw_number_from_python(self.interpreter, stop, "stopDistance", 0,
+                                        CW_MAX_COORDINATE, &goal.stop_distance)) ||
+        !cw_user_data_from_python(self.runtime, user_data, &goal.user_data) ||
+        !cw_resolve(object, &self)) {
+        cw_value_free(&goal.user_data);
+        return NULL;
+    }
+    goal.faces_it = faces_it;
+    goal.climbs = climbs;
+    return PyLong_FromUnsignedLong(cw_entity_move_to(self.cell, self.entity, goal));
+}
+
+static bool read_destination(const cw_self *self, PyObject *nearby, uint32_t *space) {
+    if (nearby == Py_None) {
+        *space = self->entity->replica->space;
+        return true;
+    }
+    if (PyLong_Check(nearby)) {
+        return cw_space_from_python(self->runtime, nearby, space);
+    }
+    cw_self other;
+    if (!cw_resolve_argument(self->runtime, nearby, "nearbyEntity", &other)) {
+        return false;
+    }
+    *space = other.entity->replica->space;
+    return cw_require_space(self->runtime, *space);
+}
+
+static PyObject *teleport(PyObject *object, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"nearbyEntity", "position", "direction", NULL};
+    PyObject *nearby = NULL;
+    PyObject *position_object = NULL;
+    PyObject *direction_object = Py_None;
+    cw_self self;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO|O:teleport", names, &nearby,
+                                     &position_object, &direction_object) ||
+        !cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_vec3 position;
+    cw_direction direction = self.entity->pose.direction;
+    uint32_t space = 0;
+    if (!cw_position_from_python(self.interpreter, position_object, &position) ||
+        (direction_object != Py_None &&
+         !cw_direction_from_python(self.interpreter, direction_object, "direction", &direction)) ||
+        !cw_resolve(object, &self) || !read_destination(&self, nearby, &space)) {
+        return NULL;
+    }
+    cw_entity_teleport(self.cell, self.entity, space, position, direction);
+    Py_RETURN_NONE;
+}
+
+static PyObject *entities_in_range(PyObject *object, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"radius", "type", "position", NULL};
+    PyObject *radius_object = NULL;
+    PyObject *type_name = Py_None;
+    PyObject *position_object = Py_None;
+    cw_self self;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|OO:entitiesInRange", names,
+                                     &radius_object, &type_name, &position_object) ||
+        !cw_resolve(object, &self)) {
+        return NULL;
+    }
+    double radius = 0;
+    cw_vec3 centre = self.entity->pose.position;
+    const cw_entity_type *type = NULL;
+    if (!cw_number_from_python(self.interpreter, radius_object, "radius", 0, INFINITY, &radius) ||
+        (type_name != Py_None && !(type = cw_type_from_python(self.runtime, type_name))) ||
+        (position_object != Py_None &&
+         !cw_position_from_python(self.interpreter, position_object, &centre)) ||
+        !cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_u32_array slots = {0};
+    cw_cell_query(self.cell, self.entity->replica->space, centre, radius, &slots);
+    PyObject *list = cw_list_entities(self.cell, &slots, self.entity, type);
+    cw_array_free(&slots);
+    return list;
+}
+
+static PyObject *get_vehicle(PyObject *object, void *closure) {
+    (void)closure;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    const cw_entity *vehicle = cw_entity_vehicle(self.entity);
+    return Py_NewRef(vehicle ? vehicle->script : Py_None);
+}
+
+static PyObject *board_vehicle(PyObject *object, PyObject *vehicle_object) {
+    cw_self self;
+    cw_self vehicle;
+    cw_error error;
+    if (!cw_resolve(object, &self) ||
+        !cw_resolve_argument(self.runtime, vehicle_object, "the vehicle", &vehicle)) {
+        return NULL;
+    }
+    if (!cw_entity_board(self.cell, self.entity, vehicle.entity, &error)) {
+        return PyErr_Format(PyExc_ValueError, "%s", error.message);
+    }
+    Py_RETURN_NONE;
+}
+
+static PyObject *alight_vehicle(PyObject *object, PyObject *unused) {
+    (void)unused;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_entity_alight(self.cell, self.entity);
+    Py_RETURN_NONE;
+}
+
+#define VECTOR_ATTRIBUTE(name, index)                                                              \
+    { name, get_vector, set_vector, NULL, (void *)&vector_attributes[index] }
+#define ANGLE_ATTRIBUTE(angle)                                                                     \
+    { #angle, get_angle, set_angle, NULL, (void *)offsetof(cw_direction, angle) }
+
+static const PyGetSetDef attributes[] = {
+    VECTOR_ATTRIBUTE("position", 0),
+    VECTOR_ATTRIBUTE("localPosition", 1),
+    VECTOR_ATTRIBUTE("direction", 2),
+    VECTOR_ATTRIBUTE("velocity", 3),
+    VECTOR_ATTRIBUTE("acceleration", 4),
+    VECTOR_ATTRIBUTE("angularVelocity", 5),
+    ANGLE_ATTRIBUTE(roll),
+    ANGLE_ATTRIBUTE(pitch),
+    ANGLE_ATTRIBUTE(yaw),
+    {"topSpeed", get_top_speed, set_top_speed, NULL, NULL},
+    {"vehicle", get_vehicle, NULL, NULL, NULL},
+    {0},
+};
+
+static const PyMethodDef methods[] = {
+    {"moveToPoint", CW_PY_FUNCTION(move_to_point), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"teleport", CW_PY_FUNCTION(teleport), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"entitiesInRange", CW_PY_FUNCTION(entities_in_range), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"boardVehicle", board_vehicle, METH_O, NULL},
+    {"alightVehicle", alight_vehicle, METH_NOARGS, NULL},
+    {0},
+};
+
+const cw_members cw_motion_members = {attributes, methods};

@@ -1,0 +1,181 @@
+/* From the cell's hooks to scripts' callbacks. */
+#include "server/script/internal.h"
+
+enum { MOST_HOOK_ARGUMENTS = 5 };
+
+void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *handler,
+                    const char *name, PyObject *const *arguments, size_t count) {
+    if (!cw_handler_exists(handler)) {
+        return;
+    }
+    PyObject *result = cw_handler_call(runtime->interpreter, handler, object, arguments, count);
+    if (result) {
+        Py_DECREF(result);
+    } else {
+        const cw_entity_object *entity = (cw_entity_object *)object;
+        cw_report_exception(runtime->interpreter, "%s %u: %s", entity->type->name, entity->id, name);
+    }
+}
+
+/* Making an argument can fail. The call then fails with that exception. */
+static void call_and_release(cw_runtime *runtime, const cw_entity *entity,
+                             const cw_handler *handler, const char *name, PyObject **arguments,
+                             size_t count) {
+    PyObject *object = entity->script;
+    const cw_entity_type *type = entity->replica->type;
+    if (PyErr_Occurred()) {
+        cw_report_exception(runtime->interpreter, "%s %u: %s", type->name, entity->id, name);
+    } else {
+        cw_call_entity(runtime, object, handler, name, arguments, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Py_XDECREF(arguments[i]);
+    }
+}
+
+/* KBEngine's handlers take a height after the range, and BigWorld's do not. */
+static size_t trap_arguments(const cw_runtime *runtime, const cw_handler *handler,
+                             const cw_hook_call *call, PyObject **arguments) {
+    size_t count = 0;
+    arguments[count++] = Py_NewRef(call->other);
+    arguments[count++] = PyFloat_FromDouble(call->range);
+    if (handler->parameter_count >= MOST_HOOK_ARGUMENTS) {
+        arguments[count++] = PyFloat_FromDouble(call->height);
+    }
+    arguments[count++] = PyLong_FromUnsignedLong(call->id);
+    arguments[count++] = cw_user_data_to_python(runtime, call->user_data);
+    return count;
+}
+
+static size_t hook_arguments(const cw_runtime *runtime, const cw_handler *handler,
+                             const cw_hook_call *call, PyObject **arguments) {
+    switch (call->hook) {
+    case CW_HOOK_TICK:
+        arguments[0] = Py_NewRef(runtime->tick_seconds);
+        return 1;
+    case CW_HOOK_TIMER:
+    case CW_HOOK_MOVE:
+        arguments[0] = PyLong_FromUnsignedLong(call->id);
+        arguments[1] = cw_user_data_to_python(runtime, call->user_data);
+        return 2;
+    case CW_HOOK_ENTER_TRAP:
+    case CW_HOOK_LEAVE_TRAP:
+        return trap_arguments(runtime, handler, call, arguments);
+    case CW_HOOK_ENTERED_AOI:
+    case CW_HOOK_LEFT_AOI:
+        arguments[0] = Py_NewRef(call->other);
+        return 1;
+    case CW_HOOK_WITNESSED:
+        arguments[0] = PyBool_FromLong(call->is_witnessed);
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+static void run(void *context, cw_entity *entity, const cw_hook_call *call) {
+    cw_runtime *runtime = context;
+    const cw_handler *handler = &runtime->classes[entity->replica->type->index].hooks[call->hook];
+    PyObject *arguments[MOST_HOOK_ARGUMENTS];
+    size_t count = hook_arguments(runtime, handler, call, arguments);
+    call_and_release(runtime, entity, handler, cw_hook_name(call->hook), arguments, count);
+}
+
+static void run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
+                        const cw_value *values) {
+    cw_runtime *runtime = context;
+    const cw_handler *handler =
+        &runtime->classes[entity->replica->type->index].methods[method->index];
+    cw_handle handle = cw_handle_of(entity);
+    PyObject *arguments[CW_MAX_HANDLER_ARGUMENTS];
+    size_t count = 0;
+    /* KBEngine passes the caller only to a method that has a parameter for it. */
+    if (handler->parameter_count != method->argument_count) {
+        arguments[count++] = PyLong_FromUnsignedLong(caller);
+    }
+    for (uint32_t i = 0; i < method->argument_count && !PyErr_Occurred(); i++) {
+        arguments[count++] =
+            cw_value_to_python(&runtime->converter, method->arguments[i].type, &values[i]);
+    }
+    if (cw_cell_resolve(runtime->cell, handle)) {
+        call_and_release(runtime, entity, handler, method->name, arguments, count);
+        return;
+    }
+    PyErr_Clear();
+    for (size_t i = 0; i < count; i++) {
+        Py_XDECREF(arguments[i]);
+    }
+}
+
+static bool read_verdict(PyObject *verdict, cw_error *refusal) {
+    if (PyUnicode_Check(verdict)) {
+        const char *reason = PyUnicode_AsUTF8(verdict);
+        PyErr_Clear();
+        return cw_fail(refusal, "%s", reason && *reason ? reason : "the login was refused");
+    }
+    int is_welcome = verdict == Py_None ? 1 : PyObject_IsTrue(verdict);
+    PyErr_Clear();
+    return is_welcome == 1 || cw_fail(refusal, "the login was refused");
+}
+
+static bool admit(void *context, const char *name, cw_bytes data, cw_error *refusal) {
+    cw_runtime *runtime = context;
+    if (!cw_handler_exists(&runtime->on_login)) {
+        return true;
+    }
+    PyObject *arguments[] = {
+        PyUnicode_FromString(name),
+        PyBytes_FromStringAndSize((const char *)data.data, (Py_ssize_t)data.size),
+    };
+    PyObject *verdict =
+        cw_handler_call(runtime->interpreter, &runtime->on_login, NULL, arguments, 2);
+    if (!verdict) {
+        cw_report_exception(runtime->interpreter, "main: onLogin of %s", name);
+    }
+    bool is_welcome = verdict ? read_verdict(verdict, refusal)
+                              : cw_fail(refusal, "the login was refused: the server's script failed");
+    Py_XDECREF(verdict);
+    Py_XDECREF(arguments[0]);
+    Py_XDECREF(arguments[1]);
+    return is_welcome;
+}
+
+static void place(const cw_runtime *runtime, cw_handle handle) {
+    cw_entity *player = cw_cell_resolve(runtime->cell, handle);
+    if (player && runtime->config.place_player) {
+        runtime->config.place_player(runtime->config.context, runtime->cell, player);
+    }
+}
+
+static bool start_player(void *context, cw_entity *player) {
+    cw_runtime *runtime = context;
+    cw_handle handle = cw_handle_of(player);
+    const char *type_name = player->replica->type->name;
+    place(runtime, handle);
+    PyObject *object = cw_entity_object_create(runtime, player, NULL);
+    if (!object) {
+        cw_report_exception(runtime->interpreter, "creating the player's %s", type_name);
+        return false;
+    }
+    cw_entity_object_start(runtime, object);
+    Py_DECREF(object);
+    place(runtime, handle);
+    return true;
+}
+
+static void release(void *context, void *script) {
+    (void)context;
+    cw_entity_object_release(script);
+}
+
+cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
+    return (cw_cell_hooks){
+        .context = runtime,
+        .handled = runtime->handled,
+        .admit = admit,
+        .start_player = start_player,
+        .run = run,
+        .run_exposed = run_exposed,
+        .release = release,
+    };
+}

@@ -1,0 +1,141 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "server/script/runtime.h"
+
+#include "common/script/convert.h"
+#include "common/script/core.h"
+#include "common/script/handler.h"
+#include "common/script/loader.h"
+#include "common/script/mirror.h"
+#include "common/script/report.h"
+#include "common/script/vector.h"
+#include "server/cell/player.h"
+
+#define CW_HELPER_TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
+
+enum { CW_VECTOR_ATTRIBUTE_COUNT = 6 };
+
+typedef struct cw_module_state {
+    cw_interpreter *interpreter;
+    cw_runtime *runtime; /* NULL unless a world is running */
+    PyTypeObject *entity_type, *property_type, *remote_type, *view_type;
+} cw_module_state;
+
+/* An entity type's class, with all that can be looked up once. */
+typedef struct cw_class {
+    PyObject *object; /* NULL for a type without a cell part */
+    cw_handler hooks[CW_HOOK_COUNT];
+    cw_handler init, on_spawn;
+    cw_handler *methods; /* by cell method index */
+    PyObject *defaults;  /* a dict of what the class's body gave engine attributes and properties */
+} cw_class;
+
+struct cw_runtime {
+    cw_runtime_config config;
+    cw_interpreter *interpreter;
+    cw_module_state *module;
+    const cw_schema *schema;
+    cw_cell *cell;
+    cw_scripts scripts;
+    cw_class *classes; /* by type index */
+    uint32_t *handled;
+    cw_handler on_start, on_login, on_stop;
+    cw_converter converter;
+    PyObject *tick_seconds; /* onTick's argument */
+    PyObject *vector_names[CW_VECTOR_ATTRIBUTE_COUNT];
+};
+
+typedef struct cw_entity_object {
+    PyObject_HEAD
+    cw_runtime *runtime; /* NULL once the cell has released it */
+    cw_handle handle;
+    uint32_t id;
+    cw_mirror **mirrors; /* by property index; NULL until one is needed */
+    const cw_entity_type *type;
+} cw_entity_object;
+
+/* A live entity, with all that a binding needs. */
+typedef struct cw_self {
+    cw_entity *entity;
+    cw_cell *cell;
+    cw_runtime *runtime;
+    cw_interpreter *interpreter;
+} cw_self;
+
+/* module.c */
+cw_module_state *cw_state_of_type(PyTypeObject *type);
+/* Raises RuntimeError if no world is running. */
+cw_runtime *cw_running(const cw_module_state *state);
+/* Each raises unless the space exists. */
+bool cw_require_space(const cw_runtime *runtime, long long space);
+bool cw_space_from_python(const cw_runtime *runtime, PyObject *object, uint32_t *space);
+/* Reads a number from `least` to `most`, or raises. */
+bool cw_number_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,
+                           double least, double most, double *out);
+
+/* entity.c */
+PyTypeObject *cw_make_entity_type(PyObject *module);
+/* Raises DestroyedError. Converting a script's object can run that script, and so destroy the
+ * entity: resolve again before using it. */
+bool cw_resolve(PyObject *object, cw_self *self);
+/* The same for an argument, which raises TypeError if it is no entity. */
+bool cw_resolve_argument(const cw_runtime *runtime, PyObject *object, const char *what,
+                         cw_self *out);
+/* The same, and raises RuntimeError unless it has a client. */
+bool cw_resolve_player(PyObject *object, const char *what, cw_self *self);
+/* The same for a setter, which raises if the attribute is being deleted. */
+bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self);
+/* Gives a new entity its object, with its class's defaults and then `attributes` (a dict, or NULL).
+ * Returns a new reference. If that raises, the caller discards the entity. */
+PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObject *attributes);
+/* Runs __init__ and onSpawn. */
+void cw_entity_object_start(cw_runtime *runtime, PyObject *object);
+void cw_entity_object_release(PyObject *object);
+/* A list of the objects of the entities in `slots`, but for `except` and those not of `type`. */
+PyObject *cw_list_entities(const cw_cell *cell, const cw_u32_array *slots, const cw_entity *except,
+                           const cw_entity_type *type);
+const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *name);
+bool cw_is_kind_of(const cw_entity_type *type, const cw_entity_type *ancestor);
+
+/* Each subject's share of Entity's attributes and methods. */
+typedef struct cw_members {
+    const PyGetSetDef *attributes;
+    const PyMethodDef *methods;
+} cw_members;
+extern const cw_members cw_motion_members, cw_sight_members, cw_timer_members, cw_remote_members;
+
+/* entity_motion.c */
+bool cw_position_from_python(const cw_interpreter *interpreter, PyObject *object, cw_vec3 *out);
+bool cw_direction_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,
+                              cw_direction *out);
+
+/* entity_timers.c */
+/* Any plain data; NULL gives 0. */
+bool cw_user_data_from_python(const cw_runtime *runtime, PyObject *object, cw_value *out);
+PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *value);
+
+/* classes.c */
+void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems);
+void cw_classes_free(cw_runtime *runtime);
+const char *cw_hook_name(cw_hook hook);
+
+/* hooks.c */
+cw_cell_hooks cw_hooks_of(cw_runtime *runtime);
+/* Calls a handler if it exists, and reports its exception under the entity's name. */
+void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *handler,
+                    const char *name, PyObject *const *arguments, size_t count);
+
+/* property.c, remote.c, entities_view.c */
+PyTypeObject *cw_make_property_type(PyObject *module);
+PyObject *cw_property_descriptor(const cw_runtime *runtime, const cw_entity_type *type,
+                                 const cw_property *property);
+PyTypeObject *cw_make_remote_type(PyObject *module);
+PyTypeObject *cw_make_view_type(PyObject *module);
+
+/* For a heap type whose objects hold nothing else. */
+static inline void cw_free_object(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    type->tp_free(object);
+    Py_DECREF(type);
+}

@@ -1,0 +1,313 @@
+/* `_cellwright_cell`: the names that `cellwright` offers to cell scripts. */
+#include "server/script/internal.h"
+
+cw_runtime *cw_running(const cw_module_state *state) {
+    if (!state->runtime) {
+        PyErr_SetString(PyExc_RuntimeError,
+                        "no world is running: call this from onStart, from an entity's method, or "
+                        "inside `with Sim()`");
+    }
+    return state->runtime;
+}
+
+bool cw_number_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,
+                           double least, double most, double *out) {
+    *out = PyFloat_AsDouble(object);
+    if (*out == -1 && PyErr_Occurred()) {
+        if (PyErr_ExceptionMatches(PyExc_TypeError)) {
+            PyErr_Format(PyExc_TypeError, "%s must be a number, not %s", what,
+                         Py_TYPE(object)->tp_name);
+        }
+        return false;
+    }
+    if (*out >= least && *out <= most) {
+        return true;
+    }
+    cw_error error;
+    cw_fail(&error, "%s must be from %g to %g, not %g", what, least, most, *out);
+    PyErr_SetString(interpreter->core->range_error, error.message);
+    return false;
+}
+
+bool cw_require_space(const cw_runtime *runtime, long long space) {
+    if (space > 0 && space <= INT32_MAX && cw_cell_has_space(runtime->cell, (uint32_t)space)) {
+        return true;
+    }
+    PyErr_Format(PyExc_ValueError, "there is no space %lld", space);
+    return false;
+}
+
+bool cw_space_from_python(const cw_runtime *runtime, PyObject *object, uint32_t *space) {
+    if (!PyLong_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "a space is named by its id, not by a %s",
+                     Py_TYPE(object)->tp_name);
+        return false;
+    }
+    int overflow = 0;
+    long long id = PyLong_AsLongLongAndOverflow(object, &overflow);
+    *space = (uint32_t)id;
+    return cw_require_space(runtime, id);
+}
+
+typedef struct spawn_request {
+    const cw_entity_type *type;
+    cw_vec3 position;
+    cw_direction direction;
+    uint32_t space;
+} spawn_request;
+
+/* Moves spawn's own keywords out of `attributes`, and reads them with the positional arguments. */
+static bool read_spawn(const cw_runtime *runtime, PyObject *arguments, PyObject *attributes,
+                       spawn_request *request) {
+    char *names[] = {"type", "position", "direction", "space", NULL};
+    PyObject *own = PyDict_New();
+    /* A property may be called `type`, so a name that has its place already is not taken. */
+    for (Py_ssize_t i = PyTuple_GET_SIZE(arguments); own && i < 4; i++) {
+        PyObject *value = PyDict_GetItemString(attributes, names[i]);
+        if (value && (PyDict_SetItemString(own, names[i], value) < 0 ||
+                      PyDict_DelItemString(attributes, names[i]) < 0)) {
+            Py_CLEAR(own);
+        }
+    }
+    PyObject *type = NULL;
+    PyObject *position = NULL;
+    PyObject *direction = Py_None;
+    PyObject *space = Py_None;
+    const cw_interpreter *interpreter = runtime->interpreter;
+    *request = (spawn_request){.space = CW_DEFAULT_SPACE};
+    bool is_ok =
+        own &&
+        PyArg_ParseTupleAndKeywords(arguments, own, "OO|OO:spawn", names, &type, &position,
+                                    &direction, &space) &&
+        (request->type = cw_type_from_python(runtime, type)) &&
+        cw_position_from_python(interpreter, position, &request->position) &&
+        (direction == Py_None ||
+         cw_direction_from_python(interpreter, direction, "direction", &request->direction)) &&
+        (space == Py_None || cw_space_from_python(runtime, space, &request->space));
+    Py_XDECREF(own);
+    return is_ok;
+}
+
+static PyObject *create_entity(cw_runtime *runtime, const spawn_request *request,
+                               PyObject *attributes) {
+    PyObject *spawn_error = runtime->interpreter->core->spawn_error;
+    if (!runtime->classes[request->type->index].object) {
+        return PyErr_Format(spawn_error, "%s %s", request->type->name,
+                            cw_is_client_only(request->type)
+                                ? "is client-only, since it has a client script and no cell script"
+                                : "has no cell part");
+    }
+    cw_error error;
+    cw_entity *entity = cw_cell_spawn(runtime->cell, request->type, request->space,
+                                      request->position, request->direction, &error);
+    if (!entity) {
+        return PyErr_Format(spawn_error, "cannot spawn %s: %s", request->type->name, error.message);
+    }
+    cw_handle handle = cw_handle_of(entity);
+    PyObject *object = cw_entity_object_create(runtime, entity, attributes);
+    if (object) {
+        cw_entity_object_start(runtime, object);
+    } else if (cw_cell_resolve(runtime->cell, handle)) {
+        cw_entity_discard(runtime->cell, entity);
+    }
+    return object;
+}
+
+static PyObject *spawn(PyObject *module, PyObject *arguments, PyObject *keywords) {
+    cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    PyObject *attributes = !runtime ? NULL : keywords ? PyDict_Copy(keywords) : PyDict_New();
+    spawn_request request;
+    PyObject *object = attributes && read_spawn(runtime, arguments, attributes, &request)
+                           ? create_entity(runtime, &request, attributes)
+                           : NULL;
+    Py_XDECREF(attributes);
+    return object;
+}
+
+/* 1, 0, or -1 with an exception set. An entity that lacks a key does not match. */
+static int matches(const cw_runtime *runtime, PyObject *entity, PyObject *keys) {
+    PyObject *name = NULL;
+    PyObject *wanted = NULL;
+    int is_match = 1;
+    for (Py_ssize_t at = 0; is_match == 1 && keys && PyDict_Next(keys, &at, &name, &wanted);) {
+        const cw_entity_type *type = ((cw_entity_object *)entity)->type;
+        bool names_type = !PyUnicode_CompareWithASCIIString(name, "type") &&
+                          !cw_find_property(type, "type");
+        PyObject *value = names_type ? PyUnicode_FromString(type->name) : PyObject_GetAttr(entity, name);
+        if (value) {
+            is_match = PyObject_RichCompareBool(value, wanted, Py_EQ);
+            Py_DECREF(value);
+        } else if (PyErr_ExceptionMatches(PyExc_AttributeError) ||
+                   PyErr_ExceptionMatches(runtime->interpreter->core->destroyed_error)) {
+            PyErr_Clear();
+            is_match = 0;
+        } else {
+            is_match = -1;
+        }
+    }
+    return is_match;
+}
+
+static PyObject *find(PyObject *module, PyObject *arguments, PyObject *keys) {
+    const cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    if (!runtime || !PyArg_UnpackTuple(arguments, "find", 0, 0)) {
+        return NULL;
+    }
+    PyObject *found = PyList_New(0);
+    const cw_entity *entity = NULL;
+    for (uint32_t slot = 0; found && (entity = cw_cell_next(runtime->cell, &slot));) {
+        PyObject *object = entity->script;
+        int is_match = object ? matches(runtime, object, keys) : 0;
+        if (is_match < 0 || (is_match && PyList_Append(found, object) < 0)) {
+            Py_CLEAR(found);
+        }
+    }
+    return found;
+}
+
+static PyObject *get_time(PyObject *module, PyObject *unused) {
+    (void)unused;
+    const cw_module_state *state = PyModule_GetState(module);
+    return PyFloat_FromDouble(state->runtime ? cw_cell_time(state->runtime->cell) : 0);
+}
+
+static PyObject *create_space(PyObject *module, PyObject *unused) {
+    (void)unused;
+    const cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    uint32_t space = runtime ? cw_cell_create_space(runtime->cell) : 0;
+    if (runtime && !space) {
+        PyErr_Format(PyExc_RuntimeError, "a world may have at most %d spaces", CW_MAX_SPACES);
+    }
+    return space ? PyLong_FromUnsignedLong(space) : NULL;
+}
+
+static PyObject *destroy_space(PyObject *module, PyObject *space_object) {
+    const cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    uint32_t space = 0;
+    if (!runtime || !cw_space_from_python(runtime, space_object, &space)) {
+        return NULL;
+    }
+    if (space == CW_DEFAULT_SPACE) {
+        return PyErr_Format(PyExc_ValueError, "the default space cannot be destroyed");
+    }
+    cw_cell_destroy_space(runtime->cell, space);
+    Py_RETURN_NONE;
+}
+
+/* An entity or its id. */
+static bool read_entity(const cw_runtime *runtime, PyObject *object, const char *what,
+                        const cw_entity **entity, long long *id) {
+    if (PyObject_TypeCheck(object, runtime->module->entity_type)) {
+        *id = ((cw_entity_object *)object)->id;
+    } else if (PyLong_Check(object)) {
+        int overflow = 0;
+        *id = PyLong_AsLongLongAndOverflow(object, &overflow);
+    } else {
+        PyErr_Format(PyExc_TypeError, "%s must be an entity or an id, not %s", what,
+                     Py_TYPE(object)->tp_name);
+        return false;
+    }
+    *entity = *id > 0 && *id <= INT32_MAX ? cw_cell_find(runtime->cell, (uint32_t)*id) : NULL;
+    return true;
+}
+
+static PyObject *why(PyObject *module, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"watcher", "entity", NULL};
+    const cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    PyObject *objects[2];
+    const cw_entity *entities[2];
+    if (!runtime || !PyArg_ParseTupleAndKeywords(arguments, keywords, "OO:why", names, &objects[0],
+                                                 &objects[1])) {
+        return NULL;
+    }
+    for (int i = 0; i < 2; i++) {
+        long long id = 0;
+        if (!read_entity(runtime, objects[i], names[i], &entities[i], &id)) {
+            return NULL;
+        }
+        if (!entities[i]) {
+            return PyUnicode_FromFormat("Entity %lld has been destroyed, or never existed.", id);
+        }
+    }
+    char *sentence = cw_cell_why(entities[0], entities[1]);
+    PyObject *text = PyUnicode_FromString(sentence);
+    free(sentence);
+    return text;
+}
+
+static const PyMethodDef functions[] = {
+    {"spawn", CW_PY_FUNCTION(spawn), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"find", CW_PY_FUNCTION(find), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"time", get_time, METH_NOARGS, NULL},
+    {"createSpace", create_space, METH_NOARGS, NULL},
+    {"destroySpace", destroy_space, METH_O, NULL},
+    {"why", CW_PY_FUNCTION(why), METH_VARARGS | METH_KEYWORDS, NULL},
+    {0},
+};
+
+static int add_names(PyObject *module, const cw_module_state *state) {
+    PyObject *names = Py_BuildValue("[ss]", "Entity", "entities");
+    for (const PyMethodDef *function = functions; names && function->ml_name; function++) {
+        PyObject *name = PyUnicode_FromString(function->ml_name);
+        if (!name || PyList_Append(names, name) < 0) {
+            Py_CLEAR(names);
+        }
+        Py_XDECREF(name);
+    }
+    PyObject *view = names ? PyObject_New(PyObject, state->view_type) : NULL;
+    bool is_ok = view && PyModule_AddObjectRef(module, "__all__", names) == 0 &&
+                 PyModule_AddObjectRef(module, "entities", view) == 0 &&
+                 PyModule_AddObjectRef(module, "Entity", (PyObject *)state->entity_type) == 0;
+    Py_XDECREF(names);
+    Py_XDECREF(view);
+    return is_ok ? 0 : -1;
+}
+
+static int execute(PyObject *module) {
+    cw_module_state *state = PyModule_GetState(module);
+    state->interpreter = cw_interpreter_current();
+    bool has_types = (state->entity_type = cw_make_entity_type(module)) &&
+                     (state->property_type = cw_make_property_type(module)) &&
+                     (state->remote_type = cw_make_remote_type(module)) &&
+                     (state->view_type = cw_make_view_type(module));
+    return has_types ? add_names(module, state) : -1;
+}
+
+static int traverse(PyObject *module, visitproc visit, void *arg) {
+    const cw_module_state *state = PyModule_GetState(module);
+    Py_VISIT(state->entity_type);
+    Py_VISIT(state->property_type);
+    Py_VISIT(state->remote_type);
+    Py_VISIT(state->view_type);
+    return 0;
+}
+
+static int clear(PyObject *module) {
+    cw_module_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->entity_type);
+    Py_CLEAR(state->property_type);
+    Py_CLEAR(state->remote_type);
+    Py_CLEAR(state->view_type);
+    return 0;
+}
+
+static const PyModuleDef_Slot slots[] = {{Py_mod_exec, execute}, {0, NULL}};
+
+/* CPython writes its own bookkeeping into a module's definition. */
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "_cellwright_cell",
+    .m_size = sizeof(cw_module_state),
+    .m_methods = (PyMethodDef *)functions,
+    .m_slots = (PyModuleDef_Slot *)slots,
+    .m_traverse = traverse,
+    .m_clear = clear,
+};
+
+PyObject *cw_cell_module_init(void) {
+    return PyModuleDef_Init(&definition);
+}
+
+cw_module_state *cw_state_of_type(PyTypeObject *type) {
+    return PyModule_GetState(PyType_GetModuleByDef(type, &definition));
+}

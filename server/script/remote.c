@@ -1,0 +1,188 @@
+/* Entity's ties to clients: `client`, `allClients` and `otherClients`, and the calls they make. */
+#include "server/script/internal.h"
+
+#include "common/schema/codec.h"
+#include "common/wire/protocol.h"
+
+/* Some of an entity's clients, or one method of those. */
+typedef struct remote {
+    PyObject_HEAD
+    PyObject *entity;
+    PyObject *only;          /* the one player who hears, or NULL */
+    const cw_method *method; /* or NULL */
+    unsigned audience;
+} remote;
+
+static PyObject *create_remote(PyTypeObject *type, remote fields) {
+    remote *object = PyObject_GC_New(remote, type);
+    if (object) {
+        object->entity = Py_NewRef(fields.entity);
+        object->only = Py_XNewRef(fields.only);
+        object->method = fields.method;
+        object->audience = fields.audience;
+        PyObject_GC_Track(object);
+    }
+    return (PyObject *)object;
+}
+
+static int traverse(PyObject *object, visitproc visit, void *arg) {
+    Py_VISIT(((remote *)object)->entity);
+    Py_VISIT(((remote *)object)->only);
+    Py_VISIT(Py_TYPE(object));
+    return 0;
+}
+
+static void free_remote(PyObject *object) {
+    PyObject_GC_UnTrack(object);
+    Py_DECREF(((remote *)object)->entity);
+    Py_XDECREF(((remote *)object)->only);
+    cw_free_object(object);
+}
+
+static PyObject *get_method(PyObject *object, PyObject *name) {
+    remote fields = *(remote *)object;
+    const char *text = PyUnicode_AsUTF8(name);
+    if (!text || fields.method || !strncmp(text, "__", 2)) {
+        return text ? PyObject_GenericGetAttr(object, name) : NULL;
+    }
+    cw_self self;
+    if (!cw_resolve(fields.entity, &self)) {
+        return NULL;
+    }
+    const cw_entity_type *type = self.entity->replica->type;
+    fields.method = cw_find_method(type, CW_ROLE_CLIENT, text);
+    if (!fields.method) {
+        return PyErr_Format(PyExc_AttributeError, "%s.def declares no client method %R", type->name,
+                            name);
+    }
+    return create_remote(Py_TYPE(object), fields);
+}
+
+static bool encode_arguments(const cw_self *self, const cw_method *method, PyObject *arguments,
+                             cw_buffer *out) {
+    for (uint32_t i = 0; i < method->argument_count; i++) {
+        const cw_argument *argument = &method->arguments[i];
+        char what[160];
+        snprintf(what, sizeof what, "argument %u of %s", i + 1, method->name);
+        cw_value value;
+        if (!cw_value_from_python(&self->runtime->converter, argument->type,
+                                  PyTuple_GET_ITEM(arguments, i), what, &value)) {
+            return false;
+        }
+        cw_value_encode(argument->type, &value, out);
+        cw_value_free(&value);
+        if (out->size > CW_MAX_CALL_SIZE) {
+            PyErr_Format(self->interpreter->core->range_error,
+                         "the arguments of %s take more than the limit of %d bytes", method->name,
+                         CW_MAX_CALL_SIZE);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_call(const cw_method *method, PyObject *arguments, PyObject *keywords) {
+    if (keywords && PyDict_GET_SIZE(keywords)) {
+        PyErr_Format(PyExc_TypeError, "%s takes no keyword arguments", method->name);
+    } else if (PyTuple_GET_SIZE(arguments) != (Py_ssize_t)method->argument_count) {
+        PyErr_Format(PyExc_TypeError, "%s takes %u arguments, and was given %zd", method->name,
+                     method->argument_count, PyTuple_GET_SIZE(arguments));
+    }
+    return !PyErr_Occurred();
+}
+
+static PyObject *call(PyObject *object, PyObject *arguments, PyObject *keywords) {
+    const remote *target = (remote *)object;
+    if (!target->method) {
+        return PyErr_Format(PyExc_TypeError, "name a client method, as in self.client.hello()");
+    }
+    cw_self self;
+    cw_self only;
+    cw_buffer encoded = {0};
+    bool is_ok = cw_resolve(target->entity, &self) &&
+                 check_call(target->method, arguments, keywords) &&
+                 encode_arguments(&self, target->method, arguments, &encoded) &&
+                 cw_resolve(target->entity, &self) &&
+                 (!target->only || cw_resolve_player(target->only, "clientEntity", &only));
+    if (is_ok) {
+        cw_replica_call(self.entity->replica, target->method, cw_buffer_bytes(&encoded),
+                        target->audience, target->only ? only.entity->seat->witness : NULL);
+    }
+    cw_buffer_free(&encoded);
+    return is_ok ? Py_NewRef(Py_None) : NULL;
+}
+
+PyTypeObject *cw_make_remote_type(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_getattro, get_method}, {Py_tp_call, call}, {Py_tp_traverse, traverse},
+        {Py_tp_dealloc, free_remote}, {0, NULL},
+    };
+    PyType_Spec spec = {"cellwright.Clients", sizeof(remote), 0,
+                        CW_HELPER_TYPE_FLAGS | Py_TPFLAGS_HAVE_GC, slots};
+    return (PyTypeObject *)PyType_FromModuleAndSpec(module, &spec, NULL);
+}
+
+/* The closure is the audience. */
+static PyObject *get_clients(PyObject *object, void *closure) {
+    unsigned audience = (unsigned)(uintptr_t)closure;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    if (audience == CW_TO_OWN_CLIENT && !self.entity->seat) {
+        Py_RETURN_NONE;
+    }
+    return create_remote(self.runtime->module->remote_type,
+                         (remote){.entity = object, .audience = audience});
+}
+
+static PyObject *client_entity(PyObject *object, PyObject *id_object) {
+    unsigned long id = PyLong_AsUnsignedLong(id_object);
+    cw_self self;
+    if (PyErr_Occurred() || !cw_resolve_player(object, "clientEntity", &self)) {
+        return NULL;
+    }
+    if (id > INT32_MAX || !cw_witness_sees(self.entity->seat->witness, (uint32_t)id)) {
+        return PyErr_Format(PyExc_ValueError, "entity %lu is not in this client's view", id);
+    }
+    PyObject *entity = cw_cell_find(self.cell, (uint32_t)id)->script;
+    return create_remote(self.runtime->module->remote_type,
+                         (remote){.entity = entity, .only = object, .audience = CW_TO_ANY_CLIENT});
+}
+
+static PyObject *get_login_name(PyObject *object, void *closure) {
+    (void)closure;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    return self.entity->seat ? PyUnicode_FromString(self.entity->seat->name) : Py_NewRef(Py_None);
+}
+
+static PyObject *disconnect(PyObject *object, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"reason", NULL};
+    const char *reason = "the server ended the session";
+    cw_self self;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|s:disconnect", names, &reason) ||
+        !cw_resolve_player(object, "disconnect", &self)) {
+        return NULL;
+    }
+    cw_player_disconnect(self.cell, self.entity, reason);
+    Py_RETURN_NONE;
+}
+
+static const PyGetSetDef attributes[] = {
+    {"client", get_clients, NULL, NULL, (void *)CW_TO_OWN_CLIENT},
+    {"allClients", get_clients, NULL, NULL, (void *)CW_TO_ANY_CLIENT},
+    {"otherClients", get_clients, NULL, NULL, (void *)CW_TO_OTHER_CLIENTS},
+    {"loginName", get_login_name, NULL, NULL, NULL},
+    {0},
+};
+
+static const PyMethodDef methods[] = {
+    {"clientEntity", client_entity, METH_O, NULL},
+    {"disconnect", CW_PY_FUNCTION(disconnect), METH_VARARGS | METH_KEYWORDS, NULL},
+    {0},
+};
+
+const cw_members cw_remote_members = {attributes, methods};

@@ -1,0 +1,30 @@
+/* A cell with a world's Python scripts behind its hooks. */
+#pragma once
+
+#include "common/script/host.h"
+
+#include "server/cell/entity.h"
+
+typedef struct cw_runtime cw_runtime;
+
+typedef struct cw_runtime_config {
+    cw_interpreter *interpreter; /* entered whenever the cell is called */
+    cw_cell_config cell;         /* its hooks are ignored */
+    /* Optional. Runs before a new player's script starts, and again afterwards. */
+    void (*place_player)(void *context, cw_cell *cell, cw_entity *player);
+    void *context;
+} cw_runtime_config;
+
+/* `_cellwright_cell`, for cw_host_config.modules. */
+PyObject *cw_cell_module_init(void);
+
+/* Imports the scripts. Adds every problem that it finds, and returns NULL if it added an error. An
+ * interpreter has one runtime at a time. */
+cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *problems);
+/* Accepts NULL. */
+void cw_runtime_destroy(cw_runtime *runtime);
+
+cw_cell *cw_runtime_cell(const cw_runtime *runtime);
+/* main.py's onStart and onStop. An exception is reported like any other, and gives false. */
+bool cw_runtime_start(cw_runtime *runtime);
+bool cw_runtime_stop(cw_runtime *runtime);

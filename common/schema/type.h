@@ -30,6 +30,7 @@ typedef struct cw_field {
     bool is_persistent;
 } cw_field;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): types are few */
 typedef struct cw_type {
     cw_type_kind kind;
     const char *name; /* for messages: "INT8", "ARRAY of INT8", or a FIXED_DICT's alias */

@@ -24,7 +24,7 @@ static void merge_property(merger *self, const cw_declared_property *declared) {
     const cw_property *property = &declared->property;
     uint32_t index = cw_name_map_add(&self->type->property_names, self->loader->arena,
                                      property->name, self->properties.count);
-    if (index == self->properties.count) {
+    if (index >= self->properties.count) {
         cw_array_push(&self->properties, *declared);
         return;
     }
@@ -42,7 +42,7 @@ static void merge_method(merger *self, const cw_method *method) {
     cw_role role = method->role;
     uint32_t index = cw_name_map_add(&self->type->method_names[role], self->loader->arena,
                                      method->name, self->methods[role].count);
-    if (index == self->methods[role].count) {
+    if (index >= self->methods[role].count) {
         cw_array_push(&self->methods[role], *method);
         return;
     }
@@ -66,7 +66,7 @@ static void merge_method(merger *self, const cw_method *method) {
 static void merge_component(merger *self, const cw_component_slot *slot) {
     uint32_t index = cw_name_map_add(&self->component_names, &self->loader->scratch, slot->name,
                                      self->components.count);
-    if (index == self->components.count) {
+    if (index >= self->components.count) {
         cw_array_push(&self->components, *slot);
     } else if (!self->loader->puts_own_members_first) {
         self->components.items[index] = *slot;

@@ -162,7 +162,7 @@ static bool read_fields(cw_loader *loader, const cw_xml *list, const cw_type *pa
                         cw_declared_type *declared) {
     uint32_t inherited = parent ? parent->field_count : 0;
     uint32_t room = inherited + cw_xml_child_count(list);
-    if (room > CW_MAX_FIELDS) {
+    if (list && room > CW_MAX_FIELDS) {
         cw_load_error(loader, list->source, "a FIXED_DICT has at most %d fields", CW_MAX_FIELDS);
         return false;
     }

@@ -25,15 +25,22 @@ static bool has_stopped(const builder *self) {
     return self->root_end || *self->refusal.message;
 }
 
+/* Text pasted from a web page is padded with these. */
+static bool is_no_break_space(const uint8_t *text, size_t at, size_t end) {
+    return at + 1 < end && text[at] == 0xc2 && text[at + 1] == 0xa0;
+}
+
 static void end_run(builder *self) {
     size_t start = 0;
     size_t end = self->run.size;
     self->run.size = 0;
-    while (start < end && self->run.data[start] <= ' ') {
-        start++;
+    const uint8_t *run = self->run.data;
+    while (start < end && (run[start] <= ' ' || is_no_break_space(run, start, end))) {
+        start += run[start] <= ' ' ? 1 : 2;
     }
-    while (start < end && self->run.data[end - 1] <= ' ') {
-        end--;
+    while (start < end &&
+           (run[end - 1] <= ' ' || (end - start >= 2 && is_no_break_space(run, end - 2, end)))) {
+        end -= run[end - 1] <= ' ' ? 1 : 2;
     }
     if (start < end && self->depth && !*self->open[self->depth - 1]->text) {
         char *text = cw_arena_alloc(self->arena, end - start + 1);

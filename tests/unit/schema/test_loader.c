@@ -5,15 +5,23 @@
 #include "tests/unit/schema/world.h"
 #include "tests/unit/support/suite.h"
 
+#define REQUIRE(pointer)                                                                           \
+    do {                                                                                           \
+        if (!(pointer)) {                                                                          \
+            CU_FAIL(#pointer " is NULL");                                                          \
+            return;                                                                                \
+        }                                                                                          \
+    } while (0)
 #define HP PROPERTY("hp", "INT8", "ALL_CLIENTS", "")
-#define DICT "FIXED_DICT" PROPERTIES("<a><Type>UINT8</Type></a><b><Type>UINT8</Type></b>")
+#define DICT ("FIXED_DICT" PROPERTIES("<a><Type>UINT8</Type></a><b><Type>UINT8</Type></b>"))
 
 static void test_defaults_and_quirks(void) {
     static const char *const cases[][3] = {
+        {"\xc2\xa0 INT8\xc2\xa0", "5\xc2\xa0", "\x05"},
         {" BOOL\t", "True", "\x01"},
         {"INT16", "-300", "\xd7\x04"},
         {"BLOB", "aGk=", "\x02hi"},
-        {"STRING", "x & y < z", "\x09x & y < z"},
+        {"STRING", "x & y < z", "\tx & y < z"},
         {"UNICODE", "\xe9", "\x02\xc3\xa9"},
         {"ARRAY<of>INT8</of>", "[4, 9]", "\x02\x04\x09"},
         {"ARRAY<of>INT8</of>", "<item>4</item><item>9</item>", "\x02\x04\x09"},
@@ -30,7 +38,8 @@ static void test_defaults_and_quirks(void) {
                                    "p", "%s", "cell", "<Default>%s</Default>")) "</A.def>junk",
                                cases[i][0], cases[i][1]);
         cw_schema *schema = LOAD(&problems, ONLY_A, "defs/A.def", text);
-        CU_ASSERT_PTR_NOT_NULL_FATAL(schema);
+        free(text);
+        REQUIRE(schema);
         const cw_property *property = cw_find_property(schema->types, "p");
         cw_buffer out = {0};
         cw_value_encode(property->type, &property->default_value, &out);
@@ -38,7 +47,6 @@ static void test_defaults_and_quirks(void) {
         CU_ASSERT_STRING_EQUAL(out.data, cases[i][2]);
         cw_buffer_free(&out);
         cw_schema_free(schema);
-        free(text);
     }
     CU_ASSERT(has_problem(&problems, "A.def:2: warning: the default '300' is ignored"));
     cw_problems_free(&problems);
@@ -79,7 +87,7 @@ static void test_parts_and_client_names(void) {
         ROOT("<Parent>P</Parent>"), "entities/client/C.py", "", "defs/P.def", ROOT(""),
         "entities/cell/P.py", "", "defs/D.def", ROOT(PROPERTIES(HP)), "defs/E.def",
         ROOT("<ClientName>D</ClientName>" PROPERTIES(PROPERTY("x", "INT8", "ALL_CLIENTS", "") HP)));
-    CU_ASSERT_PTR_NOT_NULL_FATAL(schema);
+    REQUIRE(schema);
     const cw_entity_type *types = schema->types;
     CU_ASSERT(!types[0].has_part[CW_ROLE_CLIENT] && types[0].has_part[CW_ROLE_CELL]);
     CU_ASSERT(cw_is_client_only(&types[1]) && !cw_is_client_only(&types[2]));
@@ -106,6 +114,29 @@ static void test_F36_the_digest_covers_only_what_clients_see(void) {
     cw_schema_free(other);
 }
 
+static void test_each_engine_keeps_its_order_parts_and_levels(void) {
+    const char *parent = ROOT("<Volatile><pitch>20</pitch></Volatile>" PROPERTIES(HP));
+    const char *child = ROOT("<Parent>P</Parent><LoDLevels><level>90</level><level>35<label>CLOSE</"
+                             "label></level></LoDLevels>" PROPERTIES(PROPERTY(
+                                 "own", "INT8", "BASE", "<DetailLevel>CLOSE</DetailLevel>")));
+    for (int is_kbengine = 0; is_kbengine < 2; is_kbengine++) {
+        cw_problems problems = {0};
+        cw_schema *schema = LOAD(&problems, "scripts/entities.xml",
+                                 is_kbengine ? ROOT("<A hasClient='true'/>") : ROOT("<A/>"),
+                                 "scripts/entity_defs/A.def", child, "scripts/entity_defs/P.def",
+                                 parent, "scripts/base/A.py", "");
+        REQUIRE(schema);
+        const cw_entity_type *type = schema->types;
+        CU_ASSERT_STRING_EQUAL(type->properties[0].name, is_kbengine ? "own" : "hp");
+        CU_ASSERT(type->has_part[CW_ROLE_CLIENT] == is_kbengine && !type->has_part[CW_ROLE_CELL]);
+        CU_ASSERT(is_kbengine ? type->volatile_info.pitch > 1e30 : type->volatile_info.pitch == 20);
+        CU_ASSERT(type->detail_levels[0].distance == 35 && type->detail_levels[0].hysteresis == 10);
+        CU_ASSERT_EQUAL(cw_find_property(type, "own")->detail_level, 0);
+        cw_schema_free(schema);
+        cw_problems_free(&problems);
+    }
+}
+
 static void check_real_set(const char *path, cw_dialect dialect, uint32_t types,
                            uint32_t properties, uint32_t methods) {
     if (!path || access(path, R_OK) != 0) {
@@ -114,7 +145,7 @@ static void check_real_set(const char *path, cw_dialect dialect, uint32_t types,
     }
     cw_problems problems = {0};
     cw_schema *schema = cw_schema_load(path, &problems);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(schema);
+    REQUIRE(schema);
     for (uint32_t i = 0; i < schema->type_count; i++) {
         properties -= schema->types[i].property_count;
         for (int role = 0; role < CW_ROLE_COUNT; role++) {
@@ -137,4 +168,5 @@ static void test_the_kbengine_demo(void) {
 CW_TEST_MAIN(CW_TEST(test_defaults_and_quirks), CW_TEST(test_every_problem_is_listed),
              CW_TEST(test_parts_and_client_names),
              CW_TEST(test_F36_the_digest_covers_only_what_clients_see),
+             CW_TEST(test_each_engine_keeps_its_order_parts_and_levels),
              CW_TEST(test_the_bigworld_sample), CW_TEST(test_the_kbengine_demo))

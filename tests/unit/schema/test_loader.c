@@ -37,7 +37,7 @@ static void test_defaults_and_quirks(void) {
                                "<x:y/>+ &gt;" PROPERTIES(PROPERTY(
                                    "p", "%s", "cell", "<Default>%s</Default>")) "</A.def>junk",
                                cases[i][0], cases[i][1]);
-        /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): the formatter splits literals */
+        /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): ROOT joins literals */
         cw_schema *schema = LOAD(&problems, ONLY_A, "defs/A.def", text);
         free(text);
         REQUIRE(schema);

@@ -39,7 +39,7 @@ void cw_flight_free(cw_flight *flight) {
 
 static cw_time time_of_loss(const cw_flight *flight, const cw_sent_packet *packet) {
     cw_time reordering = most(4 * flight->deviation, most(flight->round_trip / 4, MIN_REORDERING));
-    cw_time slow_trip = flight->round_trip + reordering;
+    cw_time slow_trip = most(flight->round_trip + reordering, flight->straggling * 5 / 4);
     cw_time start = packet->sent_at;
     if (packet->sequence > flight->newest_acked) {
         /* While earlier packets keep arriving, this one may be queued behind them. */
@@ -73,6 +73,7 @@ static void measure(cw_flight *flight, cw_time sample) {
     cw_time error = sample - flight->round_trip;
     flight->deviation += (most(error, -error) - flight->deviation) / 4;
     flight->round_trip += error / 8;
+    flight->straggling -= flight->straggling / 64;
 }
 
 static bool is_acknowledged(const Cw__Packet *packet, uint64_t sequence) {
@@ -96,6 +97,10 @@ static void deliver(cw_flight *flight, const Cw__Packet *packet, cw_time undelay
         if (sent.sequence == packet->ack) {
             measure(flight, round_trip);
         }
+        /* The newest packets tend to be the fastest, so they hide how far others fall behind. */
+        if (sent.sequence < flight->newest_acked) {
+            flight->straggling = most(flight->straggling, round_trip);
+        }
         flight->fates.delivered(flight->fates.context, sent.ticket, round_trip);
     }
     flight->packets.count = kept;
@@ -110,6 +115,7 @@ void cw_flight_acknowledge(cw_flight *flight, const Cw__Packet *packet, bool is_
         }
         flight->overdue.sequence = 0;
     }
+    deliver(flight, packet, undelayed_now);
     if (packet->ack > flight->newest_acked) {
         flight->newest_acked = packet->ack;
         flight->progress_at = now;
@@ -117,7 +123,6 @@ void cw_flight_acknowledge(cw_flight *flight, const Cw__Packet *packet, bool is_
     if (is_newest) {
         flight->report_at = now;
     }
-    deliver(flight, packet, undelayed_now);
     plan_expiry(flight);
 }
 

@@ -33,6 +33,7 @@ typedef struct cw_flight {
     cw_time report_at;   /* when the newest acknowledgement came */
     bool is_measured;
     cw_time round_trip, deviation;
+    cw_time straggling; /* the longest recent wait for a packet that was overtaken, yet arrived */
     /* A packet that was given up. If it is acknowledged after all, the round trip has grown. */
     cw_sent_packet overdue;
 } cw_flight;

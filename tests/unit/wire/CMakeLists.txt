@@ -1,0 +1,2 @@
+cw_unit_test(address SOURCES test_address.c USES cw_wire)
+cw_unit_test(parcel SOURCES test_parcel.c USES cw_wire)

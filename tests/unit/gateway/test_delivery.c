@@ -85,10 +85,14 @@ static void test_a_longer_round_trip_is_learnt_from_late_acks(void) {
     stream(r, CW_LINK_UPDATE, 50, 1, 20);
     CU_ASSERT_EQUAL(r->updates.items[40].round_trip, 2 * r->latency);
     r->latency = CW_SECOND;
-    stream(r, CW_LINK_UPDATE, 100, 1, 20);
+    /* So sparse that each is given up before anything is heard of it. */
+    for (int i = 0; i < 20; i++) {
+        rig_send(r, CW_LINK_UPDATE, 20);
+        rig_run(r, 3 * CW_SECOND);
+    }
     check_fates(r);
-    CU_ASSERT(r->updates.items[55].lost);
-    for (uint32_t i = 120; i < 150; i++) {
+    CU_ASSERT(r->updates.items[50].lost);
+    for (uint32_t i = 55; i < 70; i++) {
         CU_ASSERT(r->updates.items[i].delivered);
     }
     rig_free(r);
@@ -113,13 +117,13 @@ static void test_F28_reliable_messages_survive_a_flood_of_heartbeats(void) {
         call(client, 0, 1);
         stream(r, CW_LINK_UPDATE, 1, 1, 20);
         r->loss_down = is_cut;
-        stream(r, CW_LINK_HEARTBEAT, 100, 400, 4);
+        stream(r, CW_LINK_HEARTBEAT, 100, 700, 4);
         r->loss_down = 0;
         call(client, 1, 1);
         stream(r, CW_LINK_UPDATE, 1, 1, 20);
         rig_run(r, 2 * RIG_TICK);
         CU_ASSERT(r->updates.items[1].delivered);
-        CU_ASSERT(client->newest_sequence > 40000);
+        CU_ASSERT(client->newest_sequence > 70000);
         check_calls(r, 2);
         rig_free(r);
     }

@@ -117,6 +117,7 @@ void cw_replica_forget(cw_manager *manager, cw_replica *replica, bool is_destroy
     cw_replica_depart(manager, replica, tick);
     cw_event event = cw_event_about(manager, replica, CW_EVENT_FORGET);
     event.is_destroyed = is_destroyed;
+    replica->is_forgotten = true;
     emit_at(manager, event, tick);
     if (replica->id == manager->player.id) {
         manager->player.id = 0;

@@ -35,7 +35,7 @@ typedef struct cw_replica {
     bool has_version, has_call;
     bool is_diverged; /* its values are wrong until an enter brings them whole */
 
-    bool is_preparing;
+    bool is_preparing, is_forgotten; /* during those two events */
     /* A client-only entity that is destroyed during one of its own events goes after the event. */
     bool is_busy, is_doomed;
 

@@ -14,8 +14,7 @@ typedef struct cw_scripted_client cw_scripted_client;
 /* `_cellwright_client`, for cw_host_config.modules. */
 PyObject *cw_client_module_init(void);
 
-/* Imports the scripts and runs each module's `preload`. Adds every problem that it finds, and
- * returns NULL if it added an error. */
+/* Imports the scripts. Adds every problem that it finds, and returns NULL if it added an error. */
 cw_client_scripts *cw_client_scripts_load(cw_interpreter *interpreter, const cw_schema *schema,
                                           cw_problems *problems);
 /* Detach its clients first. Accepts NULL. */
@@ -25,7 +24,8 @@ void cw_client_scripts_free(cw_client_scripts *scripts);
 typedef void cw_exception_listener(void *context, PyObject *exception, const char *where);
 
 /* Call it before the client connects. It adds a listener, so one that was added earlier hears each
- * event before the scripts do. Without `on_exception`, the interpreter's own applies. */
+ * event before the scripts do. Without `on_exception`, the interpreter's own applies. The first
+ * attachment runs each module's `preload`. */
 cw_scripted_client *cw_scripted_client_attach(cw_client_scripts *scripts, cw_client *client,
                                               cw_exception_listener *on_exception, void *context);
 /* Call it before destroying the client, and not from a script. It runs no callback: disconnect

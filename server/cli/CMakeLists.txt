@@ -1,5 +1,5 @@
 # What the subcommands share.
-cw_library(cw_cli SOURCES json.c options.c USES cw_core)
+cw_library(cw_cli SOURCES event_text.c json.c options.c USES cw_client cw_core)
 
 add_executable(cellwright
   main.c
@@ -8,12 +8,19 @@ add_executable(cellwright
 
   check.c
 
+  bots.c
+  client.c
+  crowd.c
+  visit.c
+
   key.c
 
   new.c
 )
 target_link_libraries(cellwright PRIVATE
   cw_cli
+
+  cw_client_script
 
   cw_gateway
 

@@ -15,6 +15,9 @@ static const struct command {
 
     {"check", cw_command_check, "list every problem in a world's definitions and scripts"},
 
+    {"client", cw_command_client, "run one client, and print its events"},
+    {"bots", cw_command_bots, "run many clients in one process"},
+
     {"key", cw_command_key, "print a server's public key"},
 };
 

@@ -1,7 +1,10 @@
 /* The native modules that scripts can import in this program. */
 #include "server/cli/world.h"
 
+#include "client/script/scripts.h"
+
 static const cw_native_module modules[] = {
+    {"_cellwright_client", cw_client_module_init},
     {0}, /* ends the list */
 };
 

@@ -17,7 +17,7 @@ PyObject *cw_client_module_init(void);
 /* Imports the scripts. Adds every problem that it finds, and returns NULL if it added an error. */
 cw_client_scripts *cw_client_scripts_load(cw_interpreter *interpreter, const cw_schema *schema,
                                           cw_problems *problems);
-/* Detach its clients first. Accepts NULL. */
+/* Detach its clients first, and free the schema afterwards. Accepts NULL. */
 void cw_client_scripts_free(cw_client_scripts *scripts);
 
 /* As cw_interpreter.on_exception. It runs in the scripts' interpreter. */

@@ -1,0 +1,18 @@
+cw_library(cw_client_test_support SOURCES stage.c USES cw_client cw_test_support)
+
+cw_unit_test(client_api SOURCES test_api.c USES cw_client_test_support)
+cw_unit_test(client_manager SOURCES test_manager.c USES cw_client_test_support)
+cw_unit_test(client_motion SOURCES test_motion.c USES cw_client_test_support)
+cw_unit_test(client_resources SOURCES test_resources.c USES cw_client_test_support)
+cw_unit_test(client_scripts SOURCES test_scripts.c USES cw_client_test_support cw_client_script)
+
+# The manual's example, built as an engine would build it: with the header and the shared library.
+set(manual ${PROJECT_SOURCE_DIR}/docs/c-client.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} text)
+if(NOT text MATCHES "```c\n([^`]*)```")
+  message(FATAL_ERROR "${manual} has lost its example")
+endif()
+file(CONFIGURE OUTPUT example.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
+add_executable(client_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
+target_link_libraries(client_example PRIVATE cellwright_client)

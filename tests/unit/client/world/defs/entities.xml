@@ -1,0 +1,5 @@
+<root>
+    <Avatar/>
+    <Crate/>
+    <Spark/>
+</root>

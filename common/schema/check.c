@@ -146,7 +146,8 @@ static bool check_items(const cw_type *type, const cw_value *value, const cw_pla
             return false;
         }
     }
-    return true;
+    return value->kind != CW_VALUE_DICT || !cw_has_repeated_key(value) ||
+           cw_fail_at(error, place, "a dict has the same key twice");
 }
 
 static bool check(const cw_type *type, const cw_value *value, const cw_place *place,

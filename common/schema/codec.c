@@ -239,6 +239,9 @@ static cw_value decode_items(decoder *self, const cw_type *type, cw_value_kind k
         }
     }
     self->depth--;
+    if (kind == CW_VALUE_DICT && !self->reader->failed && cw_has_repeated_key(&value)) {
+        cw_reader_fail(self->reader);
+    }
     return value;
 }
 

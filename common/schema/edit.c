@@ -83,7 +83,8 @@ bool cw_edit_check(const cw_edit *edit, const cw_type *type, const cw_value *roo
             return false;
         }
     }
-    return true;
+    return target->kind != CW_VALUE_DICT || !cw_has_repeated_key(&edit->items) ||
+           cw_fail_at(error, place, "a dict has the same key twice");
 }
 
 int64_t cw_edit_growth(const cw_edit *edit, const cw_type *type, const cw_value *root) {

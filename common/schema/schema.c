@@ -49,9 +49,10 @@ static cw_schema *load(const char *world, cw_problems *problems, bool tolerates_
         read_types(&loader);
         cw_apply_client_names(&loader);
         cw_decide_parts(&loader);
+        cw_review_unused_files(&loader);
     }
     free_loader(&loader);
-    if (!has_list || (loader.error_count && !tolerates_errors)) {
+    if (!has_list || loader.is_list_broken || (loader.error_count && !tolerates_errors)) {
         cw_schema_free(&storage->schema);
         return NULL;
     }

@@ -58,5 +58,7 @@ cw_value cw_value_copy(const cw_value *value);
 void cw_value_free(cw_value *value);
 /* Floats compare by their bits, so that NaN equals itself. */
 bool cw_value_equals(const cw_value *a, const cw_value *b);
+/* Whether two keys are equal in Python. The items are key, value, key, value, with valid keys. */
+bool cw_has_repeated_key(const cw_value *pairs);
 /* The type of item `index` in a container of this type. Inside PYTHON, that is PYTHON. */
 const cw_type *cw_item_type(const cw_type *container, uint32_t index);

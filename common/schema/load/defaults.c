@@ -125,13 +125,23 @@ static bool convert(reader *self, const cw_type *type, cw_value *value) {
     return true;
 }
 
-static bool read_literal(reader *self, const cw_type *type, const char *text, cw_value *value) {
-    if (!cw_parse_literal(text, value)) {
-        return cw_fail(&self->error, text[strlen(text) - 1] == '='
-                                         ? "pickles are never loaded"
-                                         : "only plain Python literals are read");
+/* Text is measured first, since each of its items takes many times its size in memory. */
+static bool parse_literal(reader *self, const char *text, cw_value *value) {
+    uint32_t parts = 0;
+    for (const char *next = text; *next; next++) {
+        parts += strchr(",:([{", *next) != NULL;
     }
-    return convert(self, type, value);
+    if (parts > CW_MAX_VALUE_SIZE || !cw_spend(self->loader, parts, self->source)) {
+        return cw_fail(&self->error, "it is too large");
+    }
+    return cw_parse_literal(text, value) ||
+           cw_fail(&self->error, text[strlen(text) - 1] == '='
+                                     ? "pickles are never loaded"
+                                     : "write a Python literal, such as [4, 9] or {'a': 'text'}");
+}
+
+static bool read_literal(reader *self, const cw_type *type, const char *text, cw_value *value) {
+    return parse_literal(self, text, value) && convert(self, type, value);
 }
 
 static bool read_number(reader *self, const cw_type *type, const char *text, cw_value *value) {
@@ -146,6 +156,9 @@ static bool read_number(reader *self, const cw_type *type, const char *text, cw_
     }
     convert_scalar(type, value);
     bool has_fraction = type->kind != CW_TYPE_FLOAT && value->kind == CW_VALUE_FLOAT;
+    if (has_fraction && fabs(value->real) >= 0x1p63) {
+        return cw_fail(&self->error, "it is outside %s's range", type->name);
+    }
     if (cw_is_kbengine(self->loader) && (*end || has_fraction)) {
         cw_load_warning(self->loader, self->source,
                         "the default '%.60s' is read only up to its first bad character", text);
@@ -154,24 +167,28 @@ static bool read_number(reader *self, const cw_type *type, const char *text, cw_
         }
         return convert(self, type, value);
     }
-    return !*end || (cw_parse_literal(text, value) && is_number(value)
+    return !*end || (parse_literal(self, text, value) && is_number(value)
                          ? convert(self, type, value)
                          : cw_fail(&self->error, "%s needs one number, such as 12", type->name));
 }
 
 static bool read_vector(reader *self, const cw_type *type, const char *text, cw_value *value) {
     if (strchr(text, ',') || cw_is_kbengine(self->loader)) {
-        return (cw_parse_literal(text, value) ||
+        return (parse_literal(self, text, value) ||
                 cw_fail(&self->error, "%s needs %u numbers with commas between them", type->name,
                         type->size)) &&
                convert(self, type, value);
     }
     *value = cw_value_of_items(CW_VALUE_LIST, type->size);
+    const char *closer = *text == '(' ? ")" : "";
+    text += strlen(closer);
     for (uint32_t i = 0; text && i < type->size; i++) {
-        text = cw_parse_number(text + strspn(text, " \t\n"), &value->items[i]);
+        size_t gap = strspn(text, " \t\n");
+        text = gap || !i ? cw_parse_number(text + gap, &value->items[i]) : NULL;
     }
-    return text && !*text ? convert(self, type, value)
-                          : cw_fail(&self->error, "%s needs %u numbers", type->name, type->size);
+    return text && !strcmp(text + strspn(text, " \t\n"), closer)
+               ? convert(self, type, value)
+               : cw_fail(&self->error, "%s needs %u numbers", type->name, type->size);
 }
 
 static bool read_blob(reader *self, const char *text, cw_value *value) {

@@ -255,7 +255,11 @@ static void read_listed_components(cw_loader *loader, const cw_xml *group) {
             continue;
         }
         if (!cw_path_exists(locate(loader, CW_DEFINES_COMPONENT, entry->name))) {
-            continue; /* an empty group, or a component without members */
+            if (!strstr(entry->name, "Components")) { /* which would be an empty group */
+                cw_load_warning(loader, entry->source,
+                                "the component %s has no file in component_defs", entry->name);
+            }
+            continue;
         }
         cw_definition *component =
             cw_read_definition(loader, CW_DEFINES_COMPONENT, entry->name, entry->source);
@@ -274,6 +278,44 @@ void cw_read_component_list(cw_loader *loader) {
     if (loader->schema->dialect == CW_DIALECT_BIGWORLD && cw_path_exists(path)) {
         read_listed_components(loader, cw_read_xml(loader, path));
     }
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void review_file(cw_loader *loader, const char *folder, const char *file) {
+    const char *suffix = strrchr(file, '.');
+    const char *path = cw_join_path(&loader->scratch, folder, file);
+    if (*file == '.' || !suffix || strcmp(suffix, ".def") != 0 ||
+        cw_name_map_get(&loader->definition_paths, path) != CW_NOT_FOUND) {
+        return;
+    }
+    char *name = cw_copy_bytes(file, (size_t)(suffix - file));
+    if (loader->is_list_broken) {
+        cw_read_definition(loader, CW_DEFINES_ENTITY, name, (cw_source){path, 0});
+    } else {
+        cw_load_warning(loader, (cw_source){path, 0},
+                        "this file is not used; to make it a type, add <%s/> to entities.xml",
+                        name);
+    }
+    free(name);
+}
+
+void cw_review_unused_files(cw_loader *loader) {
+    /* After an error, a file may be the parent of one that could not be read. */
+    if (!loader->is_list_broken && (!cw_is_own_dialect(loader) || loader->error_count)) {
+        return;
+    }
+    const char *folder = loader->def_folders.items[0];
+    cw_file_names files = cw_list_folder(&loader->scratch, folder);
+    if (files.count) {
+        qsort(files.items, files.count, sizeof *files.items, compare_names);
+    }
+    for (uint32_t i = 0; i < files.count; i++) {
+        review_file(loader, folder, files.items[i]);
+    }
+    cw_array_free(&files);
 }
 
 void cw_definition_free(cw_definition *definition) {

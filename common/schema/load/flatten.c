@@ -32,6 +32,12 @@ static void merge_property(merger *self, const cw_declared_property *declared) {
     if (earlier.file == property->source.file) {
         cw_load_warning(self->loader, property->source, "this %s replaces the one on line %u",
                         property->name, earlier.line);
+    } else if (cw_is_kbengine(self->loader) &&
+               (self->properties.items[index].property.flags ^ property->flags) & CW_ON_BASE) {
+        cw_load_warning(self->loader, property->source,
+                        "%s is also declared at %s:%u, for the other of cell and base; a type "
+                        "keeps only one property of a name",
+                        property->name, earlier.file, earlier.line);
     }
     if (later_wins(self, earlier, property->source)) {
         self->properties.items[index] = *declared;
@@ -117,7 +123,7 @@ static void merge(merger *self, cw_definition *definition) {
     definition->merged_into = self->type;
     uint64_t size = 1 + definition->properties.count + definition->methods.count +
                     definition->interfaces.count + definition->components.count;
-    if (!cw_spend(self->loader, size, self->type->source)) {
+    if (!cw_spend(self->loader, size * CW_MEMBER_WEIGHT, self->type->source)) {
         return;
     }
     if (self->loader->puts_own_members_first) {

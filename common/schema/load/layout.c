@@ -131,5 +131,6 @@ bool cw_read_layout(cw_loader *loader, const char *world) {
     list_group(loader, list, CW_GROUP_CLIENT_SERVER);
     list_group(loader, list, CW_GROUP_NONE);
     list_group(loader, list, CW_GROUP_SERVER_ONLY);
-    return list != NULL;
+    loader->is_list_broken = !list;
+    return true;
 }

@@ -4,6 +4,7 @@
 enum {
     CW_MAX_DEF_FILE_SIZE = 8 << 20,
     CW_MAX_DEFS_SIZE = 32 << 20, /* all files together */
+    CW_MAX_XML_NODES = 1 << 20,  /* the elements and attributes of all files */
     CW_MAX_XML_DEPTH = 128,
     CW_MAX_NAME_SIZE = 200,
     CW_MAX_ENTITY_TYPES = 16384,
@@ -12,4 +13,5 @@ enum {
     CW_MAX_INHERITANCE_DEPTH = 64,
     /* Inherited members and fields, and the parts of default values, over the whole schema. */
     CW_MAX_EXPANSION = 4 << 20,
+    CW_MEMBER_WEIGHT = 4, /* towards that limit: a member takes more memory than a value */
 };

@@ -199,8 +199,8 @@ static bool parse_value(parser *self, cw_value *value) {
     if (take(self, "None")) {
         return true;
     }
-    bool is_true = take(self, "True");
-    if (is_true || take(self, "False")) {
+    bool is_true = take(self, "True") || take(self, "true");
+    if (is_true || take(self, "False") || take(self, "false")) {
         *value = (cw_value){.kind = CW_VALUE_BOOL, .integer = is_true};
         return true;
     }

@@ -54,8 +54,9 @@ bool cw_spend(cw_loader *loader, uint64_t amount, cw_source source) {
     loader->expansion += amount;
     if (loader->expansion > CW_MAX_EXPANSION) {
         cw_load_error(loader, source,
-                      "the definitions expand to more than %d members and default values",
-                      CW_MAX_EXPANSION);
+                      "the definitions are too large: with inheritance, the limit is %d members "
+                      "or %d parts of defaults",
+                      CW_MAX_EXPANSION / CW_MEMBER_WEIGHT, CW_MAX_EXPANSION);
     }
     return loader->expansion <= CW_MAX_EXPANSION;
 }
@@ -65,7 +66,7 @@ const char *cw_keep(cw_loader *loader, const char *string) {
 }
 
 const cw_xml *cw_read_xml(cw_loader *loader, const char *path) {
-    if (loader->bytes_read > CW_MAX_DEFS_SIZE) {
+    if (cw_has_read_too_much(loader)) {
         return NULL;
     }
     cw_source source = {cw_keep(loader, path), 0};
@@ -81,8 +82,8 @@ const cw_xml *cw_read_xml(cw_loader *loader, const char *path) {
                       "the definitions together are larger than the limit of %d MiB",
                       CW_MAX_DEFS_SIZE >> 20);
     } else {
-        root =
-            cw_xml_parse(&loader->scratch, source.file, cw_buffer_bytes(&bytes), loader->problems);
+        root = cw_xml_parse(&loader->scratch, source.file, cw_buffer_bytes(&bytes),
+                            &loader->node_count, loader->problems);
         loader->error_count += !root;
     }
     cw_buffer_free(&bytes);
@@ -119,14 +120,6 @@ void cw_check_tags(cw_loader *loader, const cw_xml *element, const char *const *
                             child->name, element->name);
         }
         seen |= (uint64_t)1 << index;
-    }
-}
-
-void cw_check_name(cw_loader *loader, const cw_xml *element) {
-    /* XML has already refused every other character that Python would. */
-    if (cw_is_own_dialect(loader) && strpbrk(element->name, "-.:")) {
-        cw_load_error(loader, element->source,
-                      "%s cannot be a name in a script; use letters, digits and _", element->name);
     }
 }
 

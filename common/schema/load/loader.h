@@ -90,10 +90,12 @@ typedef struct cw_loader {
     cw_arena scratch; /* lasts for the load */
     cw_problems *problems;
     uint32_t error_count, warning_count;
-    uint64_t bytes_read, expansion;
+    uint64_t bytes_read, node_count, expansion;
+    uint32_t aliases_offered; /* as hints */
 
     cw_file_names def_folders; /* searched in order */
     bool puts_own_members_first;
+    bool is_list_broken; /* entities.xml is there, but could not be read */
     CW_ARRAY(cw_listed_type) listed;
     cw_entity_type *types; /* one for each of `listed` */
 
@@ -110,6 +112,10 @@ static inline bool cw_is_own_dialect(const cw_loader *loader) {
 
 static inline bool cw_is_kbengine(const cw_loader *loader) {
     return loader->schema->dialect == CW_DIALECT_KBENGINE;
+}
+
+static inline bool cw_has_read_too_much(const cw_loader *loader) {
+    return loader->bytes_read > CW_MAX_DEFS_SIZE || loader->node_count > CW_MAX_XML_NODES;
 }
 
 /* loader.c: reporting, limits and small readers. */
@@ -133,8 +139,6 @@ const char *cw_keep(cw_loader *loader, const char *string); /* a copy that the s
 const cw_xml *cw_read_xml(cw_loader *loader, const char *path);
 /* In our dialect, warns of misspelt and repeated children. `known` ends with NULL. */
 void cw_check_tags(cw_loader *loader, const cw_xml *element, const char *const *known);
-/* In our dialect, the tag must be a name that scripts can use. */
-void cw_check_name(cw_loader *loader, const cw_xml *element);
 /* These take NULL for an absent element. */
 bool cw_read_flag(cw_loader *loader, const cw_xml *element, bool fallback);
 float cw_read_distance(cw_loader *loader, const cw_xml *element, float fallback);
@@ -151,6 +155,10 @@ const cw_type *cw_read_type(cw_loader *loader, const cw_xml *element);
 cw_value cw_read_default(cw_loader *loader, const cw_type *type, const cw_xml *element,
                          cw_source source);
 
+/* reserved.c: the tag must be a name that scripts can use, and a property's must be free. */
+void cw_check_name(cw_loader *loader, const cw_xml *element);
+void cw_check_property_name(cw_loader *loader, const cw_xml *element, unsigned flags);
+
 /* members.c */
 void cw_read_members(cw_loader *loader, cw_definition *definition);
 
@@ -159,6 +167,9 @@ cw_definition *cw_read_definition(cw_loader *loader, cw_definition_kind kind, co
                                   cw_source used_at);
 /* Gives types the components that components.xml lists and that name them in <ofEntity>. */
 void cw_read_component_list(cw_loader *loader);
+/* Deals with the .def files that nothing led to: reads them for their problems if the list of
+ * types is broken, and otherwise, in our dialect, warns of them. */
+void cw_review_unused_files(cw_loader *loader);
 void cw_definition_free(cw_definition *definition);
 
 /* flatten.c: gives the type its own and inherited members. */

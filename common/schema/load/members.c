@@ -34,13 +34,6 @@ static const struct {
     {"ALL_CLIENT", GHOSTED | CW_TO_ANY_CLIENT},
 };
 
-static const char *const entity_attributes[] = {
-    "id",       "position",    "direction",    "velocity",        "acceleration", "angularVelocity",
-    "spaceID",  "isDestroyed", "alwaysActive", "nextThink",       "cell",         "base",
-    "client",   "ownClient",   "allClients",   "otherClients",    "destroy",      "teleport",
-    "addTimer", "delTimer",    "moveToPoint",  "entitiesInRange", "addProximity", "setAoIRadius",
-    "writeToDB"};
-
 static const char *const property_tags[] = {
     "Type",    "Flags",    "Default",        "Persistent",  "Identifier",     "Index",
     "Indexed", "Unique",   "DatabaseLength", "DetailLevel", "SendLatestOnly", "IsReliable",
@@ -67,17 +60,6 @@ static unsigned read_flags(cw_loader *loader, const cw_xml *element) {
                   nearest.best ? cw_hint(loader, &nearest)
                                : "; the usual ones are CELL_PRIVATE, OWN_CLIENT and ALL_CLIENTS");
     return 0;
-}
-
-static void check_property_name(cw_loader *loader, const cw_xml *element) {
-    cw_check_name(loader, element);
-    for (size_t i = 0; cw_is_own_dialect(loader) && i < CW_COUNT_OF(entity_attributes); i++) {
-        if (!strcmp(entity_attributes[i], element->name)) {
-            cw_load_error(loader, element->source,
-                          "every entity has a built-in %s; give this property another name",
-                          element->name);
-        }
-    }
 }
 
 static void read_storage(cw_loader *loader, const cw_xml *element, cw_property *property) {
@@ -118,14 +100,26 @@ static const cw_xml *required_child(cw_loader *loader, const cw_xml *element, co
     return child;
 }
 
+static void check_stray_type_tags(cw_loader *loader, const cw_xml *property) {
+    static const char *const tags[] = {"of", "size", "AllowNone", "implementedBy"};
+    for (size_t i = 0; cw_is_own_dialect(loader) && i < CW_COUNT_OF(tags); i++) {
+        const cw_xml *stray = cw_xml_child(property, tags[i]);
+        if (stray) {
+            cw_load_warning(loader, stray->source, "<%s> is ignored here; move it inside <Type>",
+                            tags[i]);
+        }
+    }
+}
+
 static void read_property(cw_loader *loader, const cw_xml *element, cw_definition *definition) {
-    check_property_name(loader, element);
+    check_stray_type_tags(loader, element);
     cw_check_tags(loader, element, property_tags);
     const cw_xml *type = required_child(loader, element, "Type");
     const cw_xml *flags = required_child(loader, element, "Flags");
     cw_property property = {.name = cw_keep(loader, element->name), .source = element->source};
     property.type = type ? cw_read_type(loader, type) : NULL;
     property.flags = flags ? read_flags(loader, flags) : 0;
+    cw_check_property_name(loader, element, property.flags);
     if (!property.type || !property.flags) {
         return;
     }
@@ -199,6 +193,11 @@ static void read_method(cw_loader *loader, const cw_xml *element, cw_role role,
     method.sends_latest_only = cw_read_flag(loader, cw_xml_child(element, "SendLatestOnly"), false);
     method.is_reliable = cw_read_flag(loader, cw_xml_child(element, "IsReliable"), true);
 
+    if (*element->text && cw_is_own_dialect(loader)) {
+        cw_load_warning(loader, element->source,
+                        "'%.60s' is ignored; write <Arg> TYPE </Arg> for each argument of %s",
+                        element->text, element->name);
+    }
     const cw_xml *named = cw_xml_child(element, "Args");
     if (named && (*named->text || cw_xml_child(element, "Arg"))) {
         cw_load_fault(loader, named->source,

@@ -1,6 +1,10 @@
 /* Type expressions and aliases. Every dialect gets both engines' type names. */
 #include "common/schema/load/loader.h"
 
+enum {
+    MAX_ALIASES_OFFERED = 50000 /* as hints, in one load; each costs an edit distance */
+};
+
 static const cw_type built_ins[] = {
     {.name = "INT8", .kind = CW_TYPE_INT, .size = 1},
     {.name = "INT16", .kind = CW_TYPE_INT, .size = 2},
@@ -65,6 +69,11 @@ static void report_unknown(cw_loader *loader, const cw_xml *element) {
                       element->text);
         return;
     }
+    if (!strncmp(element->text, "ARRAY ", 6) || !strncmp(element->text, "TUPLE ", 6)) {
+        cw_load_error(loader, element->source, "unknown type %.200s; write %.5s <of> TYPE </of>",
+                      element->text, element->text);
+        return;
+    }
     cw_nearest_name nearest = {.wanted = element->text};
     for (size_t i = 0; i < CW_COUNT_OF(built_ins); i++) {
         cw_nearest_name_offer(&nearest, built_ins[i].name);
@@ -72,7 +81,9 @@ static void report_unknown(cw_loader *loader, const cw_xml *element) {
     if (cw_is_own_dialect(loader)) {
         cw_nearest_name_offer(&nearest, "BOOL");
     }
-    for (uint32_t i = 0; i < loader->aliases.count && cw_wants_hints(loader); i++) {
+    for (uint32_t i = 0; i < loader->aliases.count && loader->aliases_offered < MAX_ALIASES_OFFERED;
+         i++) {
+        loader->aliases_offered++;
         cw_nearest_name_offer(&nearest, loader->aliases.items[i].name);
     }
     cw_load_error(loader, element->source, "unknown type %.200s%s", element->text,
@@ -293,6 +304,31 @@ static void read_alias(cw_loader *loader, const cw_xml *element) {
     }
 }
 
+/* Each tag in a broken file may be an alias, whose uses are not to be reported as unknown. */
+static void declare_lost_aliases(cw_loader *loader, const char *path) {
+    cw_buffer text = {0}, bytes = {0};
+    if (!cw_has_read_too_much(loader) &&
+        cw_read_regular_file(path, CW_MAX_DEF_FILE_SIZE, &bytes, NULL)) {
+        cw_xml_clean(cw_buffer_bytes(&bytes), &text);
+    }
+    cw_write_u8(&text, 0);
+    for (const char *tag = (const char *)text.data; (tag = strchr(tag, '<'));) {
+        size_t size = strcspn(++tag, "</> \t\n");
+        if (!size || size > CW_MAX_NAME_SIZE) {
+            continue;
+        }
+        char name[CW_MAX_NAME_SIZE + 1] = {0};
+        memcpy(name, tag, size);
+        if (!find_built_in(name) && !find_alias(loader, name)) {
+            const char *kept = cw_arena_copy_string(&loader->scratch, name);
+            cw_name_map_add(&loader->alias_names, &loader->scratch, kept, loader->aliases.count);
+            cw_array_push(&loader->aliases, (cw_alias){.name = kept, .is_read = true});
+        }
+    }
+    cw_buffer_free(&text);
+    cw_buffer_free(&bytes);
+}
+
 static void read_alias_file(cw_loader *loader, const char *path) {
     if (!cw_path_exists(path)) {
         const char *hint = cw_case_hint(loader, path);
@@ -302,6 +338,9 @@ static void read_alias_file(cw_loader *loader, const char *path) {
         return;
     }
     const cw_xml *root = cw_read_xml(loader, path);
+    if (!root) {
+        declare_lost_aliases(loader, path);
+    }
     /* Names come first, so that an early use gets a better message than "unknown". */
     CW_EACH_CHILD(element, root) {
         uint32_t next = loader->aliases.count;

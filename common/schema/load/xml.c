@@ -13,6 +13,7 @@ typedef struct builder {
     cw_xml **tail; /* where the next element is linked in */
     uint32_t depth;
     cw_buffer run; /* the text since the last tag */
+    uint64_t node_count;
     size_t root_end;
     cw_error refusal;
 } builder;
@@ -62,7 +63,11 @@ static const char **copy_attributes(cw_arena *arena, const char **attributes) {
 
 static void on_start(void *context, const char *name, const char **attributes) {
     builder *self = context;
-    if (self->depth == CW_MAX_XML_DEPTH) {
+    self->node_count += 1 + (uint64_t)XML_GetSpecifiedAttributeCount(self->parser) / 2;
+    if (self->node_count > CW_MAX_XML_NODES) {
+        cw_fail(&self->refusal, "the definitions have more than %d elements and attributes",
+                CW_MAX_XML_NODES);
+    } else if (self->depth == CW_MAX_XML_DEPTH) {
         cw_fail(&self->refusal, "elements are nested more than %d deep", CW_MAX_XML_DEPTH);
     } else if (strlen(name) > CW_MAX_NAME_SIZE) {
         cw_fail(&self->refusal, "a tag's name is longer than %d bytes", CW_MAX_NAME_SIZE);
@@ -144,7 +149,7 @@ static void report_lost_tags(const builder *self, cw_bytes text, cw_problems *pr
     }
 }
 
-const cw_xml *cw_xml_parse(cw_arena *arena, const char *file, cw_bytes bytes,
+const cw_xml *cw_xml_parse(cw_arena *arena, const char *file, cw_bytes bytes, uint64_t *node_count,
                            cw_problems *problems) {
     cw_buffer text = {0};
     uint32_t guessed_line = cw_xml_clean(bytes, &text);
@@ -154,6 +159,7 @@ const cw_xml *cw_xml_parse(cw_arena *arena, const char *file, cw_bytes bytes,
     }
     builder self = {.parser = XML_ParserCreate("UTF-8"), .arena = arena, .file = file};
     self.tail = &self.root;
+    self.node_count = *node_count;
     XML_SetUserData(self.parser, &self);
     XML_SetElementHandler(self.parser, on_start, on_end);
     XML_SetCharacterDataHandler(self.parser, on_text);
@@ -164,6 +170,7 @@ const cw_xml *cw_xml_parse(cw_arena *arena, const char *file, cw_bytes bytes,
     } else {
         report_failure(&self, problems);
     }
+    *node_count = self.node_count;
     XML_ParserFree(self.parser);
     cw_buffer_free(&self.run);
     cw_buffer_free(&text);

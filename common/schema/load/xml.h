@@ -17,8 +17,9 @@ typedef struct cw_xml {
     /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */                                \
     for (const cw_xml *child = cw_xml_children(parent); child; child = child->next)
 
-/* Returns the root element, or NULL after adding an error. Elements borrow `file`. */
-const cw_xml *cw_xml_parse(cw_arena *arena, const char *file, cw_bytes bytes,
+/* Returns the root element, or NULL after adding an error. Elements borrow `file`.
+ * `node_count` runs on from file to file, up to CW_MAX_XML_NODES. */
+const cw_xml *cw_xml_parse(cw_arena *arena, const char *file, cw_bytes bytes, uint64_t *node_count,
                            cw_problems *problems);
 
 /* These accept NULL for an element that is absent. */

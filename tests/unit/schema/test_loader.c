@@ -5,13 +5,6 @@
 #include "tests/unit/schema/world.h"
 #include "tests/unit/support/suite.h"
 
-#define REQUIRE(pointer)                                                                           \
-    do {                                                                                           \
-        if (!(pointer)) {                                                                          \
-            CU_FAIL(#pointer " is NULL");                                                          \
-            return;                                                                                \
-        }                                                                                          \
-    } while (0)
 #define HP PROPERTY("hp", "INT8", "ALL_CLIENTS", "")
 #define DICT ("FIXED_DICT" PROPERTIES("<a><Type>UINT8</Type></a><b><Type>UINT8</Type></b>"))
 
@@ -29,6 +22,8 @@ static void test_defaults_and_quirks(void) {
         {DICT, "<b>2</b><a>1</a>", "\x01\x02"},
         {"VECTOR2", "0.1 0.1", "\xcd\xcc\xcc\x3d\xcd\xcc\xcc\x3d"},
         {"VECTOR2", "(0.1, 1e-1)", "\xcd\xcc\xcc\x3d\xcd\xcc\xcc\x3d"},
+        {"VECTOR2", "( 0.1 0.1 )", "\xcd\xcc\xcc\x3d\xcd\xcc\xcc\x3d"},
+        {"ARRAY<of>BOOL</of>", "[true, True]", "\x02\x01\x01"},
         {"PYTHON", "{'k': (True,)}", "\x0d\x01\x06\x01k\x0c\x01\x02"},
         {"UINT8<Default>7</Default>", "300", "\x07"}};
     cw_problems problems = {0};

@@ -1,6 +1,9 @@
+#include <math.h>
+
 #include "common/core/random.h"
 #include "common/schema/codec.h"
 #include "common/schema/edit.h"
+#include "common/schema/load/literal.h"
 #include "tests/unit/schema/world.h"
 #include "tests/unit/support/suite.h"
 
@@ -122,6 +125,65 @@ static void test_nesting_stops_at_its_limit(void) {
     }
 }
 
-CW_TEST_MAIN(CW_TEST(test_garbage_is_refused_or_round_trips_and_edits_undo),
+static void check_keys(const cw_value *dict, bool is_repeated) {
+    const cw_type python = {.kind = CW_TYPE_PYTHON, .name = "PYTHON"};
+    CU_ASSERT_EQUAL(cw_value_check(&python, dict, NULL), !is_repeated);
+    cw_buffer out = {0};
+    cw_value_encode(&python, dict, &out);
+    cw_reader reader = cw_reader_of(cw_buffer_bytes(&out));
+    cw_value decoded = cw_value_decode(&python, &reader);
+    CU_ASSERT_EQUAL(reader.failed, is_repeated);
+    cw_value_free(&decoded);
+    cw_buffer_free(&out);
+
+    const cw_value empty = cw_value_of_items(CW_VALUE_DICT, 0);
+    cw_edit edit = {.is_slice = true, .items = *dict};
+    edit.items.kind = CW_VALUE_LIST;
+    CU_ASSERT_EQUAL(cw_edit_check(&edit, &python, &empty, NULL), !is_repeated);
+}
+
+static void test_keys_that_python_calls_equal_are_refused(void) {
+    static const struct {
+        const char *a, *b;
+        bool are_equal;
+    } cases[] = {{"'a'", "'a'", true},
+                 {"'a'", "b'a'", false},
+                 {"'a'", "'b'", false},
+                 {"None", "None", true},
+                 {"None", "0", false},
+                 {"1", "True", true},
+                 {"0", "-0.0", true},
+                 {"-3", "-3.0", true},
+                 {"1.5", "1.25", false},
+                 {"(1, ('x',))", "(1.0, ('x',))", true},
+                 {"(1, 2)", "(1, 3)", false},
+                 {"9007199254740993", "9007199254740992.0", false},
+                 {"9223372036854775808", "9223372036854775808.0", true},
+                 {"18446744073709551615", "18446744073709551616.0", false},
+                 {"18446744073709551615", "-1", false}};
+    for (size_t i = 0; i < CW_COUNT_OF(cases); i++) {
+        char *text = cw_format("{%s: 1, 7: 1, 'z': 1, (): 1, %s: 1}", cases[i].a, cases[i].b);
+        cw_value dict;
+        CU_ASSERT(cw_parse_literal(text, &dict));
+        check_keys(&dict, cases[i].are_equal);
+        cw_value_free(&dict);
+        free(text);
+    }
+}
+
+static void test_a_large_dict_with_nan_keys(void) {
+    cw_value dict = cw_value_of_items(CW_VALUE_DICT, 200000);
+    for (uint32_t i = 0; i < dict.count; i += 2) {
+        dict.items[i] = (cw_value){.kind = CW_VALUE_FLOAT, .real = i % 10 ? -(double)i : NAN};
+    }
+    check_keys(&dict, false);
+    dict.items[dict.count - 2] = dict.items[2];
+    check_keys(&dict, true);
+    cw_value_free(&dict);
+}
+
+CW_TEST_MAIN(CW_TEST(test_keys_that_python_calls_equal_are_refused),
+             CW_TEST(test_a_large_dict_with_nan_keys),
+             CW_TEST(test_garbage_is_refused_or_round_trips_and_edits_undo),
              CW_TEST(test_known_bytes_and_a_range_message),
              CW_TEST(test_nesting_stops_at_its_limit))

@@ -46,3 +46,14 @@ bool has_problem(const cw_problems *problems, const char *text) {
     }
     return is_found;
 }
+
+cw_schema *load_clean_files(const char *const *files) {
+    cw_problems problems = {0};
+    cw_schema *schema = load_files(&problems, files);
+    for (uint32_t i = 0; i < problems.list.count; i++) {
+        printf("\n%s\n", problems.list.items[i].message);
+    }
+    CU_ASSERT_EQUAL(problems.list.count, 0);
+    cw_problems_free(&problems);
+    return schema;
+}

@@ -15,7 +15,7 @@ static const struct {
     [CW_HOOK_LEAVE_SPACE] = {"onLeaveSpace", NULL},
 };
 
-const char *cw_hook_name(cw_hook hook) {
+const char *cw_client_hook_name(cw_hook hook) {
     return hooks[hook].name;
 }
 

@@ -39,7 +39,7 @@ static void call(cw_client_entity *entity, const cw_handler *handler, PyObject *
 }
 
 static void call_hook(cw_client_entity *entity, cw_hook hook) {
-    call(entity, &entity->class->hooks[hook], NULL, 0, "", cw_hook_name(hook));
+    call(entity, &entity->class->hooks[hook], NULL, 0, "", cw_client_hook_name(hook));
 }
 
 void cw_call_main_hook(cw_scripted_client *scripted, const cw_handler *hook, const char *name,
@@ -185,7 +185,7 @@ static void prepare(cw_client_entity *entity) {
     if (names && names != Py_None) {
         cw_request_resources(entity->owner, entity->id, names);
     }
-    report(entity, "", cw_hook_name(CW_HOOK_PREREQUISITES));
+    report(entity, "", cw_client_hook_name(CW_HOOK_PREREQUISITES));
     Py_XDECREF(names);
 }
 
@@ -211,7 +211,7 @@ static PyObject *lend_resources(cw_client_entity *entity, const cw_replica *repl
 static void enter_world(cw_client_entity *entity, const cw_replica *replica) {
     const cw_handler *handler = &entity->class->hooks[CW_HOOK_ENTER_WORLD];
     PyObject *resources = handler->parameter_count ? lend_resources(entity, replica) : NULL;
-    call(entity, handler, &resources, 1, "", cw_hook_name(CW_HOOK_ENTER_WORLD));
+    call(entity, handler, &resources, 1, "", cw_client_hook_name(CW_HOOK_ENTER_WORLD));
 }
 
 /* ---- Changes and calls ---- */

@@ -102,7 +102,7 @@ cw_scripted_client *cw_current_client(const cw_client_module *module);
 
 /* ---- classes.c ---- */
 
-const char *cw_hook_name(cw_hook hook);
+const char *cw_client_hook_name(cw_hook hook);
 bool cw_client_classes_load(cw_client_scripts *scripts, cw_problems *problems);
 void cw_client_classes_free(cw_client_scripts *scripts);
 

@@ -12,7 +12,6 @@ typedef struct cw_listening {
 struct cw_client {
     cw_manager manager;
     cw_time now;
-    cw_time requested_at; /* of the last call, move or refresh */
     CW_ARRAY(cw_listening) listeners;
 
     cw_connection_config login; /* the next connection's; it owns the name and the data */

@@ -25,14 +25,13 @@ bool cw_client_send_call(cw_client *client, int32_t id, uint32_t wire_index,
     for (uint32_t i = 0; i < method->argument_count; i++) {
         cw_value_encode(method->arguments[i].type, &values[i], &encoded);
     }
-    bool is_sent = (encoded.size <= CW_MAX_ARGUMENTS_SIZE ||
+    bool is_sent = (encoded.size <= CW_MAX_CALL_SIZE ||
                     cw_fail(&client->error, "the arguments of %s take %zu bytes; the limit is %d",
-                            method->name, encoded.size, CW_MAX_ARGUMENTS_SIZE)) &&
+                            method->name, encoded.size, CW_MAX_CALL_SIZE)) &&
                    has_connection(client) &&
                    cw_connection_call(client->connection, (uint32_t)id, wire_index,
                                       cw_buffer_bytes(&encoded), &client->error);
     cw_buffer_free(&encoded);
-    client->requested_at = client->now;
     return is_sent;
 }
 
@@ -109,9 +108,9 @@ static void send_move(cw_client *client, const cw_motion *motion) {
     move.roll = motion->direction.roll;
     move.pitch = motion->direction.pitch;
     move.yaw = motion->direction.yaw;
+    move.vehicle = motion->vehicle;
     move.correction = client->manager.player.correction;
     cw_connection_move(client->connection, &move);
-    client->requested_at = client->now;
 }
 
 bool cw_client_move(cw_client *client, int32_t id, const cw_pose *pose) {
@@ -126,7 +125,7 @@ bool cw_client_move(cw_client *client, int32_t id, const cw_pose *pose) {
     }
     cw_manager_place(&client->manager, replica, motion.position, motion.direction);
     if (is_player && client->connection) {
-        send_move(client, &motion);
+        send_move(client, &client->manager.player.own_motion);
     }
     return true;
 }

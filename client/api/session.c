@@ -175,7 +175,7 @@ static bool start_session(cw_client *client, cw_socket *socket, cw_time now) {
     cw_socket_close(client->socket);
     client->connection = connection;
     client->socket = socket;
-    client->now = client->requested_at = now;
+    client->now = now;
     client->is_in_session = true;
     client->manager.clock = (cw_server_clock){0};
     client->manager.stats = (cw_client_stats){0};
@@ -245,12 +245,21 @@ static void send_refreshes(cw_client *client) {
     while (ids->count &&
            cw_connection_refresh(client->connection, ids->items[ids->count - 1], NULL)) {
         ids->count--;
-        client->requested_at = client->now;
     }
+}
+
+static void report_loading(cw_client *client) {
+    cw_manager *manager = &client->manager;
+    for (uint32_t i = 0; client->connection && i < manager->loading_news.count; i++) {
+        cw_loading_news news = manager->loading_news.items[i];
+        cw_connection_report_loading(client->connection, news.id, news.is_loading);
+    }
+    manager->loading_news.count = 0;
 }
 
 static void update(cw_client *client) {
     cw_manager_update(&client->manager, client->now);
+    report_loading(client);
     if (client->connection) {
         send_refreshes(client);
         cw_connection_flush(client->connection, client->now);
@@ -294,21 +303,14 @@ cw_client_state cw_client_get_state(const cw_client *client) {
                : CW_CLIENT_DISCONNECTED;
 }
 
-/* An estimate, since the connection does not say what is unacknowledged: the last request has had
- * time to be lost once, and sent again. */
-static bool requests_have_arrived(const cw_client *client) {
-    cw_time round_trip = cw_connection_get_stats(client->connection).round_trip;
-    cw_time tick = cw_time_from_seconds(client->manager.clock.tick_seconds);
-    return client->now >= client->requested_at + 3 * round_trip + 4 * tick;
-}
-
 bool cw_client_is_idle(const cw_client *client) {
     cw_client_state state = cw_client_get_state(client);
     if (cw_manager_is_loading(&client->manager) || client->manager.refreshes.count) {
         return false;
     }
     return state == CW_CLIENT_DISCONNECTED ||
-           (state == CW_CLIENT_CONNECTED && (!client->connection || requests_have_arrived(client)));
+           (state == CW_CLIENT_CONNECTED &&
+            (!client->connection || cw_connection_is_idle(client->connection)));
 }
 
 const char *cw_client_error(const cw_client *client) {
@@ -340,6 +342,9 @@ void cw_client_get_stats(const cw_client *client, cw_client_stats *stats) {
         stats->bytes_sent = link.bytes_sent;
         stats->datagrams_received = link.datagrams_received;
         stats->datagrams_sent = link.datagrams_sent;
+        stats->requests = link.requests;
+        stats->moves = link.moves;
+        stats->moves_delivered = link.moves_delivered;
         stats->round_trip_seconds = cw_time_to_seconds(link.round_trip);
     }
 }

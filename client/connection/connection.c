@@ -224,6 +224,17 @@ bool cw_connection_refresh(cw_connection *connection, uint32_t entity, cw_error 
     return request(connection, &requests, error);
 }
 
+void cw_connection_report_loading(cw_connection *connection, int32_t entity, bool is_loading) {
+    Cw__Requests requests = CW__REQUESTS__INIT;
+    requests.n_loading = 1;
+    requests.loading = (int32_t[]){is_loading ? entity : -entity};
+    request(connection, &requests, NULL);
+}
+
+bool cw_connection_is_idle(const cw_connection *connection) {
+    return cw_uplink_is_idle(&connection->uplink);
+}
+
 void cw_connection_move(cw_connection *connection, const Cw__Move *move) {
     if (!connection->close_reason) {
         cw_uplink_move(&connection->uplink, move);
@@ -378,6 +389,9 @@ double cw_connection_tick_rate(const cw_connection *connection) {
 cw_connection_stats cw_connection_get_stats(const cw_connection *connection) {
     const cw_flight *flight = &connection->channel.flight;
     cw_connection_stats stats = connection->stats;
+    stats.requests = connection->uplink.requests;
+    stats.moves = connection->uplink.moves;
+    stats.moves_delivered = connection->uplink.moves_delivered;
     stats.round_trip = flight->is_measured ? flight->round_trip : 0;
     return stats;
 }

@@ -40,6 +40,8 @@ typedef struct cw_connection_stats {
     uint64_t datagrams_received, bytes_received;
     uint64_t datagrams_sent, bytes_sent;
     uint64_t malformed, forged, replayed; /* datagrams that were dropped */
+    uint64_t requests;                    /* calls and refreshes that it has taken */
+    uint64_t moves, moves_delivered;      /* a move that arrives delivers those that it replaced */
     cw_time round_trip;                   /* smoothed; 0 until it is known */
 } cw_connection_stats;
 
@@ -68,6 +70,8 @@ void cw_connection_acknowledge(cw_connection *connection);
 bool cw_connection_call(cw_connection *connection, uint32_t entity, uint32_t method,
                         cw_bytes arguments, cw_error *error);
 bool cw_connection_refresh(cw_connection *connection, uint32_t entity, cw_error *error);
+/* Says whether an entity's prerequisites are holding it up, so that the server can explain that. */
+void cw_connection_report_loading(cw_connection *connection, int32_t entity, bool is_loading);
 /* Replaces the move to send. It goes about once a tick at most, and again until it has arrived. */
 void cw_connection_move(cw_connection *connection, const Cw__Move *move);
 /* Logs out, after up to 2 s for requests that are still on their way. Go on receiving and flushing
@@ -79,6 +83,8 @@ void cw_connection_flush(cw_connection *connection, cw_time now);
 /* When to flush next, which may be in the past; INT64_MAX for never. Any other call may move it. */
 cw_time cw_connection_deadline(const cw_connection *connection);
 
+/* Whether the server has acknowledged every request, and the newest move. */
+bool cw_connection_is_idle(const cw_connection *connection);
 cw_connection_state cw_connection_get_state(const cw_connection *connection);
 /* Why it is closing or closed, as one printable line; NULL before that. */
 const char *cw_connection_close_reason(const cw_connection *connection);

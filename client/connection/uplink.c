@@ -31,8 +31,13 @@ void cw_uplink_free(cw_uplink *uplink) {
 static void on_delivered(void *context, uint32_t ticket, cw_time round_trip) {
     (void)round_trip;
     cw_uplink *uplink = context;
-    if (ticket == uplink->move_ticket) {
+    if (uplink->is_move_in_flight && ticket == uplink->move_ticket) {
         uplink->is_move_in_flight = false;
+        uplink->moves_delivered = uplink->moves_sent;
+        uplink->sampled_moves = 0;
+    } else if (uplink->sampled_moves && ticket == uplink->sampled_ticket) {
+        uplink->moves_delivered = uplink->sampled_moves;
+        uplink->sampled_moves = 0;
     }
     cw_parcel_sender_delivered(&uplink->parcels, ticket);
     uint32_t tag;
@@ -47,6 +52,9 @@ static void on_lost(void *context, uint32_t ticket) {
         uplink->is_move_in_flight = false;
         uplink->is_move_waiting = true;
     }
+    if (ticket == uplink->sampled_ticket) {
+        uplink->sampled_moves = 0;
+    }
     cw_parcel_sender_lost(&uplink->parcels, ticket);
 }
 
@@ -60,6 +68,7 @@ bool cw_uplink_request(cw_uplink *uplink, const Cw__Requests *request, size_t li
     }
     cw_write_varint(&uplink->backlog, cw__requests__get_packed_size(request));
     cw_message_pack(&uplink->backlog, &request->base);
+    uplink->requests += request->n_calls + request->n_refresh;
     return true;
 }
 
@@ -67,6 +76,7 @@ void cw_uplink_move(cw_uplink *uplink, const Cw__Move *move) {
     uplink->move = *move;
     uplink->move.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&cw__move__descriptor);
     uplink->is_move_waiting = true;
+    uplink->moves++;
 }
 
 bool cw_uplink_is_idle(const cw_uplink *uplink) {
@@ -164,6 +174,11 @@ cw_bytes cw_uplink_next(cw_uplink *uplink, const cw_channel *channel, cw_time no
         uplink->is_move_in_flight = true;
         uplink->move_ticket = *ticket;
         uplink->moved_at = now;
+        uplink->moves_sent = uplink->moves;
+        if (!uplink->sampled_moves) {
+            uplink->sampled_moves = uplink->moves;
+            uplink->sampled_ticket = *ticket;
+        }
     }
     if (has_fragments(uplink) && cw_rate_take(&uplink->pace, 1, PACKETS_PER_SECOND, now)) {
         add_fragments(uplink, &input, fragments, *ticket);

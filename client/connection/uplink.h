@@ -12,11 +12,16 @@ typedef struct cw_uplink {
     cw_parcel_sender parcels;
     cw_rate pace;
     bool is_logged_in;
+    uint64_t requests; /* calls and refreshes */
 
     Cw__Move move;
     bool is_move_waiting, is_move_in_flight;
     uint32_t move_ticket;
     cw_time moved_at;
+    uint64_t moves, moves_sent, moves_delivered;
+    /* An earlier move in flight, which shows progress while each newest is replaced too soon. */
+    uint64_t sampled_moves; /* 0 for none */
+    uint32_t sampled_ticket;
 
     uint32_t next_ticket;
     cw_buffer scratch;

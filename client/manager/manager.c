@@ -119,6 +119,7 @@ void cw_manager_clear(cw_manager *manager) {
     cw_id_map_free(&manager->places);
     cw_array_free(&manager->aliases);
     cw_array_free(&manager->refreshes);
+    cw_array_free(&manager->loading_news);
     cw_markers_free(&manager->markers);
     cw_parcel_receiver_free(&manager->parcels);
     manager->parcels = (cw_parcel_receiver){0};

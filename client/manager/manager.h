@@ -30,6 +30,12 @@ typedef struct cw_player {
     cw_motion own_motion; /* where the client put it */
 } cw_player;
 
+/* The server hears of slow loads, so that it can explain why an entity has not entered. */
+typedef struct cw_loading_news {
+    int32_t id;
+    bool is_loading;
+} cw_loading_news;
+
 /* Zero it, and set the first four fields. */
 typedef struct cw_manager {
     const cw_schema *schema;
@@ -37,8 +43,9 @@ typedef struct cw_manager {
     void (*listener)(void *context, const cw_event *event);
     void *context;
 
-    cw_u32_array refreshes; /* for the owner to send and empty */
-    bool is_halted;         /* set it to skip the rest of a packet, before clearing */
+    cw_u32_array refreshes;                 /* for the owner to send and empty */
+    CW_ARRAY(cw_loading_news) loading_news; /* likewise */
+    bool is_halted; /* set it to skip the rest of a packet, before clearing */
     cw_client_stats stats;
     cw_server_clock clock;
     cw_player player;
@@ -53,6 +60,7 @@ typedef struct cw_manager {
     cw_resource_array preloads;
     uint32_t finished_preloads;
     uint64_t loads_seen, entries;
+    cw_time next_loading_check;
     int32_t last_local_id;
     uint32_t creation_depth;
     bool is_clearing;

@@ -2,6 +2,11 @@
 #include "client/manager/internal.h"
 #include "client/resource/resources.h"
 
+#define LOADING_CHECK_INTERVAL (100 * CW_MILLISECOND)
+enum {
+    CHECKS_UNTIL_SLOW = 2
+};
+
 static void emit_at(cw_manager *manager, cw_event event, int64_t tick) {
     event.tick = (uint32_t)tick;
     cw_manager_emit(manager, &event);
@@ -61,6 +66,9 @@ static void enter(cw_manager *manager, cw_replica *replica, int64_t tick) {
     cw_entry *entry = replica->entry;
     replica->entry = NULL;
     cw_replica_move(manager, replica, CW_LIST_ACTIVE);
+    if (entry->loading_checks == CHECKS_UNTIL_SLOW) {
+        cw_array_push(&manager->loading_news, (cw_loading_news){replica->id, false});
+    }
     manager->stats.enters += replica->id > 0;
     manager->stats.cache_hits += entry->is_from_cache;
 
@@ -166,6 +174,16 @@ static bool finish_preloads(cw_manager *manager) {
     return manager->finished_preloads != before;
 }
 
+static void notice_slow_loads(cw_manager *manager) {
+    for (uint32_t i = 0; i < manager->lists[CW_LIST_PENDING].count; i++) {
+        const cw_replica *replica = manager->lists[CW_LIST_PENDING].items[i];
+        if (replica->id > 0 && replica->entry->loading_checks < CHECKS_UNTIL_SLOW &&
+            ++replica->entry->loading_checks == CHECKS_UNTIL_SLOW) {
+            cw_array_push(&manager->loading_news, (cw_loading_news){replica->id, true});
+        }
+    }
+}
+
 void cw_manager_update(cw_manager *manager, cw_time now) {
     cw_server_clock_advance(&manager->clock, now);
     if (!manager->resources) {
@@ -175,6 +193,10 @@ void cw_manager_update(cw_manager *manager, cw_time now) {
     if (finish_preloads(manager) || loads != manager->loads_seen) {
         manager->loads_seen = loads;
         admit_pending(manager);
+    }
+    if (now >= manager->next_loading_check) {
+        manager->next_loading_check = now + LOADING_CHECK_INTERVAL;
+        notice_slow_loads(manager);
     }
 }
 

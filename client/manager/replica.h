@@ -21,6 +21,7 @@ typedef struct cw_entry {
     cw_buffer held_calls; /* of cw_call */
     uint32_t held_count;
     bool has_dropped_calls;
+    uint8_t loading_checks; /* that found it pending, up to the one that reports it */
 } cw_entry;
 
 typedef struct cw_replica {

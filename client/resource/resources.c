@@ -37,6 +37,7 @@ typedef struct queue {
 } queue;
 
 struct cw_resources {
+    bool is_paused;
     cw_resources_config config;
     char *folder;
     uv_thread_t thread;
@@ -270,7 +271,8 @@ uint64_t cw_resources_update(cw_resources *resources) {
     }
     cw_resource *resource;
     uv_mutex_lock(&resources->lock);
-    while (resources->config.is_manual && (resource = pop(&resources->waiting))) {
+    while (resources->config.is_manual && !resources->is_paused &&
+           (resource = pop(&resources->waiting))) {
         load(resources, resource);
     }
     queue finished = resources->finished;
@@ -346,6 +348,10 @@ void cw_resources_destroy(cw_resources *resources) {
     if (is_last) {
         free_store(resources);
     }
+}
+
+void cw_resources_pause(cw_resources *resources, bool is_paused) {
+    resources->is_paused = is_paused;
 }
 
 uint32_t cw_resources_count(const cw_resources *resources) {

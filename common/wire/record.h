@@ -6,8 +6,6 @@
 
 enum {
     CW_MAX_ALIAS = (1 << 20) - 1,
-    CW_MAX_RECORD_SIZE = 8 << 20,
-    CW_MAX_ARGUMENTS_SIZE = 64 << 10, /* of one call, in either direction */
 };
 
 typedef enum cw_record_kind {

@@ -169,7 +169,8 @@ void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     cw_buffer *delayed = &seat->delayed;
     cw_reader reader = cw_reader_of(cw_buffer_bytes(delayed));
     cw_read_bytes(&reader, seat->delayed_read);
-    for (; reader.left && seat->call_credit >= 1 && is_listening(seat); seat->call_credit--) {
+    while (reader.left && seat->call_credit >= 1 && is_listening(seat)) {
+        seat->call_credit--;
         uint32_t id = cw_read_bounded(&reader, UINT32_MAX);
         uint64_t method = cw_read_varint(&reader);
         cw_bytes arguments = cw_read_sized(&reader);

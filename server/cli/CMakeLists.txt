@@ -1,31 +1,21 @@
 # What the subcommands share.
-cw_library(cw_cli SOURCES event_text.c json.c options.c USES cw_client cw_core)
+cw_library(cw_cli SOURCES options.c USES cw_core cw_output)
 
 add_executable(cellwright
-  main.c
-  modules.c
-  world.c
-
-  check.c
-
   bots.c
+  check.c
   client.c
   crowd.c
-  visit.c
-
   key.c
-
+  main.c
+  modules.c
   new.c
-)
-target_link_libraries(cellwright PRIVATE
-  cw_cli
-
-  cw_client_script
-
-  cw_gateway
-
-  cw_script
-)
+  serve.c
+  server.c
+  test.c
+  visit.c
+  world.c)
+target_link_libraries(cellwright PRIVATE cw_cli cw_client_script cw_node cw_sim)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(template ${PROJECT_BINARY_DIR}/share/cellwright/template)

@@ -2,7 +2,7 @@
 
 #include "common/script/loader.h"
 #include "server/cli/commands.h"
-#include "server/cli/json.h"
+#include "server/output/json.h"
 
 static const char *plural(uint32_t count) {
     return count == 1 ? "" : "s";

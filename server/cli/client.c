@@ -2,7 +2,7 @@
 #include "server/cli/visit.h"
 
 #include "server/cli/commands.h"
-#include "server/cli/event_text.h"
+#include "server/output/event_text.h"
 
 enum {
     FRAMES_PER_SECOND = 60

@@ -8,11 +8,12 @@ enum {
     CW_EXIT_USAGE = 2,  /* a wrong call */
 };
 
-int cw_command_check(int argc, char **argv);
+#define CW_DEFAULT_ADDRESS "127.0.0.1:4000"
 
 int cw_command_bots(int argc, char **argv);
+int cw_command_check(int argc, char **argv);
 int cw_command_client(int argc, char **argv);
-
 int cw_command_key(int argc, char **argv);
-
 int cw_command_new(int argc, char **argv);
+int cw_command_serve(int argc, char **argv);
+int cw_command_test(int argc, char **argv);

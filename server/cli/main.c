@@ -12,12 +12,11 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"new", cw_command_new, "write a small working world, with a test"},
-
     {"check", cw_command_check, "list every problem in a world's definitions and scripts"},
-
+    {"test", cw_command_test, "run a world's tests on the simulator"},
+    {"serve", cw_command_serve, "run a world's server"},
     {"client", cw_command_client, "run one client, and print its events"},
     {"bots", cw_command_bots, "run many clients in one process"},
-
     {"key", cw_command_key, "print a server's public key"},
 };
 

@@ -154,7 +154,7 @@ static bool is_good_name(const cw_crowd_config *config) {
 
 int cw_visit_run(cw_visit *visit) {
     cw_crowd_config config = visit->crowd;
-    const char *address = visit->address ? visit->address : "127.0.0.1:4000";
+    const char *address = visit->address ? visit->address : CW_DEFAULT_ADDRESS;
     uint8_t key[CW_CLIENT_KEY_SIZE];
     cw_error error;
     if (!is_good_name(&config)) {

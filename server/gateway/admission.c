@@ -71,8 +71,9 @@ static bool match_types(const cw_schema *schema, const Cw__Login *login, uint32_
     for (uint32_t i = 0; is_same && i < schema->type_count; i++) {
         const cw_entity_type *type = &schema->types[i];
         wire_types[i] = CW_NOT_ON_WIRE;
-        is_same = !type->has_part[CW_ROLE_CLIENT] ||
-                  match_type(type->client_type, login, sorted, &wire_types[i], error);
+        /* A server-only type need not match. If it does, it can be the client's own player. */
+        is_same = match_type(type->client_type, login, sorted, &wire_types[i], error) ||
+                  !type->has_part[CW_ROLE_CLIENT];
     }
     is_same = is_same && check_no_extra_type(login, sorted, error);
     free(sorted);

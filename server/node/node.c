@@ -60,3 +60,44 @@ void cw_node_tick(cw_node *node, cw_time now) {
     cw_cell_tick(node->cell);
     cw_gateway_flush(node->gateway, now);
 }
+
+cw_counters cw_node_counters(const cw_node *node) {
+    cw_cell_stats cell = cw_cell_get_stats(node->cell);
+    const cw_gateway_stats *gateway = cw_gateway_get_stats(node->gateway);
+    return (cw_counters){{
+        {"ticks", cell.ticks},
+        {"entities", cell.entities},
+        {"players", cell.players},
+        {"spaces", cell.spaces},
+        {"moves", cell.moves},
+        {"moves_refused", cell.moves_refused},
+        {"calls", cell.calls},
+        {"calls_refused", cell.calls_refused},
+        {"calls_delayed", cell.calls_delayed},
+        {"bad_requests", cell.bad_requests},
+        {"records", cell.replication.records},
+        {"parcels", cell.replication.parcels},
+        {"enters", cell.replication.enters},
+        {"returns", cell.replication.returns},
+        {"leaves", cell.replication.leaves},
+        {"drops", cell.replication.drops},
+        {"deferred", cell.replication.deferred},
+        {"backoffs", cell.replication.backoffs},
+        {"checksums", cell.replication.checksums},
+        {"repairs", cell.replication.repairs},
+        {"datagrams_received", gateway->datagrams_received},
+        {"bytes_received", gateway->bytes_received},
+        {"datagrams_sent", gateway->datagrams_sent},
+        {"bytes_sent", gateway->bytes_sent},
+        {"updates_delivered", gateway->updates_delivered},
+        {"updates_lost", gateway->updates_lost},
+        {"logins", gateway->logins},
+        {"refusals", gateway->refusals},
+        {"timeouts", gateway->timeouts},
+        {"address_changes", gateway->address_changes},
+        {"malformed", gateway->malformed},
+        {"forged", gateway->forged},
+        {"replayed", gateway->replayed},
+        {"throttled", gateway->throttled},
+    }};
+}

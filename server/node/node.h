@@ -37,3 +37,13 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems);
 void cw_node_destroy(cw_node *node);
 /* Afterwards, send what is in the gateway's outbox. */
 void cw_node_tick(cw_node *node, cw_time now);
+
+/* Named counts of what the roles have done. A NULL name ends them. */
+typedef struct cw_counters {
+    struct {
+        const char *name;
+        uint64_t value;
+    } items[48];
+} cw_counters;
+
+cw_counters cw_node_counters(const cw_node *node);

@@ -6,7 +6,7 @@ static const char *const class_settings[] = {
     "alwaysActive", "alwaysRelevant", "appealRadius", "layers", "topSpeed", "visibleLayers",
 };
 
-const char *cw_hook_name(cw_hook hook) {
+const char *cw_callback_name(cw_hook hook) {
     static const char *const names[CW_HOOK_COUNT] = {
         [CW_HOOK_TICK] = "onTick",
         [CW_HOOK_THINK] = "onThink",
@@ -26,7 +26,7 @@ const char *cw_hook_name(cw_hook hook) {
 static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_class *class) {
     cw_interpreter *interpreter = runtime->interpreter;
     for (cw_hook hook = 0; hook < CW_HOOK_COUNT; hook++) {
-        class->hooks[hook] = cw_handler_find(interpreter, class->object, cw_hook_name(hook));
+        class->hooks[hook] = cw_handler_find(interpreter, class->object, cw_callback_name(hook));
         runtime->handled[type->index] |= (uint32_t)cw_handler_exists(&class->hooks[hook]) << hook;
     }
     if (((PyTypeObject *)class->object)->tp_init != runtime->module->entity_type->tp_init) {

@@ -97,9 +97,9 @@ static PyObject *items(PyObject *view, PyObject *unused) {
 }
 
 static const PyMethodDef methods[] = {
-    {"get", get, METH_VARARGS, NULL},      {"has_key", has_key, METH_O, NULL},
-    {"keys", keys, METH_NOARGS, NULL},     {"values", values, METH_NOARGS, NULL},
-    {"items", items, METH_NOARGS, NULL},   {0},
+    {"get", get, METH_VARARGS, NULL},    {"has_key", has_key, METH_O, NULL},
+    {"keys", keys, METH_NOARGS, NULL},   {"values", values, METH_NOARGS, NULL},
+    {"items", items, METH_NOARGS, NULL}, {0},
 };
 
 PyTypeObject *cw_make_view_type(PyObject *module) {

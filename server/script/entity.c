@@ -95,7 +95,8 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
     self->runtime = runtime;
     self->type = entity->replica->type;
     entity->script = Py_NewRef(object);
-    if (!apply_defaults(object, class, entity->is_player) || !apply_attributes(object, attributes)) {
+    if (!apply_defaults(object, class, entity->is_player) ||
+        !apply_attributes(object, attributes)) {
         Py_CLEAR(object);
     }
     return object;
@@ -237,8 +238,8 @@ static Py_hash_t hash(PyObject *object) {
 static PyObject *refuse_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     (void)arguments;
     (void)keywords;
-    return PyErr_Format(PyExc_TypeError, "make a %s with cellwright.spawn, not by calling its class",
-                        type->tp_name);
+    return PyErr_Format(PyExc_TypeError,
+                        "make a %s with cellwright.spawn, not by calling its class", type->tp_name);
 }
 
 static const PyGetSetDef attributes[] = {

@@ -55,17 +55,23 @@ static PyObject *add_controller(controller kind, PyObject *object, PyObject *arg
 }
 
 static PyObject *add_timer(PyObject *object, PyObject *arguments, PyObject *keywords) {
-    controller timer = {"O|OO:addTimer", {"start", "repeat", "userData", NULL},
-                        -MOST_SECONDS,   MOST_SECONDS,
-                        cw_entity_add_timer, CW_MAX_TIMERS,
+    controller timer = {"O|OO:addTimer",
+                        {"start", "repeat", "userData", NULL},
+                        -MOST_SECONDS,
+                        MOST_SECONDS,
+                        cw_entity_add_timer,
+                        CW_MAX_TIMERS,
                         "timers"};
     return add_controller(timer, object, arguments, keywords);
 }
 
 static PyObject *add_proximity(PyObject *object, PyObject *arguments, PyObject *keywords) {
-    controller trap = {"O|OO:addProximity", {"range", "height", "userData", NULL},
-                       0, CW_MAX_COORDINATE,
-                       cw_entity_add_trap, CW_MAX_TRAPS,
+    controller trap = {"O|OO:addProximity",
+                       {"range", "height", "userData", NULL},
+                       0,
+                       CW_MAX_COORDINATE,
+                       cw_entity_add_trap,
+                       CW_MAX_TRAPS,
                        "traps"};
     return add_controller(trap, object, arguments, keywords);
 }
@@ -88,7 +94,8 @@ static PyObject *del_timer(PyObject *object, PyObject *id_object) {
 }
 
 static PyObject *cancel(PyObject *object, PyObject *which) {
-    bool is_movement = PyUnicode_Check(which) && !PyUnicode_CompareWithASCIIString(which, "Movement");
+    bool is_movement =
+        PyUnicode_Check(which) && !PyUnicode_CompareWithASCIIString(which, "Movement");
     cw_self self;
     uint32_t id = 0;
     if ((!is_movement && !read_id(which, &id)) || !cw_resolve(object, &self)) {

@@ -1,7 +1,9 @@
 /* From the cell's hooks to scripts' callbacks. */
 #include "server/script/internal.h"
 
-enum { MOST_HOOK_ARGUMENTS = 5 };
+enum {
+    MOST_HOOK_ARGUMENTS = 5
+};
 
 void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *handler,
                     const char *name, PyObject *const *arguments, size_t count) {
@@ -13,7 +15,8 @@ void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *han
         Py_DECREF(result);
     } else {
         const cw_entity_object *entity = (cw_entity_object *)object;
-        cw_report_exception(runtime->interpreter, "%s %u: %s", entity->type->name, entity->id, name);
+        cw_report_exception(runtime->interpreter, "%s %u: %s", entity->type->name, entity->id,
+                            name);
     }
 }
 
@@ -78,7 +81,7 @@ static void run(void *context, cw_entity *entity, const cw_hook_call *call) {
     const cw_handler *handler = &runtime->classes[entity->replica->type->index].hooks[call->hook];
     PyObject *arguments[MOST_HOOK_ARGUMENTS];
     size_t count = hook_arguments(runtime, handler, call, arguments);
-    call_and_release(runtime, entity, handler, cw_hook_name(call->hook), arguments, count);
+    call_and_release(runtime, entity, handler, cw_callback_name(call->hook), arguments, count);
 }
 
 static void run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
@@ -132,8 +135,9 @@ static bool admit(void *context, const char *name, cw_bytes data, cw_error *refu
     if (!verdict) {
         cw_report_exception(runtime->interpreter, "main: onLogin of %s", name);
     }
-    bool is_welcome = verdict ? read_verdict(verdict, refusal)
-                              : cw_fail(refusal, "the login was refused: the server's script failed");
+    bool is_welcome = verdict
+                          ? read_verdict(verdict, refusal)
+                          : cw_fail(refusal, "the login was refused: the server's script failed");
     Py_XDECREF(verdict);
     Py_XDECREF(arguments[0]);
     Py_XDECREF(arguments[1]);

@@ -14,7 +14,9 @@
 
 #define CW_HELPER_TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
 
-enum { CW_VECTOR_ATTRIBUTE_COUNT = 6 };
+enum {
+    CW_VECTOR_ATTRIBUTE_COUNT = 6
+};
 
 typedef struct cw_module_state {
     cw_interpreter *interpreter;
@@ -118,7 +120,7 @@ PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *valu
 /* classes.c */
 void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems);
 void cw_classes_free(cw_runtime *runtime);
-const char *cw_hook_name(cw_hook hook);
+const char *cw_callback_name(cw_hook hook);
 
 /* hooks.c */
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime);

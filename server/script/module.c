@@ -131,9 +131,10 @@ static int matches(const cw_runtime *runtime, PyObject *entity, PyObject *keys) 
     int is_match = 1;
     for (Py_ssize_t at = 0; is_match == 1 && keys && PyDict_Next(keys, &at, &name, &wanted);) {
         const cw_entity_type *type = ((cw_entity_object *)entity)->type;
-        bool names_type = !PyUnicode_CompareWithASCIIString(name, "type") &&
-                          !cw_find_property(type, "type");
-        PyObject *value = names_type ? PyUnicode_FromString(type->name) : PyObject_GetAttr(entity, name);
+        bool names_type =
+            !PyUnicode_CompareWithASCIIString(name, "type") && !cw_find_property(type, "type");
+        PyObject *value =
+            names_type ? PyUnicode_FromString(type->name) : PyObject_GetAttr(entity, name);
         if (value) {
             is_match = PyObject_RichCompareBool(value, wanted, Py_EQ);
             Py_DECREF(value);

@@ -73,7 +73,8 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
     pair->withheld_parts = 0;
     record->has_motion = true;
     if (is_moving && !(cw_detail_parts(witness, pair) & CW_PART_POSITION)) {
-        cw_motion frozen = cw_reckoning_at(reckoning, replicator->tick, replicator->seconds_per_tick);
+        cw_motion frozen =
+            cw_reckoning_at(reckoning, replicator->tick, replicator->seconds_per_tick);
         frozen.velocity = (cw_vec3){0};
         replicator->frozen_motion = cw_motion_pack(&frozen);
         record->packed_motion = &replicator->frozen_motion;
@@ -118,8 +119,8 @@ static void add_last_state(cw_witness *witness, cw_pair *pair, cw_record *record
     }
     if (pair->calls) {
         record->has_motion = true;
-        record->packed_motion = cw_reckoning_packed(&pair->replica->audience->reckoning, replicator->tick,
-                                                replicator->seconds_per_tick);
+        record->packed_motion = cw_reckoning_packed(&pair->replica->audience->reckoning,
+                                                    replicator->tick, replicator->seconds_per_tick);
     }
 }
 

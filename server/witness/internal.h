@@ -97,8 +97,8 @@ typedef struct cw_audience {
     bool has_moved, must_resend_motion;
     uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
     uint32_t shown_count, observer_count;
-    CW_ARRAY(cw_member) members; /* those that are shown it come first */
-    cw_reckoning *ride_reckoning;        /* NULL unless it rides */
+    CW_ARRAY(cw_member) members;  /* those that are shown it come first */
+    cw_reckoning *ride_reckoning; /* NULL unless it rides */
     cw_reckoning reckoning;
 
     CW_ARRAY(cw_logged_edit) edits; /* oldest first */

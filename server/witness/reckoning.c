@@ -40,7 +40,8 @@ static unsigned stale_parts(const cw_reckoning *reckoning, const cw_motion *now,
     double angle = is_resting ? RESTING_ANGLE : limits->angle;
 
     unsigned parts = 0;
-    if (is_resting == cw_reckoning_is_moving(reckoning) || are_apart(expected, now->position, distance)) {
+    if (is_resting == cw_reckoning_is_moving(reckoning) ||
+        are_apart(expected, now->position, distance)) {
         parts |= CW_PART_POSITION | (is_resting ? CW_PART_REST : 0);
     }
     parts |= if_turned(now->direction.yaw, reckoning->direction.yaw, angle, CW_PART_YAW);
@@ -49,8 +50,8 @@ static unsigned stale_parts(const cw_reckoning *reckoning, const cw_motion *now,
     return parts;
 }
 
-unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick, bool is_forced,
-                         const cw_tolerance *limits) {
+unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
+                             bool is_forced, const cw_tolerance *limits) {
     cw_motion now = *pose;
     now.velocity = apparent_velocity(reckoning, pose, tick, limits);
     if (is_forced || now.jumps != reckoning->sent.jumps) {
@@ -69,10 +70,12 @@ unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uin
 }
 
 cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick) {
-    return cw_motion_advanced(&reckoning->sent, (double)(tick - reckoning->tick) * seconds_per_tick);
+    return cw_motion_advanced(&reckoning->sent,
+                              (double)(tick - reckoning->tick) * seconds_per_tick);
 }
 
-const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick) {
+const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick,
+                                            double seconds_per_tick) {
     if (reckoning->packed_tick != tick) {
         cw_motion now = cw_reckoning_at(reckoning, tick, seconds_per_tick);
         reckoning->packed = cw_motion_pack(&now);

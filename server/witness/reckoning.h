@@ -34,10 +34,11 @@ typedef struct cw_reckoning {
 
 /* Call it on every tick on which the pose may have changed, or the reckoning is moving. Returns the
  * parts that clients now lack, or 0. */
-unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick, bool is_forced,
-                         const cw_tolerance *limits);
+unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
+                             bool is_forced, const cw_tolerance *limits);
 cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick);
-const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick);
+const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick,
+                                            double seconds_per_tick);
 
 static inline bool cw_reckoning_is_moving(const cw_reckoning *reckoning) {
     return !cw_vec3_is_zero(reckoning->sent.velocity);

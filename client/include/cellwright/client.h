@@ -106,6 +106,8 @@ typedef struct cw_resources_config {
 cw_resources *cw_resources_create(const cw_resources_config *config);
 /* Call it after destroying its clients. It does not wait for the engine's unfinished loads. */
 void cw_resources_destroy(cw_resources *resources);
+/* While a store with no thread is paused, nothing loads. */
+void cw_resources_pause(cw_resources *resources, bool is_paused);
 /* How many are loading, loaded or failed. */
 uint32_t cw_resources_count(const cw_resources *resources);
 
@@ -240,7 +242,9 @@ typedef struct cw_client_stats {
     uint64_t bytes_received, bytes_sent; /* of datagrams */
     uint64_t datagrams_received, datagrams_sent;
     uint64_t enters, cache_hits; /* a hit is an enter that came from the cache */
-    uint64_t refreshes;          /* entities asked for whole */
+    uint64_t requests;           /* calls and refreshes made */
+    uint64_t moves, moves_delivered;
+    uint64_t refreshes; /* entities asked for whole */
     uint64_t checksum_failures;
     uint64_t bad_records;   /* that did not decode */
     uint64_t dropped_calls; /* beyond what a pending entity may hold */

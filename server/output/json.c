@@ -1,4 +1,4 @@
-#include "server/cli/json.h"
+#include "server/output/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "server/cli/event_text.h"
+#include "server/output/event_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "server/cli/json.h"
+#include "server/output/json.h"
 
 static void write_data(FILE *out, cw_data data);
 

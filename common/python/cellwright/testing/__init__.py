@@ -1,0 +1,9 @@
+"""Real server and client code on a virtual clock. See docs/testing.md."""
+
+from _cellwright_sim import WorldError
+
+from .client import Client
+from .link import Link
+from .sim import LoginError, Sim
+
+__all__ = ["Client", "Link", "LoginError", "Sim", "WorldError"]

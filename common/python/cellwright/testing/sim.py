@@ -1,0 +1,127 @@
+"""A fresh world on a virtual clock."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from types import TracebackType
+from typing import Any
+
+import cellwright
+from _cellwright_host import crossing
+from _cellwright_sim import World
+
+from . import link as links
+from .client import Client
+
+LONGEST_LOGIN_SECONDS = 120
+
+
+class LoginError(RuntimeError):
+    """The server refused a client, or it never got in. The message is the reason that it was given."""
+
+
+@dataclass
+class Run:
+    """What the test runner and the current test's Sims tell each other."""
+
+    default_seed: int = 0
+    sims: list["Sim"] = field(default_factory=list)
+
+
+current_run = Run()
+
+
+class Sim:
+    def __init__(
+        self,
+        seed: int | None = None,
+        settings: dict[str, Any] | None = None,
+        *,
+        near_wrap: bool = False,
+        **link: float,
+    ) -> None:
+        links.check_settings(link)
+        self.seed = current_run.default_seed if seed is None else seed
+        self.errors: list[BaseException] = []
+        self.clients: list[Client] = []
+        self.is_running = False
+        self._link = link
+        current_run.sims.append(self)
+        random.seed(self.seed)
+        self._world = World(self.seed % 2**64, dict(settings or {}), near_wrap, self._add_error)
+        self._tick_rate = self._world.tick_rate()
+        self.is_running = True
+
+    def _add_error(self, error: BaseException | bytes, client: str | None, where: bytes) -> None:
+        exception = crossing.rebuild(error) if isinstance(error, bytes) else error
+        side = "the cell" if client is None else f"client {client}"
+        exception.add_note(f"raised on {side}, in {where.decode(errors='replace')}")
+        self.errors.append(exception)
+
+    def __enter__(self) -> "Sim":
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        exception: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close(checks=exception is None)
+
+    def close(self, checks: bool = True) -> None:
+        """Runs onStop and ends the world. Fails if a script raised, or a client's state diverged."""
+        if not self.is_running:
+            return
+        for client in self.clients:
+            client._freeze()
+        self._world.close()
+        self.is_running = False
+        if not checks:
+            return
+        if self.errors:
+            first = self.errors[0]
+            count = f"{len(self.errors)} exception{'s' * (len(self.errors) > 1)}"
+            message = f"scripts raised {count}; the first was {type(first).__name__}: {first}"
+            raise AssertionError(message) from first
+        for client in self.clients:
+            if (client.stats["refreshes"] or client.stats["bad_records"]) and not client.is_tampered:
+                raise AssertionError(f"client {client.name} diverged from the server: {client.stats}")
+
+    @property
+    def stats(self) -> dict[str, int]:
+        return self._world.stats()
+
+    def spawn(self, *args: Any, **properties: Any) -> Any:
+        return cellwright.spawn(*args, **properties)
+
+    def step(self, ticks: int = 1) -> None:
+        for _ in range(ticks):
+            self._world.step()
+
+    def run(self, seconds: float) -> None:
+        self.step(math.ceil(seconds * self._tick_rate - 1e-6))
+
+    def settle(self) -> None:
+        self._world.settle()
+
+    def join(
+        self,
+        name: str,
+        position: Sequence[float] | None = None,
+        *,
+        data: bytes = b"",
+        scripts: bool = True,
+    ) -> Client:
+        index = self._world.join(name, data, position, links.as_tuple(self._link), scripts)
+        client = Client(self._world, index, name, self._link)
+        self.clients.append(client)
+        for _ in range(math.ceil(LONGEST_LOGIN_SECONDS * self._tick_rate)):
+            if client.reason is not None:
+                raise LoginError(client.reason)
+            self.step()
+            client.player = self._world.player(index)
+            if client.player is not None and client.player.id in client.active:
+                return client
+        raise LoginError(f"{name} had no player after {LONGEST_LOGIN_SECONDS} s")

@@ -1,0 +1,78 @@
+#include "server/cli/server.h"
+
+#include "server/cli/commands.h"
+#include "server/gateway/key_file.h"
+
+typedef struct serve_options {
+    const char *world, *listen, *data, *role;
+    cw_words assignments;
+    bool json;
+} serve_options;
+
+static void announce(const cw_server *server, bool json) {
+    const cw_world *world = server->config.world;
+    cw_address address = cw_udp_address(server->udp);
+    cw_address_text game = cw_address_format(&address);
+    cw_key_text key = cw_key_format(&server->config.key.public_key);
+    cw_log_write(NULL, CW_LOG_INFO, "%u entities, %g ticks a second, interest on the %s path",
+                 cw_cell_get_stats(server->node->cell).entities, world->settings.tick_rate,
+                 cw_cell_interest_path(server->node->cell));
+    if (!cw_address_is_loopback(&address) && !world->settings.net.allow_guests) {
+        cw_log_write(NULL, CW_LOG_WARNING,
+                     "%s is not loopback, so logins are refused until net.allow_guests is true",
+                     game.text);
+    }
+    if (json) {
+        printf("{\"ready\": true, \"game\": \"%s\", \"admin\": null, \"key\": \"%s\"}\n", game.text,
+               key.text);
+    } else {
+        printf("Listening on %s with key %s\n", game.text, key.text);
+    }
+    fflush(stdout);
+}
+
+static int serve(const char *command, const serve_options *options, cw_server_config *config) {
+    cw_error error;
+    if (!cw_key_file_load_or_create(options->data, &config->key, &error)) {
+        return cw_command_error(command, "%s", error.message);
+    }
+    cw_server *server = cw_server_open(config, command);
+    if (!server) {
+        return CW_EXIT_FAILED;
+    }
+    announce(server, options->json);
+    return cw_server_run(server);
+}
+
+int cw_command_serve(int argc, char **argv) {
+    serve_options given = {.listen = CW_DEFAULT_ADDRESS, .data = "data", .role = "all"};
+    const cw_option options[] = {
+        {"WORLD", .text = &given.world, .help = "the world's folder"},
+        {"--listen", "HOST:PORT", .text = &given.listen,
+         .help = "where clients connect; port 0 picks one"},
+        {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key"},
+        {"--role", "ROLE", .text = &given.role, .help = "the roles that this process plays"},
+        CW_OPTION_SET(&given.assignments),
+        CW_OPTION_JSON(&given.json),
+    };
+    int status = CW_EXIT_OK;
+    if (!cw_parse_options(argc, argv, "Runs a world's server until SIGINT or SIGTERM.", options,
+                          CW_COUNT_OF(options), &status)) {
+        return status;
+    }
+    cw_world world;
+    cw_server_config config = {.world = &world};
+    cw_error error;
+    if (!cw_address_resolve(given.listen, &config.address, &error)) {
+        return cw_usage_error(argv[0], "--listen: %s", error.message);
+    }
+    if (strcmp(given.role, "all") != 0) {
+        return cw_usage_error(argv[0], "--role: this version runs as one process, so only 'all'");
+    }
+    status = cw_world_open(&world, given.world, &given.assignments);
+    if (status == CW_EXIT_OK) {
+        status = serve(argv[0], &given, &config);
+        cw_world_close(&world);
+    }
+    return status;
+}

@@ -1,0 +1,181 @@
+#include "server/cli/server.h"
+
+#include "server/cli/commands.h"
+
+/* A server that is further behind than this gives up the ticks in between. */
+#define LONGEST_CATCH_UP CW_SECOND
+#define COMPLAINT_INTERVAL (10 * CW_SECOND)
+
+static cw_time deadline_of(const cw_server *server) {
+    double seconds = (double)(server->ticks + 1) / server->config.world->settings.tick_rate;
+    return server->origin + cw_time_from_seconds(seconds);
+}
+
+static void skip_if_behind(cw_server *server, cw_time now) {
+    cw_time lag = now - deadline_of(server);
+    if (lag < LONGEST_CATCH_UP) {
+        return;
+    }
+    uint64_t skipped =
+        (uint64_t)(cw_time_to_seconds(lag) * server->config.world->settings.tick_rate);
+    server->ticks += skipped;
+    server->late_ticks += skipped;
+    if (now - server->last_complaint >= COMPLAINT_INTERVAL) {
+        server->last_complaint = now;
+        cw_log_write(server->config.log, CW_LOG_WARNING,
+                     "the server fell %.1f s behind, and gave up %llu ticks",
+                     cw_time_to_seconds(lag), (unsigned long long)skipped);
+    }
+}
+
+static void on_timer(uv_timer_t *timer);
+
+/* Deadlines are absolute, since a repeating timer drifts. A wait of 0 would starve the socket. */
+static void schedule(cw_server *server) {
+    uv_update_time(&server->loop);
+    cw_time now = cw_udp_now();
+    skip_if_behind(server, now);
+    cw_time wait = (deadline_of(server) - now + CW_MILLISECOND - 1) / CW_MILLISECOND;
+    uv_timer_start(&server->timer, on_timer, wait > 0 ? (uint64_t)wait : 1, 0);
+}
+
+static void on_timer(uv_timer_t *timer) {
+    cw_server *server = timer->data;
+    cw_host *host = server->config.world->host;
+    server->ticks++;
+    cw_udp_drain(server->udp);
+    cw_host_acquire_gil(host);
+    cw_node_tick(server->node, cw_udp_now());
+    cw_udp_send(server->udp);
+    if (server->config.on_tick) {
+        server->config.on_tick(server->config.context, server);
+    }
+    cw_host_release_gil(host);
+    if (server->is_stopping && cw_gateway_is_idle(server->node->gateway)) {
+        uv_stop(&server->loop);
+    } else {
+        schedule(server);
+    }
+}
+
+void cw_server_stop(cw_server *server) {
+    if (server->is_stopping) {
+        uv_stop(&server->loop);
+        return;
+    }
+    server->is_stopping = true;
+    cw_log_write(server->config.log, CW_LOG_INFO, "shutting down");
+    cw_gateway_shut_down(server->node->gateway, "the server is shutting down", cw_udp_now());
+}
+
+static void on_signal(uv_signal_t *signal, int number) {
+    (void)number;
+    cw_server_stop(signal->data);
+}
+
+static void close_handle(uv_handle_t *handle, void *unused) {
+    (void)unused;
+    if (!uv_is_closing(handle)) {
+        uv_close(handle, NULL);
+    }
+}
+
+static void close_server(cw_server *server) {
+    if (server->udp) {
+        cw_udp_close(server->udp);
+    }
+    cw_node_destroy(server->node);
+    uv_walk(&server->loop, close_handle, NULL);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&server->loop);
+    free(server);
+}
+
+static cw_node *create_node(const cw_server_config *config) {
+    const cw_world *world = config->world;
+    cw_node_config node = {
+        .interpreter = cw_host_main(world->host),
+        .schema = world->schema,
+        .settings = &world->settings,
+        .log = config->log,
+        .key = config->key,
+        .allows_guests =
+            world->settings.net.allow_guests || cw_address_is_loopback(&config->address),
+    };
+    node.interpreter->log = config->log;
+    cw_problems problems = {0};
+    cw_node *created = cw_node_create(&node, &problems);
+    cw_print_problems(&problems);
+    cw_problems_free(&problems);
+    return created;
+}
+
+/* What start-up made mostly lasts, and a full collection over it would stall a tick. */
+static void freeze_python_objects(void) {
+    PyGC_Collect();
+    PyObject *gc = PyImport_ImportModule("gc");
+    PyObject *result = gc ? PyObject_CallMethod(gc, "freeze", NULL) : NULL;
+    Py_XDECREF(result);
+    Py_XDECREF(gc);
+    PyErr_Clear();
+}
+
+static bool start(cw_server *server, const char *command) {
+    cw_error error;
+    server->node = create_node(&server->config);
+    if (!server->node) {
+        return false;
+    }
+    server->udp =
+        cw_udp_open(&server->loop, &server->config.address, server->node->gateway, &error);
+    if (!server->udp) {
+        cw_command_error(command, "%s", error.message);
+        return false;
+    }
+    /* A signal during onStart waits for it, so that onStop always follows. */
+    const int numbers[] = {SIGINT, SIGTERM};
+    for (size_t i = 0; i < CW_COUNT_OF(numbers); i++) {
+        uv_signal_init(&server->loop, &server->signals[i]);
+        server->signals[i].data = server;
+        uv_signal_start(&server->signals[i], on_signal, numbers[i]);
+    }
+    cw_runtime_start(server->node->runtime);
+    freeze_python_objects();
+    return true;
+}
+
+cw_server *cw_server_open(const cw_server_config *config, const char *command) {
+    cw_server *server = cw_alloc(1, sizeof *server);
+    server->config = *config;
+    int status = uv_loop_init(&server->loop);
+    if (status < 0) {
+        cw_command_error(command, "cannot start the event loop: %s", uv_strerror(status));
+        free(server);
+        return NULL;
+    }
+    if (!start(server, command)) {
+        close_server(server);
+        return NULL;
+    }
+    uv_timer_init(&server->loop, &server->timer);
+    server->timer.data = server;
+    return server;
+}
+
+int cw_server_run(cw_server *server) {
+    cw_host *host = server->config.world->host;
+    server->origin = cw_udp_now();
+    server->last_complaint = server->origin - COMPLAINT_INTERVAL;
+    schedule(server);
+    cw_host_release_gil(host);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    cw_host_acquire_gil(host);
+    /* Players are logged out even if the loop ended before its next tick. */
+    if (cw_cell_get_stats(server->node->cell).players) {
+        cw_node_tick(server->node, cw_udp_now());
+        cw_udp_send(server->udp);
+    }
+    cw_runtime_stop(server->node->runtime);
+    close_server(server);
+    return CW_EXIT_OK;
+}

@@ -1,0 +1,43 @@
+/* A node on a real socket and a real clock. `serve`, `demo` and `bench` run one. */
+#pragma once
+
+#include "server/cli/world.h"
+
+#include "server/gateway/udp.h"
+#include "server/node/node.h"
+
+typedef struct cw_server cw_server;
+
+typedef struct cw_server_config {
+    cw_world *world;
+    cw_address address;
+    cw_key_pair key;
+    const cw_log *log;
+    /* Optional. Runs after each tick, with the GIL held. */
+    void (*on_tick)(void *context, cw_server *server);
+    void *context;
+} cw_server_config;
+
+struct cw_server {
+    cw_server_config config;
+    cw_node *node;
+    cw_udp *udp;
+    uint64_t late_ticks; /* that were given up because the server had fallen behind */
+
+    uv_loop_t loop;
+    uv_timer_t timer;
+    uv_signal_t signals[2];
+    cw_time origin; /* tick `ticks` is due `ticks` periods after this */
+    uint64_t ticks;
+    cw_time last_complaint;
+    bool is_stopping;
+};
+
+/* Imports the scripts, binds the socket and runs onStart. If that fails it says why, as `command`,
+ * and returns NULL. */
+cw_server *cw_server_open(const cw_server_config *config, const char *command);
+/* Ticks until cw_server_stop, SIGINT or SIGTERM, and until the clients have been told. Then runs
+ * onStop, frees the server, and returns the exit status. */
+int cw_server_run(cw_server *server);
+/* Drops every client. A second call stops waiting for them to answer. */
+void cw_server_stop(cw_server *server);

@@ -1,0 +1,24 @@
+/* What the two halves of `_cellwright_sim` share. */
+#pragma once
+
+#include "server/sim/sim.h"
+
+typedef struct cw_world_object {
+    PyObject_HEAD
+    cw_sim *sim;        /* NULL once it is closed */
+    PyObject *on_error; /* takes an exception or its description, and where it was raised */
+    bool is_busy;       /* scripts are running, and must not drive the simulation themselves */
+} cw_world_object;
+
+/* Raises RuntimeError if the world is closed or busy. */
+cw_sim *cw_sim_of(PyObject *world);
+/* Raises WorldError, which lists the problems, and frees them. Returns NULL. */
+PyObject *cw_raise_problems(PyObject *world, cw_problems *problems);
+/* Calls a function of _cellwright_host.crossing in the entered interpreter, and appends the bytes
+ * that it returns. Those can pass between interpreters, as objects cannot. */
+bool cw_cross(const char *function, PyObject *argument, cw_buffer *out);
+
+PyObject *cw_counters_to_python(cw_counters counters);
+
+/* client_methods.c: World's methods about one client, which each names by its number. */
+extern const PyMethodDef cw_sim_client_methods[];

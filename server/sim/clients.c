@@ -1,0 +1,126 @@
+/* A simulated client: the real library, with an interpreter and a resource store of its own. */
+#include "server/sim/sim.h"
+
+#include "common/script/report.h"
+#include "server/cell/player.h"
+#include "server/output/event_text.h"
+
+static void send_datagram(void *context, const void *bytes, size_t size) {
+    cw_sim_client *client = context;
+    cw_transit datagram = {.arrival = client->sim->now,
+                           .client = client->index,
+                           .port = client->port,
+                           .bytes = (uint8_t *)bytes,
+                           .size = size};
+    cw_network_send(&client->sim->network, &client->route, datagram);
+}
+
+static void listen(void *context, cw_client *library, const cw_event *event) {
+    (void)library;
+    cw_sim_client *client = context;
+    if (event->kind == CW_EVENT_DISCONNECTED) {
+        free(client->reason);
+        client->reason = cw_copy_string(event->text);
+    } else if (event->kind == CW_EVENT_LOG && !client->scripted) {
+        cw_log_write(&client->sim->log, event->is_error ? CW_LOG_ERROR : CW_LOG_WARNING, "%s: %s",
+                     client->name, event->text);
+    }
+    cw_event_write_json(client->event_stream, event);
+}
+
+static bool seed_random(cw_sim_client *client, cw_error *error) {
+    cw_interpreter *previous = cw_interpreter_enter(client->interpreter);
+    PyObject *random = PyImport_ImportModule("random");
+    unsigned long long seed = cw_random_next(&client->entropy);
+    PyObject *result = random ? PyObject_CallMethod(random, "seed", "K", seed) : NULL;
+    bool is_ok = result || cw_fail_with_exception(error);
+    Py_XDECREF(result);
+    Py_XDECREF(random);
+    cw_interpreter_leave(previous);
+    return is_ok;
+}
+
+static bool start_scripts(cw_sim_client *client, cw_problems *problems) {
+    const cw_sim_config *config = &client->sim->config;
+    cw_error error;
+    client->interpreter = cw_interpreter_create(config->interpreter->host, &error);
+    if (!client->interpreter || !seed_random(client, &error)) {
+        cw_problems_add(problems, CW_SEVERITY_ERROR, config->schema->root, 0, "%s", error.message);
+        return false;
+    }
+    client->interpreter->on_exception = config->on_client_exception;
+    client->interpreter->exception_context = client;
+    client->scripts = cw_client_scripts_load(client->interpreter, config->schema, problems);
+    if (client->scripts) {
+        client->scripted = cw_scripted_client_attach(client->scripts, client->client, NULL, NULL);
+    }
+    return client->scripts != NULL;
+}
+
+static void create_library(cw_sim_client *client, const cw_sim_login *login) {
+    const cw_sim *sim = client->sim;
+    cw_entropy entropy = cw_entropy_seeded(&client->entropy);
+    client->resources = cw_resources_create(
+        &(cw_resources_config){.folder = sim->config.settings.assets, .is_manual = true});
+    client->client = cw_client_create(&(cw_client_config){
+        .definitions = sim->config.schema,
+        .resources = client->resources,
+        .name = login->name,
+        .login_data = login->data.data,
+        .login_data_size = login->data.size,
+        .server_key = sim->server_key.bytes,
+        .random = entropy.fill,
+        .random_context = entropy.context,
+    });
+    cw_client_listen(client->client, listen, client);
+}
+
+cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_problems *problems) {
+    cw_sim_client *client = cw_alloc(1, sizeof *client);
+    *client = (cw_sim_client){.sim = sim,
+                              .index = sim->clients.count,
+                              .name = cw_copy_string(login->name),
+                              .entropy = {cw_random_next(&sim->entropy)},
+                              .has_start = login->position != NULL,
+                              .start = login->position ? *login->position : (cw_vec3){0},
+                              .route = {.quality = login->quality},
+                              .port = 1,
+                              .last_heard = sim->now};
+    client->event_stream = open_memstream(&client->events, &client->events_size);
+    create_library(client, login);
+    if (login->has_scripts && !start_scripts(client, problems)) {
+        cw_sim_client_destroy(client);
+        return NULL;
+    }
+    if (!cw_client_connect_with(client->client, send_datagram, client, sim->now)) {
+        client->reason = cw_copy_string(cw_client_error(client->client));
+    }
+    cw_array_push(&sim->clients, client);
+    return client;
+}
+
+void cw_sim_client_destroy(cw_sim_client *client) {
+    cw_scripted_client_detach(client->scripted);
+    client->scripted = NULL;
+    cw_client_destroy(client->client);
+    cw_client_scripts_free(client->scripts);
+    if (client->interpreter) {
+        cw_interpreter_destroy(client->interpreter);
+    }
+    cw_resources_destroy(client->resources);
+    for (uint32_t i = 0; i < client->held.count; i++) {
+        free(client->held.items[i].bytes);
+    }
+    cw_array_free(&client->held);
+    cw_buffer_free(&client->tapped);
+    fclose(client->event_stream);
+    free(client->events);
+    free(client->reason);
+    free(client->name);
+    free(client);
+}
+
+cw_entity *cw_sim_client_player(const cw_sim_client *client) {
+    const cw_seat *seat = cw_cell_seat_of(client->sim->node->cell, client->session);
+    return seat ? seat->player : NULL;
+}

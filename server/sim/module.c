@@ -1,0 +1,279 @@
+#include "server/sim/module.h"
+
+#include "common/script/report.h"
+#include "common/script/watchdog.h"
+#include "server/sim/binding.h"
+
+typedef struct module_state {
+    cw_interpreter *interpreter;
+    const cw_schema *schema;
+    cw_overrides overrides;
+    bool has_world;
+} module_state;
+
+cw_sim *cw_sim_of(PyObject *world) {
+    const cw_world_object *self = (cw_world_object *)world;
+    if (!self->sim || self->is_busy) {
+        PyErr_SetString(PyExc_RuntimeError,
+                        self->sim ? "a script cannot drive the simulation" : "this Sim has ended");
+        return NULL;
+    }
+    return self->sim;
+}
+
+PyObject *cw_raise_problems(PyObject *world, cw_problems *problems) {
+    cw_buffer text = {0};
+    for (uint32_t i = 0; i < problems->list.count; i++) {
+        char *line = cw_problem_text(&problems->list.items[i]);
+        cw_write_bytes(&text, "\n", i > 0);
+        cw_write_bytes(&text, line, strlen(line));
+        free(line);
+    }
+    cw_write_u8(&text, 0);
+    PyObject *class = PyObject_GetAttrString(PyType_GetModule(Py_TYPE(world)), "WorldError");
+    if (class) {
+        PyErr_SetString(class, (const char *)text.data);
+        Py_DECREF(class);
+    }
+    cw_buffer_free(&text);
+    cw_problems_free(problems);
+    return NULL;
+}
+
+bool cw_cross(const char *function, PyObject *argument, cw_buffer *out) {
+    PyObject *module = argument ? PyImport_ImportModule("_cellwright_host.crossing") : NULL;
+    PyObject *bytes = module ? PyObject_CallMethod(module, function, "(O)", argument) : NULL;
+    if (bytes) {
+        cw_write_bytes(out, PyBytes_AS_STRING(bytes), (size_t)PyBytes_GET_SIZE(bytes));
+    }
+    Py_XDECREF(module);
+    Py_XDECREF(bytes);
+    return bytes != NULL;
+}
+
+static void report(const cw_world_object *self, PyObject *what, const char *client,
+                   const char *where) {
+    PyObject *result =
+        what ? PyObject_CallFunction(self->on_error, "Ozy", what, client, where) : NULL;
+    Py_XDECREF(result);
+    PyErr_Clear();
+}
+
+static void on_cell_exception(void *context, PyObject *exception, const char *where) {
+    report(context, exception, NULL, where);
+}
+
+static void on_client_exception(void *context, PyObject *exception, const char *where) {
+    const cw_sim_client *client = context;
+    cw_buffer description = {0};
+    if (!cw_cross("describe", exception, &description)) {
+        PyErr_Clear();
+    }
+    cw_interpreter *previous = cw_interpreter_enter(client->sim->config.interpreter);
+    PyObject *bytes =
+        PyBytes_FromStringAndSize((char *)description.data, (Py_ssize_t)description.size);
+    report(client->sim->config.owner, bytes, client->name, where);
+    Py_XDECREF(bytes);
+    cw_interpreter_leave(previous);
+    cw_buffer_free(&description);
+}
+
+static void close_world(cw_world_object *self) {
+    module_state *state = PyType_GetModuleState(Py_TYPE(self));
+    if (self->sim) {
+        self->is_busy = true;
+        cw_sim_destroy(self->sim);
+        self->sim = NULL;
+        self->is_busy = state->has_world = false;
+        state->interpreter->on_exception = NULL;
+    }
+}
+
+static bool open_world(cw_world_object *self, cw_sim_config *config, PyObject *settings) {
+    module_state *state = PyType_GetModuleState(Py_TYPE(self));
+    if (!state->schema || state->has_world) {
+        PyErr_SetString(PyExc_RuntimeError, state->schema ? "only one Sim can run at a time"
+                                                          : "a Sim runs under `cellwright test`");
+        return false;
+    }
+    cw_problems problems = {0};
+    cw_overrides overrides = state->overrides;
+    overrides.values = settings;
+    config->interpreter = state->interpreter;
+    config->schema = state->schema;
+    if (cw_settings_load(&config->settings, state->schema, overrides, &problems)) {
+        cw_watchdog_set_limit(state->interpreter->watchdog, config->settings.script.time_limit);
+        self->sim = cw_sim_create(config, &problems);
+    }
+    if (!self->sim) {
+        return cw_raise_problems((PyObject *)self, &problems) != NULL;
+    }
+    cw_problems_free(&problems);
+    state->has_world = true;
+    state->interpreter->on_exception = on_cell_exception;
+    state->interpreter->exception_context = self;
+    self->is_busy = true;
+    cw_runtime_start(self->sim->node->runtime);
+    self->is_busy = false;
+    return true;
+}
+
+static PyObject *create_world(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    (void)keywords;
+    unsigned long long seed = 0;
+    PyObject *settings = NULL;
+    int starts_near_wrap = 0;
+    PyObject *on_error = NULL;
+    if (!PyArg_ParseTuple(arguments, "KO!pO", &seed, &PyDict_Type, &settings, &starts_near_wrap,
+                          &on_error)) {
+        return NULL;
+    }
+    cw_world_object *self = (cw_world_object *)type->tp_alloc(type, 0);
+    if (!self) {
+        return NULL;
+    }
+    self->on_error = Py_NewRef(on_error);
+    cw_sim_config config = {.seed = seed,
+                            .starts_near_wrap = starts_near_wrap,
+                            .on_client_exception = on_client_exception,
+                            .owner = self};
+    if (!open_world(self, &config, settings)) {
+        Py_CLEAR(self);
+    }
+    return (PyObject *)self;
+}
+
+static void free_world(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    close_world((cw_world_object *)object);
+    Py_XDECREF(((cw_world_object *)object)->on_error);
+    type->tp_free(object);
+    Py_DECREF(type);
+}
+
+static PyObject *close_method(PyObject *object, PyObject *unused) {
+    (void)unused;
+    cw_world_object *self = (cw_world_object *)object;
+    if (!cw_sim_of(object)) {
+        return NULL;
+    }
+    self->is_busy = true;
+    cw_runtime_stop(self->sim->node->runtime);
+    close_world(self);
+    Py_RETURN_NONE;
+}
+
+static PyObject *step(PyObject *object, PyObject *unused) {
+    (void)unused;
+    cw_world_object *self = (cw_world_object *)object;
+    if (!cw_sim_of(object)) {
+        return NULL;
+    }
+    self->is_busy = true;
+    cw_sim_step(self->sim);
+    self->is_busy = false;
+    Py_RETURN_NONE;
+}
+
+static PyObject *settle(PyObject *object, PyObject *unused) {
+    (void)unused;
+    cw_world_object *self = (cw_world_object *)object;
+    if (!cw_sim_of(object)) {
+        return NULL;
+    }
+    cw_error error;
+    self->is_busy = true;
+    bool has_settled = cw_sim_settle(self->sim, &error);
+    self->is_busy = false;
+    return has_settled ? Py_NewRef(Py_None)
+                       : PyErr_Format(PyExc_AssertionError, "%s", error.message);
+}
+
+static PyObject *tick_rate(PyObject *object, PyObject *unused) {
+    (void)unused;
+    const cw_sim *sim = cw_sim_of(object);
+    return sim ? PyFloat_FromDouble(sim->config.settings.tick_rate) : NULL;
+}
+
+static PyObject *stats(PyObject *object, PyObject *unused) {
+    (void)unused;
+    const cw_sim *sim = cw_sim_of(object);
+    return sim ? cw_counters_to_python(cw_node_counters(sim->node)) : NULL;
+}
+
+PyObject *cw_counters_to_python(cw_counters counters) {
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && counters.items[i].name; i++) {
+        PyObject *value = PyLong_FromUnsignedLongLong(counters.items[i].value);
+        if (!value || PyDict_SetItemString(dict, counters.items[i].name, value) < 0) {
+            Py_CLEAR(dict);
+        }
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+static const PyMethodDef world_methods[] = {
+    {"close", close_method, METH_NOARGS, NULL},  {"step", step, METH_NOARGS, NULL},
+    {"settle", settle, METH_NOARGS, NULL},       {"stats", stats, METH_NOARGS, NULL},
+    {"tick_rate", tick_rate, METH_NOARGS, NULL}, {0},
+};
+
+static PyObject *make_world_type(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_new, create_world},
+        {Py_tp_dealloc, free_world},
+        {Py_tp_methods, (void *)world_methods},
+        {0, NULL},
+    };
+    PyType_Spec spec = {"_cellwright_sim.World", sizeof(cw_world_object), 0, Py_TPFLAGS_DEFAULT,
+                        slots};
+    PyObject *type = PyType_FromModuleAndSpec(module, &spec, NULL);
+    for (const PyMethodDef *each = cw_sim_client_methods; type && each->ml_name; each++) {
+        PyObject *method = PyDescr_NewMethod((PyTypeObject *)type, (PyMethodDef *)each);
+        if (!method || PyObject_SetAttrString(type, each->ml_name, method) < 0) {
+            Py_CLEAR(type);
+        }
+        Py_XDECREF(method);
+    }
+    return type;
+}
+
+static int execute(PyObject *module) {
+    module_state *state = PyModule_GetState(module);
+    state->interpreter = cw_interpreter_current();
+    PyObject *world = make_world_type(module);
+    PyObject *error =
+        world ? PyErr_NewException("cellwright.testing.WorldError", PyExc_ValueError, NULL) : NULL;
+    bool is_ok = error && PyModule_AddObjectRef(module, "World", world) == 0 &&
+                 PyModule_AddObjectRef(module, "WorldError", error) == 0;
+    Py_XDECREF(world);
+    Py_XDECREF(error);
+    return is_ok ? 0 : -1;
+}
+
+static const PyModuleDef_Slot slots[] = {{Py_mod_exec, execute}, {0, NULL}};
+
+/* CPython writes its own bookkeeping into a module's definition. */
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "_cellwright_sim",
+    .m_size = sizeof(module_state),
+    .m_slots = (PyModuleDef_Slot *)slots,
+};
+
+PyObject *cw_sim_module_init(void) {
+    return PyModuleDef_Init(&definition);
+}
+
+bool cw_sim_module_set_world(const cw_schema *schema, cw_overrides overrides) {
+    PyObject *module = PyImport_ImportModule("_cellwright_sim");
+    if (!module) {
+        return false;
+    }
+    module_state *state = PyModule_GetState(module);
+    state->schema = schema;
+    state->overrides = overrides;
+    Py_DECREF(module);
+    return true;
+}

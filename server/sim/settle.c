@@ -1,0 +1,154 @@
+/* Waiting for the world and its clients to agree. Worlds rarely stand still, so each stage waits
+ * for what was outstanding when it began, and not for what comes later. */
+#include "server/sim/sim.h"
+
+#include "server/cell/player.h"
+
+#define LONGEST_STAGE (600 * CW_SECOND)
+/* A client's reaction can be a call, which has results of its own. */
+enum {
+    MOST_ROUNDS = 4
+};
+
+typedef struct goal {
+    cw_client_stats sent;
+    cw_debt debt;
+    uint32_t tick;
+    cw_u32_array loading;
+} goal;
+
+typedef struct stage {
+    const char *failure;
+    void (*note)(const cw_sim_client *client, const cw_seat *seat, goal *goal);
+    bool (*is_reached)(const cw_sim_client *client, const cw_seat *seat, const goal *goal);
+} stage;
+
+static const cw_seat *seat_of(const cw_sim_client *client) {
+    return cw_cell_seat_of(client->sim->node->cell, client->session);
+}
+
+static void note_requests(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
+    (void)seat;
+    cw_client_get_stats(client->client, &wanted->sent);
+}
+
+static bool have_requests_run(const cw_sim_client *client, const cw_seat *seat,
+                              const goal *wanted) {
+    cw_client_stats now;
+    cw_client_get_stats(client->client, &now);
+    return seat->requests_done >= wanted->sent.requests &&
+           now.moves_delivered >= wanted->sent.moves;
+}
+
+static void note_debt(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
+    const cw_sim *sim = client->sim;
+    cw_witness_note_debt(seat->witness, &wanted->debt);
+    wanted->tick = (uint32_t)sim->ticks + sim->node->first_number;
+}
+
+static bool is_debt_paid(const cw_sim_client *client, const cw_seat *seat, const goal *wanted) {
+    return cw_witness_has_paid(seat->witness, &wanted->debt) &&
+           !(cw_witness_sees_movement(seat->witness) &&
+             cw_is_after(wanted->tick, cw_client_tick(client->client)));
+}
+
+static void note_loading(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
+    (void)seat;
+    wanted->loading.count = 0;
+    for (uint32_t i = 0; i < cw_client_count(client->client, CW_LIST_PENDING); i++) {
+        int32_t id = cw_client_entity_at(client->client, CW_LIST_PENDING, i);
+        cw_array_push(&wanted->loading, (uint32_t)id);
+    }
+}
+
+static bool has_loaded(const cw_sim_client *client, const cw_seat *seat, const goal *wanted) {
+    (void)seat;
+    for (uint32_t i = 0; i < wanted->loading.count; i++) {
+        cw_entity_info info;
+        if (cw_client_entity_info(client->client, (int32_t)wanted->loading.items[i], &info) &&
+            info.list == CW_LIST_PENDING) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const stage requests = {"the server never ran its calls and moves", note_requests,
+                               have_requests_run};
+static const stage updates = {"it never acknowledged what it was owed", note_debt, is_debt_paid};
+static const stage loads = {"it never finished loading", note_loading, has_loaded};
+
+/* A session that is ending has settled once both sides know that. */
+static bool is_done(const cw_sim_client *client, const stage *step, const goal *wanted) {
+    const cw_seat *seat = seat_of(client);
+    if (!seat || client->reason || seat->closing_reason) {
+        return !seat && client->reason;
+    }
+    return step->is_reached(client, seat, wanted);
+}
+
+static bool has_given_up(const cw_sim_client *client, cw_time since) {
+    const cw_sim *sim = client->sim;
+    cw_time timeout = cw_time_from_seconds(sim->config.settings.net.timeout_seconds);
+    /* Timing out would end the wait, but it is no way to have settled. */
+    bool is_cut_off = !client->reason && sim->now - client->last_heard >= timeout;
+    return is_cut_off || sim->now - since > LONGEST_STAGE;
+}
+
+static bool run_stage(cw_sim *sim, const stage *step, goal *goals, cw_error *error) {
+    cw_time since = sim->now;
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        const cw_seat *seat = seat_of(sim->clients.items[i]);
+        if (seat) {
+            step->note(sim->clients.items[i], seat, &goals[i]);
+        }
+    }
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        const cw_sim_client *client = sim->clients.items[i];
+        while (!is_done(client, step, &goals[i])) {
+            if (has_given_up(client, since)) {
+                return cw_fail(error, "client %s did not settle: %s%s", client->name, step->failure,
+                               client->is_holding ? "; its link is on hold" : "");
+            }
+            cw_sim_step(sim);
+        }
+    }
+    return true;
+}
+
+static bool run_round(cw_sim *sim, goal *goals, cw_error *error) {
+    if (!run_stage(sim, &requests, goals, error)) {
+        return false;
+    }
+    /* One tick sends the changes, and the next shows whether what was moved has stopped. */
+    cw_sim_step(sim);
+    cw_sim_step(sim);
+    return run_stage(sim, &updates, goals, error) && run_stage(sim, &loads, goals, error);
+}
+
+static bool have_clients_reacted(const cw_sim *sim, const goal *goals) {
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        const cw_sim_client *client = sim->clients.items[i];
+        const cw_seat *seat = seat_of(client);
+        cw_client_stats now;
+        cw_client_get_stats(client->client, &now);
+        if (seat && (now.requests > goals[i].sent.requests || client->reason)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cw_sim_settle(cw_sim *sim, cw_error *error) {
+    goal *goals = cw_alloc(sim->clients.count, sizeof *goals);
+    bool is_ok = run_round(sim, goals, error);
+    for (int round = 1; is_ok && round < MOST_ROUNDS && have_clients_reacted(sim, goals); round++) {
+        is_ok = run_round(sim, goals, error);
+    }
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        cw_array_free(&goals[i].debt);
+        cw_array_free(&goals[i].loading);
+    }
+    free(goals);
+    return is_ok;
+}

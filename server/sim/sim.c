@@ -1,0 +1,152 @@
+#include "server/sim/sim.h"
+
+#include "server/cell/player.h"
+
+#define FRAMES_PER_SECOND 50
+#define REORDER_TICKS 2.5
+
+static cw_time time_of_tick(const cw_sim *sim, uint64_t tick) {
+    return cw_time_from_seconds((double)tick / sim->config.settings.tick_rate);
+}
+
+/* Clients join one at a time, so a new player is the last client's. */
+static void place_player(void *context, cw_cell *cell, cw_entity *player) {
+    const cw_sim *sim = context;
+    const cw_sim_client *client = sim->clients.items[sim->clients.count - 1];
+    if (client->has_start && !strcmp(client->name, player->seat->name)) {
+        cw_entity_set_position(cell, player, client->start);
+    }
+}
+
+cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
+    cw_sim *sim = cw_alloc(1, sizeof *sim);
+    sim->config = *config;
+    sim->log.minimum = CW_LOG_WARNING;
+    sim->entropy.state = config->seed;
+    sim->network.random.state = cw_random_next(&sim->entropy);
+    sim->network.reorder_delay = cw_time_from_seconds(REORDER_TICKS / config->settings.tick_rate);
+    cw_node_config node = {
+        .interpreter = config->interpreter,
+        .schema = config->schema,
+        .settings = &sim->config.settings,
+        .log = &sim->log,
+        .key = cw_key_pair_generate(cw_entropy_seeded(&sim->entropy)),
+        .allows_guests = true,
+        .entropy = cw_entropy_seeded(&sim->entropy),
+        .starts_near_wrap = config->starts_near_wrap,
+        .place_player = place_player,
+        .context = sim,
+    };
+    sim->server_key = node.key.public_key;
+    sim->node = cw_node_create(&node, problems);
+    if (!sim->node) {
+        free(sim);
+        return NULL;
+    }
+    return sim;
+}
+
+void cw_sim_destroy(cw_sim *sim) {
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        cw_sim_client_destroy(sim->clients.items[i]);
+    }
+    cw_node_destroy(sim->node);
+    cw_network_free(&sim->network);
+    cw_array_free(&sim->clients);
+    free(sim);
+}
+
+/* A client's number is its host's address. */
+static cw_address address_of(const cw_transit *datagram) {
+    cw_address address = {.port = datagram->port, .version = 4};
+    memcpy(address.host, &datagram->client, sizeof datagram->client);
+    return address;
+}
+
+static void send_outbox(cw_sim *sim) {
+    cw_outbox *outbox = cw_gateway_outbox(sim->node->gateway);
+    for (uint32_t i = 0; i < outbox->datagrams.count; i++) {
+        const cw_outgoing *outgoing = &outbox->datagrams.items[i];
+        cw_transit datagram = {
+            .arrival = sim->now, .port = outgoing->to.port, .is_to_client = true};
+        memcpy(&datagram.client, outgoing->to.host, sizeof datagram.client);
+        cw_sim_client *client = sim->clients.items[datagram.client];
+        if (client->is_tapped) {
+            cw_write_bytes(&client->tapped, outbox->bytes.data + outgoing->offset, outgoing->size);
+        }
+        cw_bytes sealed = cw_outbox_seal(outbox, i);
+        datagram.bytes = (uint8_t *)sealed.data;
+        datagram.size = sealed.size;
+        cw_network_send(&sim->network, &client->route, datagram);
+    }
+    cw_outbox_clear(outbox);
+}
+
+void cw_sim_deliver(cw_sim_client *client, cw_bytes datagram) {
+    cw_time now = client->sim->now;
+    client->bytes_received += datagram.size;
+    client->last_heard = now;
+    cw_client_receive(client->client, datagram.data, datagram.size, now);
+    cw_client_update(client->client, now);
+}
+
+static void run_network_until(cw_sim *sim, cw_time time) {
+    for (cw_transit datagram; cw_network_receive(&sim->network, time, &datagram);) {
+        cw_sim_client *client = sim->clients.items[datagram.client];
+        cw_bytes bytes = {datagram.bytes, datagram.size};
+        sim->now = datagram.arrival;
+        if (!datagram.is_to_client) {
+            cw_address from = address_of(&datagram);
+            cw_gateway_receive(sim->node->gateway, &from, bytes, sim->now);
+            send_outbox(sim);
+        } else if (datagram.port == client->port && client->is_holding) {
+            cw_array_push(&client->held, datagram);
+            continue;
+        } else if (datagram.port == client->port) {
+            cw_sim_deliver(client, bytes);
+        }
+        free(datagram.bytes);
+    }
+    sim->now = time;
+}
+
+static void run_frame(cw_sim *sim) {
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        cw_sim_client *client = sim->clients.items[i];
+        /* Files load only here, so that a load takes time, as it does on a thread. */
+        cw_resources_pause(client->resources, client->is_loading_paused);
+        cw_client_update(client->client, sim->now);
+        cw_resources_pause(client->resources, true);
+        if (client->scripted && !client->reason) {
+            cw_scripted_client_frame(client->scripted);
+        }
+    }
+}
+
+static void note_sessions(cw_sim *sim) {
+    cw_sim_client *client = sim->clients.count ? sim->clients.items[sim->clients.count - 1] : NULL;
+    if (!client || client->session || !cw_client_player(client->client)) {
+        return;
+    }
+    const cw_seat *seat = cw_cell_seat_named(sim->node->cell, client->name);
+    client->session = seat ? seat->session : 0;
+}
+
+/* The tick comes just before the last frame, so that over a perfect link a client has applied it
+ * when the step ends. */
+void cw_sim_step(cw_sim *sim) {
+    cw_time start = sim->now;
+    cw_time length = time_of_tick(sim, ++sim->ticks) - start;
+    cw_time frames = (cw_time)ceil(FRAMES_PER_SECOND / sim->config.settings.tick_rate);
+    frames = frames < 2 ? 2 : frames;
+    for (cw_time frame = 1; frame <= frames; frame++) {
+        run_network_until(sim, start + length * frame / frames);
+        if (frame == frames) {
+            cw_node_tick(sim->node, sim->now);
+            send_outbox(sim);
+            run_network_until(sim, sim->now);
+        }
+        run_frame(sim);
+    }
+    note_sessions(sim);
+}

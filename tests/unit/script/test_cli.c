@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "server/cli/commands.h"
-#include "server/cli/json.h"
+#include "server/output/json.h"
 #include "server/cli/options.h"
 #include "tests/unit/support/suite.h"
 

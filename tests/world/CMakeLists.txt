@@ -1,0 +1,15 @@
+# cw_world_test(NAME WORLD ARGUMENT...): `cellwright test`, run from the project's root.
+function(cw_world_test name)
+  add_test(NAME world.${name} COMMAND cellwright test ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(world.${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+# lab/ is a world made to be probed. Each of its test files is a test here.
+file(GLOB files CONFIGURE_DEPENDS lab/tests/test_*.py)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME_WE)
+  string(REPLACE test_ "" name ${name})
+  cw_world_test(${name} tests/world/lab ${file})
+endforeach()
+
+cw_world_test(template server/cli/template)

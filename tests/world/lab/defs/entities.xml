@@ -1,0 +1,12 @@
+<root>
+    <Avatar/>
+    <Probe/>
+    <Ticker/>
+    <Boss/>
+    <Door/>
+    <Spawner/>
+    <Confetti/>
+    <Rock/>
+    <Statue/>
+    <Bird/>
+</root>

@@ -1,0 +1,8 @@
+<root>
+    <ITEM> FIXED_DICT
+        <Properties>
+            <name> <Type> UNICODE </Type> </name>
+            <count> <Type> UINT16 </Type> </count>
+        </Properties>
+    </ITEM>
+</root>

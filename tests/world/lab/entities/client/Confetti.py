@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Confetti(cellwright.Entity):
+    pass

@@ -1,0 +1,48 @@
+import math
+from contextlib import contextmanager
+
+BAD_LINK = dict(latency=0.08, jitter=0.04, loss=0.3, reorder=0.3, duplicate=0.1)
+FAR = (900, 0, 0)
+
+
+@contextmanager
+def raises(kind, text=""):
+    try:
+        yield
+    except kind as error:
+        assert text in str(error), f"{text!r} is not in {str(error)!r}"
+    else:
+        raise AssertionError(f"{kind.__name__} was not raised")
+
+
+def near(a, b, distance=0.011):
+    return math.dist(a, b) <= distance
+
+
+def events(client, entity, *kinds):
+    return [e for e in client.events if e["id"] == entity.id and e["event"] in kinds]
+
+
+def presence(client, entity):
+    return [event["event"] for event in events(client, entity, "enter", "leave")]
+
+
+def calls(client, entity, name):
+    return [event["value"][0] for event in events(client, entity, "call") if event["name"] == name]
+
+
+def script_log(client, entity, *names):
+    """What the client's script for an active or cached entity was told."""
+    return client.eval(f"cellwright.entity({entity.id}, True).logged(*{names!r})")
+
+
+def cost_of(sim, client, change):
+    """The bytes that a change adds to what a client gets over the same time without it."""
+    sim.settle()
+    sim.run(1)
+    before = client.bytes_received
+    sim.run(1)
+    quiet = client.bytes_received - before
+    change()
+    sim.run(1)
+    return client.bytes_received - before - 2 * quiet

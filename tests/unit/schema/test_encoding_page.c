@@ -48,6 +48,7 @@ static cw_bytes from_hex(const char *hex, uint8_t *bytes) {
 static cw_schema *load_value(const char *type, const char *value) {
     char *text = cw_format(ROOT(PROPERTIES(PROPERTY("p", "%s", "CELL", "<Default>%s</Default>"))),
                            type, value);
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): ROOT joins literals */
     cw_schema *schema = LOAD_CLEAN(ONLY_A, "defs/A.def", text);
     free(text);
     return schema;
@@ -102,8 +103,8 @@ static void test_F36_the_digest_with_and_without_scripts(void) {
     uint8_t expected[MAX_BYTES] = {0};
     CU_ASSERT_EQUAL(from_hex(hex, expected).size, CW_DIGEST_SIZE);
     for (size_t i = 0; i < CW_COUNT_OF(files); i++) {
-        cw_schema *schema =
-            LOAD_CLEAN("defs/entities.xml", ROOT("<Chest/>"), "defs/Chest.def", text, files[i], "");
+        cw_schema *schema = LOAD_CLEAN("defs/entities.xml", "<root><Chest/></root>",
+                                       "defs/Chest.def", text, files[i], "");
         CU_ASSERT(schema && !memcmp(schema->types->digest, expected, CW_DIGEST_SIZE));
         cw_schema_free(schema);
     }

@@ -3,6 +3,7 @@
 
 #include "server/cli/crowd.h"
 
+#include "server/cli/commands.h"
 #include "server/cli/options.h"
 
 typedef struct cw_visit {
@@ -24,7 +25,7 @@ typedef struct cw_visit {
 #define CW_VISIT_OPTIONS(visit)                                                                    \
     {"WORLD", .text = &(visit)->world, .help = "the world's folder"},                              \
         {"--connect", "HOST:PORT", .text = &(visit)->address,                                      \
-         .help = "the server (default 127.0.0.1:4000)"},                                           \
+         .help = "the server (default " CW_DEFAULT_ADDRESS ")"},                                   \
         {"--key", "KEY", .text = &(visit)->key,                                                    \
          .help = "the server's public key, from `cellwright key`; optional on loopback"},          \
         {"--seconds",                                                                              \

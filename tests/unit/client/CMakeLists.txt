@@ -16,3 +16,12 @@ endif()
 file(CONFIGURE OUTPUT example.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
 add_executable(client_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
 target_link_libraries(client_example PRIVATE cellwright_client)
+
+add_test(NAME live.client COMMAND ${CELLWRIGHT_PYTHON} -B -m unittest -v test_commands
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set(environment
+  CELLWRIGHT=$<TARGET_FILE:cellwright>
+  CLIENT_EXAMPLE=$<TARGET_FILE:client_example>
+  PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/live)
+set_tests_properties(live.client PROPERTIES
+  TIMEOUT 300 ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "Ran 0 tests")

@@ -13,3 +13,4 @@ foreach(file ${files})
 endforeach()
 
 cw_world_test(template server/cli/template)
+cw_world_test(demo .)

@@ -1,0 +1,20 @@
+import cellwright
+import town
+
+OPEN_SECONDS = 3.0
+
+
+class HouseDoor(cellwright.Entity):
+    isOpen: int
+
+    def open(self, callerID: int) -> None:
+        """Any client that sees the door may call this, so the server decides what is allowed."""
+        visitor = cellwright.entities[callerID]
+        if self.isOpen or visitor.position.distTo(self.position) > town.DOOR_REACH:
+            return
+        self.isOpen = True  # every client that sees the door is told
+        visitor.doorsOpened += 1  # only the visitor's own client is told
+        self.nextThink = cellwright.time() + OPEN_SECONDS
+
+    def onThink(self) -> None:
+        self.isOpen = False

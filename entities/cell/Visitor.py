@@ -1,0 +1,22 @@
+import math
+
+import cellwright
+import town
+
+in_town: set[int] = set()
+
+
+class Visitor(cellwright.Entity):
+    """A player. Its client moves it, and the server refuses any move above `topSpeed`."""
+
+    name: str
+
+    def onSpawn(self) -> None:
+        self.name = self.loginName
+        self.topSpeed = 10
+        # The first to come meet at the centre, and a crowd spreads over the whole town.
+        self.position = town.street_point(0, 0, spread=min(12 * math.sqrt(len(in_town)), town.EDGE))
+        in_town.add(self.id)
+
+    def onDestroy(self) -> None:
+        in_town.discard(self.id)

@@ -28,6 +28,7 @@ typedef struct cw_interpreter {
     struct cw_watchdog *watchdog; /* the host's */
     struct cw_core_state *core;   /* the types of its `_cellwright_core` */
     PyThreadState *thread;
+    bool is_reporting;
 
     /* Where cw_report_exception sends things. Callers may change these three at any time. */
     const cw_log *log;

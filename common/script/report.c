@@ -5,6 +5,7 @@
 
 enum {
     ALWAYS_LOGGED = 3,
+    REPORTING_DEPTH = 100,
     MAX_REMEMBERED = 10000, /* kinds of exception */
 };
 
@@ -143,10 +144,16 @@ void cw_report_exception(cw_interpreter *interpreter, const char *where_format, 
     vsnprintf(where, sizeof where, where_format, arguments);
     va_end(arguments);
 
+    /* A RecursionError is caught where no Python call is left, and reporting it needs some. */
+    int extra_depth = interpreter->is_reporting ? 0 : REPORTING_DEPTH;
+    interpreter->is_reporting = true;
+    interpreter->thread->recursion_remaining += extra_depth;
     log_exception(interpreter, exception, where);
     if (interpreter->on_exception) {
         interpreter->on_exception(interpreter->exception_context, exception, where);
     }
+    interpreter->thread->recursion_remaining -= extra_depth;
+    interpreter->is_reporting = !extra_depth;
     /* The traceback holds the script's locals, whose __del__ may run now. */
     cw_watchdog_arm(interpreter->watchdog);
     Py_DECREF(exception);

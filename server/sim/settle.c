@@ -11,6 +11,7 @@ enum {
 };
 
 typedef struct goal {
+    bool was_connected;
     cw_client_stats sent;
     cw_debt debt;
     uint32_t tick;
@@ -87,12 +88,11 @@ static bool is_done(const cw_sim_client *client, const stage *step, const goal *
     return step->is_reached(client, seat, wanted);
 }
 
-static bool has_given_up(const cw_sim_client *client, cw_time since) {
-    const cw_sim *sim = client->sim;
-    cw_time timeout = cw_time_from_seconds(sim->config.settings.net.timeout_seconds);
-    /* Timing out would end the wait, but it is no way to have settled. */
-    bool is_cut_off = !client->reason && sim->now - client->last_heard >= timeout;
-    return is_cut_off || sim->now - since > LONGEST_STAGE;
+/* Timing out ends the wait, but it is no way to have settled. */
+static bool has_timed_out(const cw_sim_client *client, const goal *wanted) {
+    cw_time timeout = cw_time_from_seconds(client->sim->config.settings.net.timeout_seconds);
+    return wanted->was_connected && client->reason &&
+           client->disconnected_at - client->last_heard >= timeout;
 }
 
 static bool run_stage(cw_sim *sim, const stage *step, goal *goals, cw_error *error) {
@@ -105,12 +105,12 @@ static bool run_stage(cw_sim *sim, const stage *step, goal *goals, cw_error *err
     }
     for (uint32_t i = 0; i < sim->clients.count; i++) {
         const cw_sim_client *client = sim->clients.items[i];
-        while (!is_done(client, step, &goals[i])) {
-            if (has_given_up(client, since)) {
-                return cw_fail(error, "client %s did not settle: %s%s", client->name, step->failure,
-                               client->is_holding ? "; its link is on hold" : "");
-            }
+        while (!is_done(client, step, &goals[i]) && sim->now - since < LONGEST_STAGE) {
             cw_sim_step(sim);
+        }
+        if (!is_done(client, step, &goals[i]) || has_timed_out(client, &goals[i])) {
+            return cw_fail(error, "client %s did not settle: %s%s", client->name, step->failure,
+                           client->is_holding ? "; its link is on hold" : "");
         }
     }
     return true;
@@ -141,6 +141,9 @@ static bool have_clients_reacted(const cw_sim *sim, const goal *goals) {
 
 bool cw_sim_settle(cw_sim *sim, cw_error *error) {
     goal *goals = cw_alloc(sim->clients.count, sizeof *goals);
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        goals[i].was_connected = !sim->clients.items[i]->reason;
+    }
     bool is_ok = run_round(sim, goals, error);
     for (int round = 1; is_ok && round < MOST_ROUNDS && have_clients_reacted(sim, goals); round++) {
         is_ok = run_round(sim, goals, error);

@@ -1,5 +1,6 @@
 #include "server/sim/sim.h"
 
+#include "common/wire/seal.h"
 #include "server/cell/player.h"
 
 #define FRAMES_PER_SECOND 50
@@ -72,7 +73,8 @@ static void send_outbox(cw_sim *sim) {
         memcpy(&datagram.client, outgoing->to.host, sizeof datagram.client);
         cw_sim_client *client = sim->clients.items[datagram.client];
         if (client->is_tapped) {
-            cw_write_bytes(&client->tapped, outbox->bytes.data + outgoing->offset, outgoing->size);
+            size_t size = outgoing->size - (outgoing->sequence ? CW_TAG_SIZE : 0);
+            cw_write_bytes(&client->tapped, outbox->bytes.data + outgoing->offset, size);
         }
         cw_bytes sealed = cw_outbox_seal(outbox, i);
         datagram.bytes = (uint8_t *)sealed.data;

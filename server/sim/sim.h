@@ -31,7 +31,7 @@ typedef struct cw_sim_client {
     CW_ARRAY(cw_transit) held;
     cw_buffer tapped; /* what it was sent, before sealing */
     uint64_t bytes_received;
-    cw_time last_heard;
+    cw_time last_heard, disconnected_at;
 
     FILE *event_stream;
     char *events; /* JSON lines */

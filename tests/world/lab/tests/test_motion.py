@@ -17,6 +17,7 @@ def test_a_straight_walk_needs_no_records_and_a_curve_stays_within_the_tolerance
     with Sim() as sim:
         walker = sim.spawn("Rock", ORIGIN, velocity=(3.333, 0, -1.234))
         ann = sim.join("ann", scripts=False)
+        ann.player.setAoIRadius(500)
         sim.settle()
         records = sim.stats["records"] - sim.stats["checksums"]
         sim.run(15)

@@ -42,7 +42,8 @@ def test_sys_exit_and_endless_recursion_do_not_end_the_server():
         assert isinstance(sim.errors.pop(), SystemExit)
         sys.modules["Probe"].Probe.on_spawn = lambda _: cellwright.spawn("Probe", ORIGIN)
         sim.spawn("Probe", ORIGIN)
-        assert isinstance(sim.errors.pop(), RecursionError)
+        assert {type(error) for error in sim.errors} == {RecursionError}
+        sim.errors.clear()
 
 
 def test_a_runaway_callback_is_interrupted_even_if_it_catches_everything():

@@ -50,7 +50,7 @@ def test_a_client_that_stays_cut_off_is_let_go_on_time():
         ann.link.loss = 1
         sim.run(10)
         assert not ann.player.isDestroyed and ann.reason is None
-        sim.run(5)
+        sim.run(5.5)  # a link may have been quiet for up to 5 s before it was cut
         assert ann.player.logged("onLogout") and ann.player.isDestroyed and ann.reason
         assert sim.stats["timeouts"] == 1
 

@@ -88,7 +88,9 @@ static bool convert_dict(cw_conversion *conversion, const cw_type *type, PyObjec
                           Py_NewRef(item), &out->items[i + 1]);
     }
     Py_XDECREF(copy);
-    return ok;
+    /* Keys of a subclass with its own __eq__ may differ in Python, and yet be stored alike. */
+    return ok && (!cw_has_repeated_key(out) ||
+                  cw_raise_type_error(conversion, "has two keys that are the same once stored"));
 }
 
 static bool is_field(const cw_type *type, PyObject *key) {

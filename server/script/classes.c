@@ -43,7 +43,7 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
 }
 
 /* A plain value in a class's body would hide the engine's attribute, so it becomes a default.
- * False if the class has a method or other descriptor of that name. */
+ * False if the script has a method or other descriptor of that name. */
 static bool take_default(const cw_runtime *runtime, cw_class *class, const char *name) {
     PyObject *value = PyObject_GetAttrString(class->object, name);
     if (!value) {
@@ -54,7 +54,8 @@ static bool take_default(const cw_runtime *runtime, cw_class *class, const char 
     if (is_plain && PyDict_SetItemString(class->defaults, name, value) < 0) {
         PyErr_Clear();
     }
-    bool is_ours = Py_IS_TYPE(value, runtime->module->property_type);
+    PyObject *built_in = PyDict_GetItemString(runtime->module->entity_type->tp_dict, name);
+    bool is_ours = value == built_in || Py_IS_TYPE(value, runtime->module->property_type);
     Py_DECREF(value);
     return is_plain || is_ours;
 }

@@ -1,58 +1,22 @@
 /* Property names that would replace something that scripts need. */
 #include "common/schema/load/loader.h"
 
-/* Every attribute and method of the cell's Entity. A test compares them with server/script. */
-static const char *const cell_names[] = {"acceleration",
-                                         "addProximity",
-                                         "addTimer",
-                                         "addToManualAoI",
-                                         "alightVehicle",
-                                         "allClients",
-                                         "alwaysActive",
-                                         "alwaysRelevant",
-                                         "angularVelocity",
-                                         "appealRadius",
-                                         "boardVehicle",
-                                         "cancel",
-                                         "cancelController",
-                                         "className",
-                                         "client",
-                                         "clientEntity",
-                                         "delTimer",
-                                         "destroy",
-                                         "direction",
-                                         "disconnect",
-                                         "entitiesInAoI",
-                                         "entitiesInRange",
-                                         "getAoIRadius",
-                                         "hideFrom",
-                                         "id",
-                                         "isDestroyed",
-                                         "isWitnessed",
-                                         "layers",
-                                         "localPosition",
-                                         "loginName",
-                                         "moveToPoint",
-                                         "nextThink",
-                                         "otherClients",
-                                         "pitch",
-                                         "position",
-                                         "removeFromManualAoI",
-                                         "revealTo",
-                                         "roll",
-                                         "setAoIRadius",
-                                         "spaceID",
-                                         "teleport",
-                                         "topSpeed",
-                                         "vehicle",
-                                         "velocity",
-                                         "visibleLayers",
-                                         "yaw",
-                                         NULL};
+/* The core of the cell's Entity. Any other attribute gives way to a property of the same name, so
+ * that a release which adds one breaks no world. */
+static const char *const cell_names[] = {"acceleration",    "addProximity",
+                                         "addTimer",        "allClients",
+                                         "alwaysActive",    "angularVelocity",
+                                         "client",          "delTimer",
+                                         "destroy",         "direction",
+                                         "entitiesInRange", "id",
+                                         "isDestroyed",     "moveToPoint",
+                                         "nextThink",       "otherClients",
+                                         "position",        "setAoIRadius",
+                                         "spaceID",         "teleport",
+                                         "velocity",        NULL};
 
-/* What only the client's Entity has. Worlds commonly declare `model`, so that is left to them. */
-static const char *const client_names[] = {"base",         "cell",     "inWorld",
-                                           "isClientOnly", "isPlayer", NULL};
+/* What only the client's Entity has. */
+static const char *const client_names[] = {"base", "cell", NULL};
 
 static const char *const python_keywords[] = {
     "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",

@@ -160,35 +160,20 @@ class Reading(DefinitionTest):
             self.assertEqual(a["properties"], ["größe", "b"])
 
 
-def entity_members(folder):
-    """The names in the Entity class's tables of attributes and methods."""
-    paths = [*folder.glob("entity*.c"), folder / "remote.c"]
-    source = "".join(path.read_text() for path in paths if path.name != "entity_map.c")
-    tables = "".join(re.findall(r"Py(?:GetSet|Method)Def \w+\[\] = \{.*?\n\};", source, re.DOTALL))
-    return set(re.findall(r'(?:\{"|_ATTRIBUTE\("?)([a-zA-Z]\w*)', tables))
-
-
 class ReservedNames(DefinitionTest):
-    def test_they_are_exactly_the_engines_attributes(self):
-        """If this fails, bring common/schema/load/reserved.c and the docs up to date."""
-        cell = entity_members(ROOT / "server/script")
-        names = cell | entity_members(ROOT / "client/script") - {"model"}
-        self.assertLess({"topSpeed", "layers", "vehicle", "yaw", "inWorld"}, names)
-        self.refuse(only_a(properties(*map(prop, names))), *(f"built-in {n}," for n in names))
-        source = (ROOT / "common/schema/load/reserved.c").read_text()
-        tables = "".join(re.findall(r"(?:cell|client)_names\[\] = \{.*?\}", source, re.DOTALL))
-        self.assertEqual(set(re.findall(r'"(\w+)"', tables)), names)
+    def test_those_in_the_docs_are_refused(self):
         section = PAGE.split("## Reserved names")[1].split("\n## ")[0]
-        rows = "".join(re.findall(r"^\|.*", section, re.MULTILINE))
-        self.assertEqual(set(re.findall(r"`(\w+)`", rows)), names)
+        names = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*", section, re.MULTILINE)))
+        self.assertLess({"id", "position", "client", "cell"}, set(names))
+        self.refuse(only_a(properties(*map(prop, names))), *(f"built-in {n}," for n in names))
 
     def test_common_names_are_free(self):
-        names = ["model", "name", "type", "health", "speed", "target", "owner"]
+        names = ["model", "name", "type", "health", "speed", "target", "owner", "layers", "yaw"]
         self.check(only_a(properties(*map(prop, names), prop("base", flags="CELL_PRIVATE"))))
 
     def test_an_engines_world_gets_only_a_warning(self):
-        text = root(properties(prop("topSpeed"), prop("position", flags="BASE")))
-        self.check(engine_world("<A/>", A=text), ":2: warning: every entity has a built-in topS")
+        text = root(properties(prop("velocity"), prop("position", flags="BASE")))
+        self.check(engine_world("<A/>", A=text), ":2: warning: every entity has a built-in velo")
 
 
 class Limits(DefinitionTest):

@@ -27,6 +27,24 @@ def test_a_class_body_gives_defaults():
             boss.hp = 70000
 
 
+def test_a_property_may_take_the_name_of_an_attribute_that_is_not_reserved():
+    with Sim() as sim:
+        assert sim.spawn("Spawner", ORIGIN, layers="sponge").layers == "sponge"
+        door = sim.spawn("Door", ORIGIN, vehicle="van")
+        ann = sim.join("ann")
+        sim.settle()
+        assert door.vehicle == ann.eval(f"cellwright.entities[{door.id}].vehicle") == "van"
+
+
+def test_keys_that_would_be_stored_alike_are_refused():
+    class Unique(str):
+        __eq__ = object.__eq__
+        __hash__ = object.__hash__
+
+    with Sim() as sim, raises(TypeError, "two keys"):
+        sim.spawn("Probe", ORIGIN, data={Unique("a"): 1, Unique("a"): 2})
+
+
 def test_a_wrong_type_or_range_raises_at_the_assignment():
     with Sim() as sim:
         probe = sim.spawn("Probe", ORIGIN, tiles=[1])

@@ -1,0 +1,192 @@
+/* What the client library would never send, given straight to a cell that has no scripts. */
+#include "common/core/random.h"
+#include "common/wire/message.h"
+#include "common/wire/world.pb-c.h"
+#include "server/cell/player.h"
+#include "tests/unit/support/suite.h"
+
+enum {
+    SESSION = 7,
+    MOST_TYPES = 32
+};
+
+typedef struct fixture {
+    cw_schema *schema;
+    cw_settings settings;
+    cw_link from_gateway, to_gateway;
+    cw_log log;
+    uint32_t handled[MOST_TYPES];
+    cw_cell *cell;
+    cw_entity *player;
+    unsigned calls;
+} fixture;
+
+static bool admit(void *context, const char *name, cw_bytes data, cw_error *refusal) {
+    (void)context, (void)name, (void)data, (void)refusal;
+    return true;
+}
+
+static bool start_player(void *context, cw_entity *player) {
+    ((fixture *)context)->player = player;
+    return true;
+}
+
+static void run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
+                        const cw_value *arguments) {
+    (void)entity, (void)method, (void)caller, (void)arguments;
+    ((fixture *)context)->calls++;
+}
+
+static void send_and_tick(fixture *world, cw_link_kind kind, cw_bytes body) {
+    cw_link_send(&world->from_gateway,
+                 (cw_link_message){.kind = kind, .session = SESSION, .body = body});
+    cw_cell_tick(world->cell);
+    for (cw_link_message out; cw_link_receive(&world->to_gateway, &out);) {
+        if (out.kind == CW_LINK_UPDATE) {
+            cw_link_send(&world->from_gateway, (cw_link_message){.kind = CW_LINK_DELIVERED,
+                                                                 .session = SESSION,
+                                                                 .ticket = out.ticket});
+        }
+    }
+}
+
+static void send_message(fixture *world, cw_link_kind kind, const ProtobufCMessage *message) {
+    cw_buffer body = {0};
+    cw_message_pack(&body, message);
+    send_and_tick(world, kind, cw_buffer_bytes(&body));
+    cw_buffer_free(&body);
+}
+
+static void open_world(fixture *world) {
+    cw_problems problems = {0};
+    *world = (fixture){
+        .schema = cw_schema_load("tests/world/lab", &problems),
+        .log.minimum = CW_LOG_ERROR,
+        .settings = {.player = "Avatar",
+                     .tick_rate = 10,
+                     .max_entities = 10,
+                     .max_clients = 1,
+                     .interest.radius = 100,
+                     .movement.top_speed = 10,
+                     .net = {.bytes_per_second = 65536,
+                             .timeout_seconds = 30,
+                             .calls_per_second = 200}},
+    };
+    cw_problems_free(&problems);
+    world->cell = cw_cell_create(&(cw_cell_config){
+        .schema = world->schema,
+        .settings = &world->settings,
+        .from_gateway = &world->from_gateway,
+        .to_gateway = &world->to_gateway,
+        .log = &world->log,
+        .hooks = {.context = world,
+                  .handled = world->handled,
+                  .admit = admit,
+                  .start_player = start_player,
+                  .run_exposed = run_exposed},
+    });
+    uint32_t wire_types[MOST_TYPES] = {0};
+    Cw__Admission admission = CW__ADMISSION__INIT;
+    admission.name = (ProtobufCBinaryData){3, (uint8_t *)"ann"};
+    admission.wire_types = wire_types;
+    admission.n_wire_types = world->schema->type_count;
+    send_message(world, CW_LINK_LOGIN, &admission.base);
+}
+
+static void close_world(fixture *world) {
+    cw_cell_destroy(world->cell);
+    cw_schema_free(world->schema);
+    cw_link_free(&world->from_gateway);
+    cw_link_free(&world->to_gateway);
+}
+
+static void move(fixture *world, double x, float yaw, uint32_t vehicle) {
+    Cw__Move message = CW__MOVE__INIT;
+    message.x = x;
+    message.yaw = yaw;
+    message.vehicle = vehicle;
+    message.correction = cw_witness_correction(world->player->seat->witness);
+    send_message(world, CW_LINK_MOVE, &message.base);
+}
+
+static void test_F2_moves_that_are_not_finite_or_too_far_are_refused(void) {
+    fixture world;
+    open_world(&world);
+    move(&world, NAN, 0, 0);
+    move(&world, -INFINITY, 0, 0);
+    move(&world, 1, NAN, 0);
+    move(&world, 1, INFINITY, 0);
+    move(&world, 1e300, 0, 0);
+    move(&world, 1, 0, 99);
+    move(&world, 500, 0, 0);
+    CU_ASSERT_EQUAL(cw_cell_get_stats(world.cell).moves_refused, 7);
+    CU_ASSERT(cw_vec3_is_zero(world.player->pose.position));
+    CU_ASSERT(isfinite(world.player->seat->allowance));
+
+    move(&world, 1, 3e38F, 0);
+    CU_ASSERT_EQUAL(world.player->pose.position.x, 1);
+    CU_ASSERT(fabsf(world.player->pose.direction.yaw) <= (float)CW_PI);
+    close_world(&world);
+}
+
+static void call(fixture *world, uint32_t method, const char *arguments) {
+    Cw__Requests__Call request = CW__REQUESTS__CALL__INIT;
+    request.entity = world->player->id;
+    request.method = method;
+    request.arguments = (ProtobufCBinaryData){strlen(arguments), (uint8_t *)arguments};
+    Cw__Requests requests = CW__REQUESTS__INIT;
+    requests.calls = (Cw__Requests__Call *[]){&request};
+    requests.n_calls = 1;
+    send_message(world, CW_LINK_REQUESTS, &requests.base);
+}
+
+static void test_a_call_with_a_bad_method_or_arguments_is_refused(void) {
+    fixture world;
+    open_world(&world);
+    uint32_t note = cw_find_method(world.player->replica->type, CW_ROLE_CELL, "note")->wire_index;
+    call(&world, note, "");
+    call(&world, note, "\x02 and more");
+    call(&world, 1000, "\x02");
+    call(&world, UINT32_MAX, "\x02");
+    CU_ASSERT_EQUAL(cw_cell_get_stats(world.cell).calls_refused, 4);
+    CU_ASSERT_EQUAL(world.calls, 0);
+    call(&world, note, "\x02");
+    CU_ASSERT_EQUAL(world.calls, 1);
+    close_world(&world);
+}
+
+static void test_garbage_is_counted_and_leaves_the_player_sound(void) {
+    fixture world;
+    open_world(&world);
+    cw_random random = {3};
+    for (unsigned i = 0; i < 20000; i++) {
+        uint8_t bytes[24];
+        for (size_t j = 0; j < sizeof bytes; j++) {
+            bytes[j] = (uint8_t)cw_random_below(&random, i % 4 < 2 ? 28 : 256);
+        }
+        send_and_tick(&world, i % 2 ? CW_LINK_MOVE : CW_LINK_REQUESTS,
+                      (cw_bytes){bytes, cw_random_below(&random, sizeof bytes)});
+    }
+    cw_cell_stats stats = cw_cell_get_stats(world.cell);
+    CU_ASSERT(stats.bad_requests > 10000 && stats.players == 1);
+    CU_ASSERT(cw_vec3_is_within(world.player->pose.position, CW_MAX_COORDINATE));
+    close_world(&world);
+}
+
+static void test_a_client_that_never_acknowledges_is_let_go(void) {
+    fixture world;
+    open_world(&world);
+    for (cw_link_message ack; cw_link_receive(&world.from_gateway, &ack);) {
+    }
+    for (int tick = 0; tick < 410; tick++) {
+        CU_ASSERT(tick > 390 || cw_cell_get_stats(world.cell).players == 1);
+        cw_cell_tick(world.cell);
+    }
+    CU_ASSERT_EQUAL(cw_cell_get_stats(world.cell).players, 0);
+    close_world(&world);
+}
+
+CW_TEST_MAIN(CW_TEST(test_F2_moves_that_are_not_finite_or_too_far_are_refused),
+             CW_TEST(test_a_call_with_a_bad_method_or_arguments_is_refused),
+             CW_TEST(test_garbage_is_counted_and_leaves_the_player_sound),
+             CW_TEST(test_a_client_that_never_acknowledges_is_let_go))

@@ -29,7 +29,7 @@ def test_a_class_body_gives_defaults():
 
 def test_a_property_may_take_the_name_of_an_attribute_that_is_not_reserved():
     with Sim() as sim:
-        assert sim.spawn("Spawner", ORIGIN, layers="sponge").layers == "sponge"
+        assert sim.spawn("Spawner", ORIGIN, loginName="bot").loginName == "bot"
         door = sim.spawn("Door", ORIGIN, vehicle="van")
         ann = sim.join("ann")
         sim.settle()

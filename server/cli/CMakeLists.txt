@@ -6,6 +6,12 @@ add_executable(cellwright
   check.c
   client.c
   crowd.c
+  demo.c
+  demo_lines.c
+  demo_map.c
+  demo_screen.c
+  demo_terminal.c
+  demo_watch.c
   key.c
   main.c
   modules.c

@@ -13,6 +13,7 @@ enum {
 int cw_command_bots(int argc, char **argv);
 int cw_command_check(int argc, char **argv);
 int cw_command_client(int argc, char **argv);
+int cw_command_demo(int argc, char **argv);
 int cw_command_key(int argc, char **argv);
 int cw_command_new(int argc, char **argv);
 int cw_command_serve(int argc, char **argv);

@@ -17,6 +17,7 @@ static const struct command {
     {"serve", cw_command_serve, "run a world's server"},
     {"client", cw_command_client, "run one client, and print its events"},
     {"bots", cw_command_bots, "run many clients in one process"},
+    {"demo", cw_command_demo, "run a world with clients in it, and show what one of them sees"},
     {"key", cw_command_key, "print a server's public key"},
 };
 

@@ -3,8 +3,13 @@
 #include "server/cli/commands.h"
 #include "server/gateway/key_file.h"
 
+/* What the system charges to a socket's buffer for a small datagram. */
+#define BUFFER_PER_DATAGRAM 1024
+/* The socket asks for no more than this, so a higher system limit would not help. */
+#define AMPLE_BUFFER_SIZE (1 << 24)
+
 typedef struct serve_options {
-    const char *world, *listen, *data, *role;
+    const char *world, *listen, *admin, *data, *role;
     cw_words assignments;
     bool json;
 } serve_options;
@@ -31,6 +36,40 @@ static void announce(const cw_server *server, bool json) {
     fflush(stdout);
 }
 
+/* Nothing reads the socket during a tick, so its buffer should hold a datagram from each client.
+ * This goes by the clients that have come: few servers ever see `max_clients`. */
+static void check_receive_buffer(void *context, cw_server *server) {
+    bool *has_warned = context;
+    size_t size = cw_udp_get_stats(server->udp).receive_buffer_size;
+    uint32_t clients = cw_gateway_get_stats(server->node->gateway)->clients;
+    if (!*has_warned && size < AMPLE_BUFFER_SIZE && clients > size / BUFFER_PER_DATAGRAM) {
+        *has_warned = true;
+        cw_log_write(NULL, CW_LOG_WARNING,
+                     "a receive buffer of %zu KiB is small for %u clients, so a long tick may lose "
+                     "their datagrams; run `sysctl -w net.core.rmem_max=%d`, and restart",
+                     size / 1024, clients, AMPLE_BUFFER_SIZE);
+    }
+}
+
+static void write_counter(cw_buffer *line, const char *name, uint64_t value) {
+    char *text = cw_format(" %s=%llu", name, (unsigned long long)value);
+    cw_write_bytes(line, text, strlen(text));
+    free(text);
+}
+
+static void log_counters(void *context, cw_server *server) {
+    (void)context;
+    cw_counters counters = cw_node_counters(server->node);
+    cw_buffer line = {0};
+    for (size_t i = 0; counters.items[i].name; i++) {
+        write_counter(&line, counters.items[i].name, counters.items[i].value);
+    }
+    write_counter(&line, "unsent", cw_udp_get_stats(server->udp).unsent);
+    write_counter(&line, "late_ticks", server->late_ticks);
+    cw_log_write(NULL, CW_LOG_INFO, "counters:%.*s", (int)line.size, (const char *)line.data);
+    cw_buffer_free(&line);
+}
+
 static int serve(const char *command, const serve_options *options, cw_server_config *config) {
     cw_error error;
     if (!cw_key_file_load_or_create(options->data, &config->key, &error)) {
@@ -39,6 +78,10 @@ static int serve(const char *command, const serve_options *options, cw_server_co
     cw_server *server = cw_server_open(config, command);
     if (!server) {
         return CW_EXIT_FAILED;
+    }
+    if (options->admin) {
+        cw_log_write(NULL, CW_LOG_WARNING,
+                     "--admin is ignored: this version has no admin listener");
     }
     announce(server, options->json);
     return cw_server_run(server);
@@ -50,6 +93,8 @@ int cw_command_serve(int argc, char **argv) {
         {"WORLD", .text = &given.world, .help = "the world's folder"},
         {"--listen", "HOST:PORT", .text = &given.listen,
          .help = "where clients connect; port 0 picks one"},
+        {"--admin", "HOST:PORT", .text = &given.admin,
+         .help = "checked, then ignored: this version has no admin listener"},
         {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key"},
         {"--role", "ROLE", .text = &given.role, .help = "the roles that this process plays"},
         CW_OPTION_SET(&given.assignments),
@@ -61,10 +106,17 @@ int cw_command_serve(int argc, char **argv) {
         return status;
     }
     cw_world world;
-    cw_server_config config = {.world = &world};
+    bool has_warned = false;
+    cw_server_config config = {.world = &world,
+                               .on_tick = check_receive_buffer,
+                               .on_closing = log_counters,
+                               .context = &has_warned};
     cw_error error;
     if (!cw_address_resolve(given.listen, &config.address, &error)) {
         return cw_usage_error(argv[0], "--listen: %s", error.message);
+    }
+    if (given.admin && !cw_address_resolve(given.admin, &(cw_address){0}, &error)) {
+        return cw_usage_error(argv[0], "--admin: %s", error.message);
     }
     if (strcmp(given.role, "all") != 0) {
         return cw_usage_error(argv[0], "--role: this version runs as one process, so only 'all'");

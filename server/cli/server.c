@@ -42,11 +42,13 @@ static void schedule(cw_server *server) {
 static void on_timer(uv_timer_t *timer) {
     cw_server *server = timer->data;
     cw_host *host = server->config.world->host;
+    cw_time start = cw_udp_now();
     server->ticks++;
     cw_udp_drain(server->udp);
     cw_host_acquire_gil(host);
     cw_node_tick(server->node, cw_udp_now());
     cw_udp_send(server->udp);
+    server->busy_time += cw_udp_now() - start;
     if (server->config.on_tick) {
         server->config.on_tick(server->config.context, server);
     }
@@ -176,6 +178,9 @@ int cw_server_run(cw_server *server) {
         cw_udp_send(server->udp);
     }
     cw_runtime_stop(server->node->runtime);
+    if (server->config.on_closing) {
+        server->config.on_closing(server->config.context, server);
+    }
     close_server(server);
     return CW_EXIT_OK;
 }

@@ -15,6 +15,9 @@ typedef struct cw_server_config {
     const cw_log *log;
     /* Optional. Runs after each tick, with the GIL held. */
     void (*on_tick)(void *context, cw_server *server);
+    /* Optional. Runs after onStop: the last chance to read the node, and to close other handles
+     * that were put on the loop. */
+    void (*on_closing)(void *context, cw_server *server);
     void *context;
 } cw_server_config;
 
@@ -23,6 +26,7 @@ struct cw_server {
     cw_node *node;
     cw_udp *udp;
     uint64_t late_ticks; /* that were given up because the server had fallen behind */
+    cw_time busy_time;   /* spent in ticks so far, without `on_tick` */
 
     uv_loop_t loop;
     uv_timer_t timer;

@@ -127,3 +127,14 @@ def test_walkers_keep_to_the_streets_and_go_indoors_in_the_end():
             x, _, z = walker.position
             assert min(abs(math.remainder(x, 40)), abs(math.remainder(z, 40))) < 0.01
             assert max(abs(x), abs(z)) < 200.01
+
+
+def test_a_client_with_lanterns_in_view_logs_out_without_an_error():
+    with Sim() as sim:
+        ann = sim.join("ann")
+        sim.spawn("HouseDoor", ann.player.position, style="iron")
+        sim.run(1)
+        assert types_in(ann.active)["Lantern"] > 0
+        ann.disconnect()
+        sim.run(1)
+        assert of_type("Visitor") == [] and sim.errors == []

@@ -58,7 +58,7 @@ def _plain(value: Any) -> Any:
         return None
     for scalar in _SCALARS:
         if isinstance(value, scalar):
-            return value if type(value) is scalar else scalar(value)  # type: ignore[call-overload]
+            return value if type(value) is scalar else scalar(value)
     if isinstance(value, _VECTORS):
         return (_VECTOR_MARK, *value)
     if isinstance(value, (bytearray, memoryview)):

@@ -71,7 +71,7 @@ class Link:
         return list(self._held)
 
     def release(self, reverse: bool = False, order: Iterable[int] | None = None) -> None:
-        """Delivers what was held. `order` gives indices into `held`, which may repeat or be left out."""
+        """Delivers what was held. `order` gives indices into `held`: any, any number of times."""
         held = self.held
         chosen = held if order is None else [held[index] for index in order]
         self._held = []

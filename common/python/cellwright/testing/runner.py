@@ -82,8 +82,9 @@ class Runner:
         self.say("\n".join(f"    {line}" for line in _traceback_of(exception).splitlines()))
 
     def say_how_to_repeat(self, path: Path, name: str) -> None:
-        command = ["cellwright", "test", self.world, str(path), "-k", name, "--seed", str(self.seed)]
         seed = current_run.sims[-1].seed if current_run.sims else self.seed
+        command = ["cellwright", "test", self.world, str(path), "-k", name]
+        command += ["--seed", str(self.seed)] if seed == self.seed else []
         self.say(f"    seed {seed}; to repeat it: {shlex.join(command)}")
 
     def run_test(self, path: Path, name: str, test: Callable[[], Any]) -> None:

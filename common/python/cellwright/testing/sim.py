@@ -18,7 +18,7 @@ LONGEST_LOGIN_SECONDS = 120
 
 
 class LoginError(RuntimeError):
-    """The server refused a client, or it never got in. The message is the reason that it was given."""
+    """A client was refused, or never got in. The message is the reason that it was given."""
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Sim:
         self.close(checks=exception is None)
 
     def close(self, checks: bool = True) -> None:
-        """Runs onStop and ends the world. Fails if a script raised, or a client's state diverged."""
+        """Runs onStop and ends the world. Fails if a script raised, or a client diverged."""
         if not self.is_running:
             return
         for client in self.clients:
@@ -86,8 +86,9 @@ class Sim:
             message = f"scripts raised {count}; the first was {type(first).__name__}: {first}"
             raise AssertionError(message) from first
         for client in self.clients:
-            if (client.stats["refreshes"] or client.stats["bad_records"]) and not client.is_tampered:
-                raise AssertionError(f"client {client.name} diverged from the server: {client.stats}")
+            stats = client.stats
+            if (stats["refreshes"] or stats["bad_records"]) and not client.is_tampered:
+                raise AssertionError(f"client {client.name} diverged from the server: {stats}")
 
     @property
     def stats(self) -> dict[str, int]:

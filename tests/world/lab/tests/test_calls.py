@@ -127,8 +127,8 @@ def test_a_new_players_first_calls_follow_its_entry():
         Probe.Probe.on_spawn = lambda entity: entity.client.count(1)
         ann = sim.join("ann")
         sim.settle()
-        log = script_log(ann, ann.player, "__init__", "onBecomePlayer", "onEnterWorld", "count")
-        assert [entry[0] for entry in log] == ["__init__", "onBecomePlayer", "onEnterWorld", "count"]
+        story = ["__init__", "onBecomePlayer", "onEnterWorld", "count"]
+        assert [entry[0] for entry in script_log(ann, ann.player, *story)] == story
         assert presence(ann, ann.player) == ["enter"]
 
 

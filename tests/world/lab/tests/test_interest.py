@@ -177,7 +177,7 @@ def test_positions_keep_a_centimetre_far_from_the_origin():
 
 
 def deliveries(count):
-    """Every order of every subset of the datagrams, and each full order with one of them repeated."""
+    """Every order of every subset of the datagrams, and each full order with one repeated."""
     for size in range(count + 1):
         yield from itertools.permutations(range(count), size)
     for order in itertools.permutations(range(count)):

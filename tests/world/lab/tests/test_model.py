@@ -139,7 +139,10 @@ class Model:
         self.dice.choice(
             (
                 lambda: self.toggle(
-                    self.hidden, pair, lambda: entity.hideFrom(watcher), lambda: entity.revealTo(watcher)
+                    self.hidden,
+                    pair,
+                    lambda: entity.hideFrom(watcher),
+                    lambda: entity.revealTo(watcher),
                 ),
                 lambda: self.toggle(
                     self.listed,
@@ -220,7 +223,8 @@ class Model:
             names = [name for name, reach in STATUE_FIELDS.items() if distance <= reach]
         else:
             names = [*PROBE_FIELDS, "secret" if entity is client.player else "rumour"]
-        assert {name: view[name] for name in names} == {name: getattr(entity, name) for name in names}
+        for name in names:
+            assert view[name] == getattr(entity, name), name
 
     def check_story(self, client):
         inside, last_call = set(), {}

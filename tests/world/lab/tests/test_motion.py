@@ -3,6 +3,7 @@
 import math
 import random
 
+import cellwright
 from cellwright.testing import Sim
 from helpers import BAD_LINK, FAR, near, raises
 
@@ -69,8 +70,6 @@ def test_shown_positions_advance_evenly_over_a_jittery_link():
 
 
 def test_the_clock_follows_the_servers_and_the_delay_follows_the_jitter():
-    import cellwright
-
     with Sim(latency=0.05) as sim:
         sim.spawn("Rock", ORIGIN, velocity=(0.1, 0, 0))
         ann = sim.join("ann")
@@ -185,8 +184,6 @@ def test_a_rider_is_in_the_right_place_whichever_of_the_two_is_in_view():
 
 
 def test_riders_stay_put_when_their_vehicle_is_destroyed_and_go_when_it_teleports():
-    import cellwright
-
     with Sim(**BAD_LINK) as sim:
         ship = sim.spawn("Rock", (5, 0, 0))
         ann = sim.join("ann")

@@ -33,7 +33,8 @@ def test_logging_out_runs_the_hooks_and_others_see_the_player_go():
 
 
 def test_F37_a_dropped_client_gets_its_last_calls_and_is_told_why():
-    for drop, reason in [(lambda p: p.disconnect("bye"), "bye"), (lambda p: p.destroy(), "destroyed")]:
+    drops = {"bye": lambda p: p.disconnect("bye"), "destroyed": lambda p: p.destroy()}
+    for reason, drop in drops.items():
         with Sim(latency=0.05, loss=0.2) as sim:
             sim.spawn("Probe", ORIGIN)
             ann = sim.join("ann")

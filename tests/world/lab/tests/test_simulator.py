@@ -40,7 +40,8 @@ def test_settle_ends_in_a_world_that_never_rests():
         ticker = sim.spawn("Ticker", (0, 0, 0))
         ticker.on["onTick"] = lambda dt: setattr(ticker, "hp", ticker.hp + 1)
         ann.eval(
-            "(walk := lambda: (setattr(p := cellwright.player(), 'position', p.position + (.1, 0, 0)),"
+            "(walk := lambda: ("
+            " setattr(p := cellwright.player(), 'position', p.position + (.1, 0, 0)),"
             " p.cell.note(1), cellwright.callback(0.05, walk)))()"
         )
         sim.run(1)

@@ -2,7 +2,6 @@
 
 import math
 
-import cellwright
 from cellwright.testing import Sim
 from helpers import FAR, near, raises
 

@@ -60,7 +60,8 @@ static steps steps_of(const cw_motion *motion) {
         .yaw = angle_to_steps(motion->direction.yaw),
     };
     double off_heading = cw_wrap_angle(motion->direction.yaw - heading_of(&result));
-    result.has_yaw = fabs(off_heading) > HEADING_TOLERANCE;
+    bool has_heading = result.speed_x || result.speed_z;
+    result.has_yaw = has_heading ? fabs(off_heading) > HEADING_TOLERANCE : result.yaw != 0;
     return result;
 }
 

@@ -77,6 +77,10 @@ static bool take_move(cw_cell *cell, cw_seat *seat, const Cw__Move *move) {
     }
     player->replica->is_client_driven = true;
     cw_entity_moved(cell, player);
+    /* A client that lacks its vehicle cannot know where that takes it. */
+    if (vehicle && !move->vehicle) {
+        cw_overrule_client(player);
+    }
     return true;
 }
 

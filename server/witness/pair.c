@@ -109,6 +109,10 @@ static void resend_riders(cw_witness *witness, const cw_replica *vehicle) {
         if (pair->state == CW_PAIR_SHOWN && pair->replica->ride &&
             pair->replica->ride->vehicle == vehicle->id) {
             cw_pair_owe_motion(witness, i);
+            /* The position that the client holds for itself is now in the wrong frame. */
+            if (pair->replica == witness->player) {
+                cw_witness_correct(witness);
+            }
         }
     }
 }

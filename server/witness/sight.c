@@ -150,7 +150,7 @@ static cw_progress progress_of(const cw_pair *pair) {
         return pair->state == CW_PAIR_CACHED ? CW_PROGRESS_CACHED : CW_PROGRESS_NONE;
     }
     if (pair->owes_presence) {
-        bool is_unsent = cw_is_after(pair->presence_from, pair->serial);
+        bool is_unsent = cw_is_after(pair->presence_from, pair->serial) && !pair->in_parcel;
         return is_unsent ? CW_PROGRESS_WAITING : CW_PROGRESS_SENT;
     }
     return pair->is_loading ? CW_PROGRESS_LOADING : CW_PROGRESS_DONE;

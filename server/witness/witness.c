@@ -194,7 +194,8 @@ void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt) {
 bool cw_witness_has_paid(const cw_witness *witness, const cw_debt *debt) {
     for (uint32_t i = 0; i < debt->count; i++) {
         const cw_pair *pair = &witness->pairs.items[debt->items[i].pair];
-        bool is_clear = !pair->is_queued && (pair->is_quiet || pair->acked_serial == pair->serial);
+        bool is_clear = !pair->is_queued && !pair->in_parcel &&
+                        (pair->is_quiet || pair->acked_serial == pair->serial);
         if (pair->replica && !is_clear && cw_is_after(debt->items[i].serial, pair->acked_serial)) {
             return false;
         }

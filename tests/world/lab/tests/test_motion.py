@@ -48,7 +48,7 @@ def test_directions_arrive():
     with Sim() as sim:
         probe = sim.spawn("Probe", ORIGIN, (0.1, -0.2, 3))
         ann = sim.join("ann")
-        for direction in [(0.1, -0.2, 3), (0, 0, -1), (0, 0, -1.01)]:
+        for direction in [(0.1, -0.2, 3), (0, 0, -1), (0, 0, -1.01), (0, 0, 0.003)]:
             probe.direction = direction
             sim.settle()
             sim.run(1)
@@ -209,3 +209,23 @@ def test_a_player_walks_on_a_vehicle_that_is_faster_than_it_may_move():
             sim.step()
         sim.settle()
         assert near(ann.player.localPosition, (0, 0, 10)) and sim.stats["moves_refused"] == 0
+
+
+def test_a_player_that_has_walked_still_follows_a_vehicle_that_it_cannot_see():
+    for walks_again in (False, True):
+        with Sim(**BAD_LINK) as sim:
+            ship = sim.spawn("Rock", ORIGIN)
+            ann = sim.join("ann")
+            ann.player.boardVehicle(ship)
+            sim.settle()
+            sim.settle()
+            ann.move((1, 0, 0))
+            sim.settle()
+            ship.hideFrom(ann.player)
+            sim.settle()
+            if walks_again:
+                ann.move((1, 0, 1))
+                sim.settle()
+            ship.position = (30, 0, 0)
+            sim.settle()
+            assert near(ann.active[ann.player.id]["position"], (31, 0, walks_again))

@@ -68,3 +68,15 @@ def test_mistakes_in_a_test_are_named():
     with raises(RuntimeError, "ended"):
         sim.step()
     assert ann.player.id in ann.active
+
+
+def test_settle_waits_for_a_drop_that_is_behind_a_large_value():
+    with Sim(settings={"interest.cache_entities": 0, "net.bytes_per_second": 2000}) as sim:
+        ann = sim.join("ann")
+        probe = sim.spawn("Probe", (0, 0, 0))
+        sim.settle()
+        probe.blob = bytes(20000)
+        sim.step()
+        probe.position = (900, 0, 0)
+        sim.settle()
+        assert probe.id not in ann.active

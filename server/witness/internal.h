@@ -61,10 +61,11 @@ typedef struct cw_pair {
     bool is_waiting : 1;      /* in the witness's `waiting` */
     bool is_sighted : 1;      /* in the witness's `sightings` */
     bool is_announced : 1;
-    bool is_quiet : 1;    /* it had nothing to say when it was last served */
-    bool is_moving : 1;   /* as far as the client knows */
-    bool is_relative : 1; /* the client has its motion relative to its vehicle */
-    bool is_large : 1;    /* its record needs a parcel, and there was no room */
+    bool has_written_off : 1; /* `acked_serial` was not acknowledged, only given up */
+    bool is_quiet : 1;        /* it had nothing to say when it was last served */
+    bool is_moving : 1;       /* as far as the client knows */
+    bool is_relative : 1;     /* the client has its motion relative to its vehicle */
+    bool is_large : 1;        /* its record needs a parcel, and there was no room */
     bool in_parcel : 1;
     bool is_loading : 1;
 } cw_pair;

@@ -175,12 +175,18 @@ void cw_pair_cache(cw_witness *witness, uint32_t index) {
     set_state(witness, index, is_untold ? CW_PAIR_UNKNOWN : CW_PAIR_CACHED);
 }
 
+/* Whatever is in flight may yet be acknowledged, but must no longer count. */
+static void write_off(cw_pair *pair) {
+    pair->has_baseline = false;
+    pair->acked_serial = pair->serial;
+    pair->has_written_off = true;
+}
+
 void cw_pair_forget(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
     /* Only a client that saw it to the end is owed a destroyed entity's last values. */
     if (pair->state != CW_PAIR_SHOWN) {
-        pair->has_baseline = false;
-        pair->acked_serial = pair->serial;
+        write_off(pair);
     }
     pair->owes_last_state = pair->state == CW_PAIR_SHOWN && !pair->replica->pose;
     set_state(witness, index, pair->is_untold ? CW_PAIR_UNKNOWN : CW_PAIR_FORGETTING);
@@ -188,8 +194,7 @@ void cw_pair_forget(cw_witness *witness, uint32_t index) {
 
 void cw_pair_lose_baseline(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
-    pair->has_baseline = false;
-    pair->acked_serial = pair->serial;
+    write_off(pair);
     if (pair->state == CW_PAIR_SHOWN) {
         set_state(witness, index, CW_PAIR_SHOWN);
         cw_pair_owe_motion(witness, index);
@@ -257,6 +262,7 @@ void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record) {
         return;
     }
     pair->acked_serial = record->serial;
+    pair->has_written_off = false;
     if (record->brings_state) {
         pair->has_baseline = true;
         pair->acked_version = record->version;

@@ -281,3 +281,8 @@ def test_every_client_ends_with_exactly_the_state_that_it_may_see():
     start, stop = map(int, os.environ.get("CELLWRIGHT_MODEL_SEEDS", "0:60").split(":"))
     for seed in range(start, stop):
         run_seed(seed)
+
+
+def test_seeds_that_have_found_faults():
+    for seed in (75, 88, 89, 735, 789, 1345):
+        run_seed(seed)

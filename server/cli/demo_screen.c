@@ -43,7 +43,14 @@ static void draw_heading(const frame *self) {
     paint(self, CW_INK_STRONG, "Cellwright demo");
     fprintf(self->out, "   interest on the %s path   %.0f s   Ctrl-C ends it\n",
             cw_cell_interest_path(self->watch->server->node->cell), self->watch->seconds);
-    fprintf(self->out, "Join: %s\n\n", self->screen->join_command);
+    const char *command = self->screen->join_command;
+    if (strlen("Join: ") + strlen(command) < CW_SCREEN_COLUMNS) {
+        fprintf(self->out, "Join: %s\n\n", command);
+    } else {
+        cw_address address = cw_udp_address(self->watch->server->udp);
+        fprintf(self->out, "Join: cellwright client WORLD --connect %s\n\n",
+                cw_address_format(&address).text);
+    }
 }
 
 static void draw_counts(const frame *self, int row) {

@@ -222,6 +222,7 @@ static bool apply_each(cw_manager *manager, const Cw__Update *update, uint64_t s
             return false;
         }
         arrival.bytes = (uint32_t)(before - reader.left);
+        manager->stats.record_bytes += arrival.bytes;
         apply_record(manager, &arrival);
     }
     return true;

@@ -23,6 +23,7 @@ add_executable(cellwright
   world.c)
 target_link_libraries(cellwright PRIVATE cw_cli cw_client_script cw_node cw_sim)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_subdirectory(bench)
 
 set(template ${PROJECT_BINARY_DIR}/share/cellwright/template)
 file(GLOB_RECURSE template_files CONFIGURE_DEPENDS template/*)

@@ -10,6 +10,7 @@ enum {
 
 #define CW_DEFAULT_ADDRESS "127.0.0.1:4000"
 
+int cw_command_bench(int argc, char **argv);
 int cw_command_bots(int argc, char **argv);
 int cw_command_check(int argc, char **argv);
 int cw_command_client(int argc, char **argv);

@@ -67,6 +67,11 @@ static void on_datagram(uv_udp_t *socket, ssize_t size, const uv_buf_t *buffer,
         acquire_gil(self->crowd);
         cw_client_receive(self->client, buffer->base, (size_t)size, now);
         cw_client_update(self->client, now);
+        const cw_crowd_config *config = &self->crowd->config;
+        if (config->on_datagram) {
+            uint32_t index = (uint32_t)(self - self->crowd->members);
+            config->on_datagram(config->context, self->client, index, (size_t)size);
+        }
     }
 }
 

@@ -30,6 +30,8 @@ typedef struct cw_crowd_config {
      * there. The second runs once, when every client has been refused, dropped or logged out. */
     void (*on_client)(void *context, cw_client *client, uint32_t index);
     void (*on_finished)(void *context);
+    /* Optional. Runs when a client has applied a datagram. */
+    void (*on_datagram)(void *context, cw_client *client, uint32_t index, size_t size);
     void *context;
 } cw_crowd_config;
 

@@ -18,6 +18,7 @@ static const struct command {
     {"client", cw_command_client, "run one client, and print its events"},
     {"bots", cw_command_bots, "run many clients in one process"},
     {"demo", cw_command_demo, "run a world with clients in it, and show what one of them sees"},
+    {"bench", cw_command_bench, "measure a server with real clients, beside its baselines"},
     {"key", cw_command_key, "print a server's public key"},
 };
 

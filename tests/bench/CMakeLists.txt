@@ -8,6 +8,9 @@ add_executable(bench_floor bench_floor.c floor_peer.c)
 target_compile_definitions(bench_floor PRIVATE _GNU_SOURCE)
 target_link_libraries(bench_floor PRIVATE cw_core PkgConfig::sodium)
 
+# `cellwright bench` looks for every baseline in this folder of the build tree.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/colyseus ${CMAKE_CURRENT_BINARY_DIR}/colyseus SYMBOLIC)
+
 # Each program checks its own work, and fails if that is wrong. No time is asserted.
 add_test(NAME bench.interest COMMAND bench_interest town)
 add_test(NAME bench.floor COMMAND bench_floor --clients 20 --size 100 --seconds 0.3)

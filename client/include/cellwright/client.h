@@ -241,6 +241,7 @@ double cw_client_server_time(const cw_client *client);
 typedef struct cw_client_stats {
     uint64_t bytes_received, bytes_sent; /* of datagrams */
     uint64_t datagrams_received, datagrams_sent;
+    uint64_t record_bytes;       /* of the bytes received, those in records and motions */
     uint64_t enters, cache_hits; /* a hit is an enter that came from the cache */
     uint64_t requests;           /* calls and refreshes made */
     uint64_t moves, moves_delivered;

@@ -1,0 +1,151 @@
+/* `cellwright bench`: runs workloads beside their baselines. See docs/performance.md. */
+#include "common/script/host.h"
+
+#include <math.h>
+
+#include "common/core/text.h"
+#include "server/cli/bench/figures.h"
+#include "server/cli/bench/jobs.h"
+#include "server/cli/commands.h"
+
+#define NAMES "town, world, crowd, brawl, asleep or border"
+#define MOST_JOURNAL_SIZE ((size_t)3 << 30)
+/* A run is given up when it takes this many times as long as it should. */
+#define PATIENCE 5
+
+typedef struct request {
+    cw_words names, assignments;
+    double seconds, warm_up; /* a warm-up of 0 is the workload's own */
+    const char *baselines;
+    bool is_json;
+} request;
+
+static uint32_t ticks_in(double seconds) {
+    return (uint32_t)lround(seconds * CW_BENCH_TICK_RATE);
+}
+
+static cw_bench_plan plan_of(const request *asked, const cw_workload *workload) {
+    double warm_up = asked->warm_up > 0 ? asked->warm_up : workload->warm_up;
+    return (cw_bench_plan){.workload = workload,
+                           .assignments = &asked->assignments,
+                           .warm_up_ticks = ticks_in(fmax(warm_up, workload->least_warm_up)),
+                           .ticks = ticks_in(asked->seconds)};
+}
+
+static int check_request(const request *asked) {
+    for (size_t i = 0; i < asked->names.count; i++) {
+        const char *name = asked->names.items[i];
+        const cw_workload *workload = cw_workload_named(name);
+        if (!workload) {
+            char *shown = cw_printable(name, strlen(name));
+            cw_usage_error("bench", "unknown workload '%s': choose " NAMES, shown);
+            free(shown);
+            return CW_EXIT_USAGE;
+        }
+        cw_bench_plan plan = plan_of(asked, workload);
+        if (cw_journal_size(&plan) > MOST_JOURNAL_SIZE) {
+            return cw_usage_error("bench", "checking so long a run of %s would take over %zu GiB",
+                                  name, MOST_JOURNAL_SIZE >> 30);
+        }
+    }
+    return CW_EXIT_OK;
+}
+
+/* Returns an exit status. Unless that is CW_EXIT_OK, the figures are void. */
+static int measure(const cw_bench_plan *plan, cw_figures *figures) {
+    cw_journal *journal = cw_journal_create(plan, &figures->void_because);
+    if (!journal) {
+        return CW_EXIT_FAILED;
+    }
+    cw_job jobs[] = {{.name = "the server", .run = cw_bench_run_server, .context = journal},
+                     {.name = "the clients", .run = cw_bench_run_clients, .context = journal}};
+    double ticks = journal->last_login_tick + plan->warm_up_ticks + plan->ticks;
+    int status = cw_run_jobs(jobs, CW_COUNT_OF(jobs), PATIENCE * ticks / CW_BENCH_TICK_RATE,
+                             &figures->void_because);
+    if (status == CW_EXIT_OK) {
+        cw_figures_take(figures, journal);
+    }
+    cw_journal_free(journal);
+    if (status == CW_EXIT_USAGE) {
+        return status;
+    }
+    return cw_figures_are_valid(figures) ? CW_EXIT_OK : CW_EXIT_FAILED;
+}
+
+static int run_workload(const request *asked, const char *share, cw_figures *figures) {
+    const char *name = figures->workload->name;
+    char *folder = cw_format("%s/bench/%s", share, name);
+    cw_bench_plan plan = plan_of(asked, figures->workload);
+    plan.folder = folder;
+    fprintf(stderr, "running %s: logins, %g s to warm up, %g s to measure\n", name,
+            (double)plan.warm_up_ticks / CW_BENCH_TICK_RATE,
+            (double)plan.ticks / CW_BENCH_TICK_RATE);
+    int status = measure(&plan, figures);
+    if (status == CW_EXIT_OK && !cw_add_baselines(figures, asked->baselines)) {
+        status = CW_EXIT_FAILED;
+    }
+    free(folder);
+    return status;
+}
+
+static int run_all(const request *asked, const char *share) {
+    cw_figures *runs = cw_alloc(asked->names.count, sizeof *runs);
+    int worst = CW_EXIT_OK;
+    for (size_t i = 0; i < asked->names.count; i++) {
+        runs[i] = cw_figures_create(cw_workload_named(asked->names.items[i]));
+        int status = run_workload(asked, share, &runs[i]);
+        worst = status > worst ? status : worst;
+        if (status == CW_EXIT_USAGE) {
+            break;
+        }
+        (asked->is_json ? cw_print_figures_as_json : cw_print_figures)(&runs[i]);
+    }
+    if (!asked->is_json && worst != CW_EXIT_USAGE) {
+        cw_print_targets(runs, asked->names.count);
+    }
+    free(runs);
+    return worst;
+}
+
+/* Where a build tree has them, which is beside its share folder. */
+static char *usual_baselines(const char *share) {
+    return cw_format("%.*s/tests/bench", (int)(strlen(share) - strlen("/share/cellwright")), share);
+}
+
+int cw_command_bench(int argc, char **argv) {
+    request asked = {.seconds = 10};
+    const cw_option options[] = {
+        {"[NAME...]", .words = &asked.names, .help = NAMES " (default town and border)"},
+        {"--seconds", "N", .number = &asked.seconds, .minimum = 1, .maximum = 300,
+         .help = "how long to measure (default 10)"},
+        {"--warm-up", "N", .number = &asked.warm_up, .minimum = 1, .maximum = 300,
+         .help = "seconds between the last login and measuring (default 20; 11 for border)"},
+        {"--baselines", "DIR", .text = &asked.baselines,
+         .help = "where the baselines are (default tests/bench of the build tree)"},
+        CW_OPTION_SET(&asked.assignments),
+        CW_OPTION_JSON(&asked.is_json),
+    };
+    int status;
+    if (!cw_parse_options(argc, argv, "Measures a server with real clients, beside its baselines.",
+                          options, CW_COUNT_OF(options), &status)) {
+        return status;
+    }
+    if (!asked.names.count) {
+        asked.names = (cw_words){{"town", "border"}, 2};
+    }
+    status = check_request(&asked);
+    if (status != CW_EXIT_OK) {
+        return status;
+    }
+    cw_error error;
+    char *share = cw_find_share_folder(&error);
+    if (!share) {
+        return cw_command_error("bench", "%s", error.message);
+    }
+    char *usual = usual_baselines(share);
+    asked.baselines = asked.baselines ? asked.baselines : usual;
+    status = run_all(&asked, share);
+    free(usual);
+    free(share);
+    return status;
+}

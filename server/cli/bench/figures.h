@@ -1,0 +1,70 @@
+/* The results of one workload, and printing them. */
+#pragma once
+
+#include "server/cli/bench/judge.h"
+
+/* X(constant, JSON key, label, decimals) */
+#define CW_FIGURES(X)                                                                              \
+    X(ENTITIES, "entities", "entities", 0)                                                         \
+    X(CLIENTS, "clients", "clients", 0)                                                            \
+    X(TICKS, "ticks", "ticks measured", 0)                                                         \
+    X(TICK_RATE, "ticks_per_second", "ticks a second", 2)                                          \
+    X(CPU, "cpu_ms_per_tick", "server CPU per tick, ms", 2)                                        \
+    X(CPU_MEDIAN, "cpu_ms_median", "  median", 2)                                                  \
+    X(CPU_P99, "cpu_ms_p99", "  99th percentile", 2)                                               \
+    X(RECORDING, "recording_ms_per_tick", "  left out, for recording positions", 2)                \
+    X(RESIDENT, "resident_mib", "server's resident memory, MiB", 1)                                \
+    X(VISIBLE, "mean_visible", "entities in a client's view", 1)                                   \
+    X(DATAGRAMS, "datagrams_per_client_per_tick", "datagrams per client per tick", 2)              \
+    X(DATAGRAM_SIZE, "mean_datagram_bytes", "mean datagram, bytes", 1)                             \
+    X(BYTES, "bytes_per_visible_entity_per_tick", "bytes per visible entity per tick", 3)          \
+    X(FIRST_ENTRIES, "first_entries", "first entries", 0)                                          \
+    X(FIRST_BYTES, "first_entry_bytes", "  datagram bytes each", 1)                                \
+    X(FIRST_RECORD, "first_entry_record_bytes", "  record bytes each", 1)                          \
+    X(REENTRIES, "reentries", "re-entries", 0)                                                     \
+    X(REENTRY_BYTES, "reentry_bytes", "  datagram bytes each", 1)                                  \
+    X(REENTRY_RECORD, "reentry_record_bytes", "  record bytes each", 1)                            \
+    X(REENTRY_RATIO, "reentry_ratio", "re-entry / first entry, datagram bytes", 3)                 \
+    X(REENTRY_RECORD_RATIO, "reentry_record_ratio", "re-entry / first entry, record bytes", 3)     \
+    X(VIEWS, "views_checked", "views checked", 0)                                                  \
+    X(MISSING, "entities_missing", "  entities missing", 0)                                        \
+    X(EXTRA, "entities_extra", "  entities too many", 0)                                           \
+    X(POSITIONS, "positions_checked", "positions checked", 0)                                      \
+    X(ERROR, "position_error_p99", "  99th percentile of the error, m", 3)                         \
+    X(FLOOR, "floor_ms_per_tick", "floor's CPU per tick, ms", 2)                                   \
+    X(FLOOR_RATIO, "cpu_over_floor", "server CPU / floor", 2)                                      \
+    X(COLYSEUS, "colyseus_ms_per_tick", "Colyseus's encoding per tick, ms", 2)                     \
+    X(COLYSEUS_BYTES, "colyseus_bytes", "  bytes per visible entity per tick", 2)                  \
+    X(COLYSEUS_RATIO, "colyseus_over_cpu", "Colyseus's encoding / server CPU", 1)                  \
+    X(PLAIN_GRID, "plain_grid_ms", "plain grid's step, ms", 3)                                     \
+    X(INTEREST, "interest_ms", "interest step, ms", 3)                                             \
+    X(INTEREST_RATIO, "plain_grid_over_interest", "plain grid / interest step", 2)
+
+#define CW_FIGURE_CONSTANT(constant, key, label, decimals) CW_FIGURE_##constant,
+typedef enum cw_figure {
+    CW_FIGURES(CW_FIGURE_CONSTANT) CW_FIGURE_COUNT
+} cw_figure;
+
+typedef struct cw_figures {
+    const cw_workload *workload;
+    double of[CW_FIGURE_COUNT]; /* NAN for one that was not measured */
+    cw_error void_because;      /* empty for a valid run */
+} cw_figures;
+
+/* With nothing measured. */
+cw_figures cw_figures_create(const cw_workload *workload);
+/* Judges a finished run, and takes its figures. */
+void cw_figures_take(cw_figures *figures, const cw_journal *journal);
+
+static inline bool cw_figures_are_valid(const cw_figures *figures) {
+    return !figures->void_because.message[0];
+}
+
+/* Runs the workload's baselines that are in `folder`, and names those that are not. False if one
+ * ran and failed. */
+bool cw_add_baselines(cw_figures *figures, const char *folder);
+
+void cw_print_figures(const cw_figures *figures);
+void cw_print_figures_as_json(const cw_figures *figures);
+/* One table for all the runs. */
+void cw_print_targets(const cw_figures *runs, size_t count);

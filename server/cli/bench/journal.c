@@ -1,0 +1,81 @@
+#include "server/cli/bench/journal.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    LOGIN_GRACE_SECONDS = 20,
+    ALIGNMENT = 64,
+};
+
+static size_t observation_size(const cw_workload *workload) {
+    return sizeof(cw_observation) + workload->most_in_view * sizeof(cw_held_entity);
+}
+
+/* Returns where the new part begins. */
+static size_t add_part(cw_journal *journal, size_t count, size_t size) {
+    size_t offset = (journal->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    journal->size = offset + count * size;
+    return offset;
+}
+
+typedef struct layout {
+    cw_journal head;
+    size_t movers, spots, tick_cpu, observations;
+} layout;
+
+static layout lay_out(const cw_bench_plan *plan) {
+    const cw_workload *workload = plan->workload;
+    layout made = {.head = {.plan = *plan, .size = sizeof(cw_journal)}};
+    cw_journal *head = &made.head;
+    head->last_login_tick =
+        (workload->players / CW_BENCH_LOGINS_PER_SECOND + LOGIN_GRACE_SECONDS) * CW_BENCH_TICK_RATE;
+    head->check_period =
+        workload->check_period < plan->ticks ? workload->check_period : plan->ticks;
+    head->checks_per_client = plan->ticks / head->check_period;
+
+    size_t ticks = (size_t)head->last_login_tick + plan->warm_up_ticks + plan->ticks + 1;
+    made.movers = add_part(head, workload->movers, sizeof(cw_mover));
+    made.spots = add_part(head, ticks * workload->movers, sizeof(cw_spot));
+    made.tick_cpu = add_part(head, plan->ticks, sizeof(cw_time));
+    made.observations = add_part(head, (size_t)workload->players * head->checks_per_client,
+                                 observation_size(workload));
+    return made;
+}
+
+size_t cw_journal_size(const cw_bench_plan *plan) {
+    return lay_out(plan).head.size;
+}
+
+cw_journal *cw_journal_create(const cw_bench_plan *plan, cw_error *error) {
+    layout parts = lay_out(plan);
+    char *memory = mmap(NULL, parts.head.size, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) {
+        cw_fail(error, "cannot map %zu MiB: %s", parts.head.size >> 20, strerror(errno));
+        return NULL;
+    }
+    cw_journal *journal = memcpy(memory, &parts.head, sizeof parts.head);
+    journal->key = cw_key_pair_generate((cw_entropy){0});
+    journal->movers = (cw_mover *)(memory + parts.movers);
+    journal->spots = (cw_spot *)(memory + parts.spots);
+    journal->tick_cpu = (cw_time *)(memory + parts.tick_cpu);
+    journal->observations = memory + parts.observations;
+    return journal;
+}
+
+void cw_journal_free(cw_journal *journal) {
+    munmap(journal, journal->size);
+}
+
+cw_spot *cw_journal_spots(const cw_journal *journal, uint32_t tick) {
+    return journal->spots + (size_t)tick * journal->plan.workload->movers;
+}
+
+cw_observation *cw_journal_observation(const cw_journal *journal, uint32_t client,
+                                       uint32_t number) {
+
+    size_t index = (size_t)number * journal->plan.workload->players + client;
+    return (cw_observation *)(journal->observations +
+                              index * observation_size(journal->plan.workload));
+}

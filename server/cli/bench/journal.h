@@ -1,0 +1,90 @@
+/* What a run's two processes write down, in memory that they share with the one that started them.
+ * It is judged after both have ended, so that judging takes nothing from them. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "common/core/clock.h"
+#include "common/wire/address.h"
+#include "common/wire/keys.h"
+#include "server/cli/bench/workload.h"
+#include "server/cli/options.h"
+
+/* Below the gateway's limit on handshakes. */
+#define CW_BENCH_LOGINS_PER_SECOND 800
+
+typedef struct cw_bench_plan {
+    const cw_workload *workload;
+    const char *folder;
+    const cw_words *assignments;
+    uint32_t warm_up_ticks, ticks;
+} cw_bench_plan;
+
+/* Every workload is flat: Y is 0. */
+typedef struct cw_spot {
+    double x, z;
+} cw_spot;
+
+typedef struct cw_mover {
+    uint32_t id;
+    uint32_t first_tick;
+} cw_mover;
+
+typedef struct cw_held_entity {
+    uint32_t id;
+    float x, y, z;
+} cw_held_entity;
+
+/* A client's active entities, after the last datagram of a tick. */
+typedef struct cw_observation {
+    uint32_t tick; /* 0 if it was never made */
+    uint32_t player;
+    uint32_t count; /* may be above the workload's `most_in_view`, which is all that is kept */
+    cw_held_entity held[];
+} cw_observation;
+
+typedef struct cw_entry_costs {
+    uint64_t count;
+    double record_bytes, datagram_bytes;
+} cw_entry_costs;
+
+typedef struct cw_journal {
+    cw_bench_plan plan;
+    cw_key_pair key;
+    uint32_t last_login_tick; /* the run is given up if clients are still missing then */
+    uint32_t check_period, checks_per_client;
+
+    /* The server writes these. */
+    cw_address address;
+    atomic_bool is_listening;
+    atomic_uint first_tick; /* of the measured ones; 0 until every client has logged in */
+    uint32_t mover_count, sleeper_count;
+    double sleepers_begin; /* none is nearer the origin than this on both axes */
+    cw_time elapsed, recording_cpu;
+    double resident_bytes;
+    cw_mover *movers;
+    cw_spot *spots;    /* by tick, then by mover */
+    cw_time *tick_cpu; /* by measured tick */
+
+    /* The clients write these. The first three are over the measured ticks. */
+    uint64_t bytes, datagrams, entity_ticks;
+    cw_entry_costs first_entries, reentries;
+    uint64_t bad_records; /* that did not decode, or failed a checksum */
+    uint32_t dropped;
+    cw_error first_drop;
+    char *observations;
+
+    size_t size;
+} cw_journal;
+
+/* The most memory that a run may fill. */
+size_t cw_journal_size(const cw_bench_plan *plan);
+cw_journal *cw_journal_create(const cw_bench_plan *plan, cw_error *error);
+void cw_journal_free(cw_journal *journal);
+
+cw_spot *cw_journal_spots(const cw_journal *journal, uint32_t tick);
+cw_observation *cw_journal_observation(const cw_journal *journal, uint32_t client, uint32_t number);
+
+/* The two processes. Each takes the journal, and returns its exit status. */
+int cw_bench_run_server(void *journal);
+int cw_bench_run_clients(void *journal);

@@ -1,0 +1,149 @@
+/* An ordinary server, which after each tick notes its CPU time and where its entities are. */
+#include "server/cli/server.h"
+
+#include <time.h>
+
+#include "server/cell/entity.h"
+#include "server/cli/bench/journal.h"
+#include "server/cli/commands.h"
+
+typedef struct recorder {
+    cw_journal *journal;
+    const cw_entity_type *sleeper_type;
+    cw_handle *handles; /* by mover */
+    uint32_t next_slot;
+    cw_time started_at;
+    cw_time last_cpu;           /* the process's, when the last tick was recorded, */
+    cw_time last_recording_cpu; /* and what that recording then took */
+    bool has_failed;
+} recorder;
+
+static cw_time read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * CW_SECOND + now.tv_nsec / 1000;
+}
+
+/* Without shared memory, which is the journal. */
+static double resident_bytes(void) {
+    FILE *file = fopen("/proc/self/status", "r");
+    if (!file) {
+        return NAN;
+    }
+    double kibibytes = 0;
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        if (!strncmp(line, "RssAnon:", 8) || !strncmp(line, "RssFile:", 8)) {
+            kibibytes += strtod(line + 8, NULL);
+        }
+    }
+    fclose(file);
+    return kibibytes * 1024;
+}
+
+/* No workload destroys anything, so newcomers are in slots not yet seen. */
+static void find_newcomers(recorder *self, const cw_cell *cell, uint32_t tick) {
+    cw_journal *journal = self->journal;
+    const cw_entity *entity = NULL;
+    for (uint32_t slot = self->next_slot; (entity = cw_cell_next(cell, &slot));) {
+        self->next_slot = slot;
+        if (entity->replica->type == self->sleeper_type) {
+            cw_vec3 position = entity->pose.position;
+            journal->sleeper_count++;
+            journal->sleepers_begin =
+                fmin(journal->sleepers_begin, fmax(fabs(position.x), fabs(position.z)));
+        } else if (journal->mover_count < journal->plan.workload->movers) {
+            self->handles[journal->mover_count] = cw_handle_of(entity);
+            journal->movers[journal->mover_count++] = (cw_mover){entity->id, tick};
+        }
+    }
+}
+
+static void record_spots(const recorder *self, const cw_cell *cell, uint32_t tick) {
+    cw_spot *spots = cw_journal_spots(self->journal, tick);
+    for (uint32_t i = 0; i < self->journal->mover_count; i++) {
+        const cw_entity *entity = cw_cell_resolve(cell, self->handles[i]);
+        spots[i] = entity ? (cw_spot){entity->pose.position.x, entity->pose.position.z}
+                          : (cw_spot){INFINITY, INFINITY};
+    }
+}
+
+static void await_logins(recorder *self, cw_server *server, const cw_cell_stats *stats) {
+    cw_journal *journal = self->journal;
+    uint32_t players = journal->plan.workload->players;
+    find_newcomers(self, server->node->cell, (uint32_t)stats->ticks);
+    if (stats->players == players) {
+        journal->first_tick = (uint32_t)stats->ticks + journal->plan.warm_up_ticks + 1;
+    } else if (stats->ticks == journal->last_login_tick) {
+        cw_command_error("bench", "only %u of %u clients logged in", stats->players, players);
+        self->has_failed = true;
+        cw_server_stop(server);
+    }
+}
+
+/* A tick's time runs from one call of this to the next, so it includes all that happens between
+ * ticks. The recording's own time is taken out; that is this thread's alone, since the sending
+ * thread works meanwhile. */
+static void on_tick(void *context, cw_server *server) {
+    recorder *self = context;
+    cw_journal *journal = self->journal;
+    if (server->is_stopping) {
+        return;
+    }
+    cw_time cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    cw_time recording_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    cw_cell_stats stats = cw_cell_get_stats(server->node->cell);
+    uint32_t tick = (uint32_t)stats.ticks;
+    if (!journal->first_tick) {
+        await_logins(self, server, &stats);
+    }
+    uint32_t first = journal->first_tick;
+    uint32_t end = first + journal->plan.ticks;
+    if (first && tick == end) {
+        /* A tick late, so that the clients hear that the last measured one is complete. */
+        journal->resident_bytes = resident_bytes();
+        cw_server_stop(server);
+        return;
+    }
+    if (!first || tick < first) {
+        self->started_at = read_clock(CLOCK_MONOTONIC);
+    } else {
+        journal->tick_cpu[tick - first] = cpu - self->last_cpu - self->last_recording_cpu;
+        journal->recording_cpu += self->last_recording_cpu;
+        journal->elapsed = read_clock(CLOCK_MONOTONIC) - self->started_at;
+    }
+    record_spots(self, server->node->cell, tick);
+    self->last_cpu = cpu;
+    self->last_recording_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - recording_start;
+}
+
+static int serve(cw_journal *journal, cw_world *world) {
+    recorder self = {.journal = journal,
+                     .sleeper_type = cw_find_type(world->schema, CW_BENCH_SLEEPER_TYPE),
+                     .handles = cw_alloc(journal->plan.workload->movers, sizeof(cw_handle))};
+    cw_log log = {.minimum = CW_LOG_WARNING};
+    cw_server_config config = {
+        .world = world, .key = journal->key, .log = &log, .on_tick = on_tick, .context = &self};
+    cw_address_parse("127.0.0.1:0", &config.address, NULL);
+    journal->sleepers_begin = INFINITY;
+    int status = CW_EXIT_FAILED;
+    cw_server *server = cw_server_open(&config, "bench");
+    if (server) {
+        journal->address = cw_udp_address(server->udp);
+        journal->is_listening = true;
+        status = cw_server_run(server);
+    }
+    cw_host_main(world->host)->log = NULL;
+    free(self.handles);
+    return self.has_failed ? CW_EXIT_FAILED : status;
+}
+
+int cw_bench_run_server(void *journal) {
+    const cw_bench_plan *plan = &((cw_journal *)journal)->plan;
+    cw_world world;
+    int status = cw_world_open(&world, plan->folder, plan->assignments);
+    if (status == CW_EXIT_OK) {
+        status = serve(journal, &world);
+        cw_world_close(&world);
+    }
+    return status;
+}

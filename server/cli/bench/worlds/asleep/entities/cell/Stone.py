@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Stone(cellwright.Entity):
+    """Stands where nobody comes."""

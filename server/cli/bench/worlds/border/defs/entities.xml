@@ -1,0 +1,4 @@
+<root>
+    <Watcher/>
+    <Crosser/>
+</root>

@@ -23,6 +23,7 @@ struct cw_connection {
     void (*send)(void *context, cw_bytes datagram);
     void *context;
     uint32_t max_backlog;
+    uint32_t call_shown, call_input;
     cw_connection_stats stats;
 
     cw_dialer dialer;
@@ -209,12 +210,19 @@ bool cw_connection_call(cw_connection *connection, uint32_t entity, uint32_t met
     Cw__Requests__Call call = CW__REQUESTS__CALL__INIT;
     call.entity = entity;
     call.method = method;
+    call.shown = connection->call_shown;
+    call.input = connection->call_input;
     call.arguments = cw_field_of_bytes(arguments);
     Cw__Requests__Call *calls[] = {&call};
     Cw__Requests requests = CW__REQUESTS__INIT;
     requests.n_calls = 1;
     requests.calls = calls;
     return request(connection, &requests, error);
+}
+
+void cw_connection_date_calls(cw_connection *connection, uint32_t shown, uint32_t input) {
+    connection->call_shown = shown;
+    connection->call_input = input;
 }
 
 bool cw_connection_refresh(cw_connection *connection, uint32_t entity, cw_error *error) {

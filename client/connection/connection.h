@@ -69,10 +69,13 @@ void cw_connection_acknowledge(cw_connection *connection);
  * closing or closed, the backlog is full, or the arguments are over CW_MAX_CALL_SIZE. */
 bool cw_connection_call(cw_connection *connection, uint32_t entity, uint32_t method,
                         cw_bytes arguments, cw_error *error);
+/* What later calls say of when they were made, as in Requests.Call. */
+void cw_connection_date_calls(cw_connection *connection, uint32_t shown, uint32_t input);
 bool cw_connection_refresh(cw_connection *connection, uint32_t entity, cw_error *error);
 /* Says whether an entity's prerequisites are holding it up, so that the server can explain that. */
 void cw_connection_report_loading(cw_connection *connection, int32_t entity, bool is_loading);
-/* Replaces the move to send. It goes about once a tick at most, and again until it has arrived. */
+/* Replaces the move to send. A position goes about once a tick at most, and inputs about 25 times a
+ * second. Either goes again until it has arrived. */
 void cw_connection_move(cw_connection *connection, const Cw__Move *move);
 /* Logs out, after up to 2 s for requests that are still on their way. Go on receiving and flushing
  * until the state is CLOSED, which takes a round trip, or 3 s more if the server is silent. */

@@ -10,6 +10,8 @@ enum {
     PACKETS_PER_SECOND = 200,
     MAX_PACKETS_IN_FLIGHT = 256,
     MIN_MOVE_GAP = 8 * CW_MILLISECOND,
+    /* Inputs go more often than ticks, so that the next packet makes up for a lost one in time. */
+    INPUT_GAP = 35 * CW_MILLISECOND,
     LOGIN_TAG = 1,
 };
 
@@ -25,6 +27,7 @@ void cw_uplink_free(cw_uplink *uplink) {
     cw_buffer_free(&uplink->login);
     cw_buffer_free(&uplink->backlog);
     cw_buffer_free(&uplink->scratch);
+    cw_buffer_free(&uplink->inputs);
     cw_parcel_sender_free(&uplink->parcels);
 }
 
@@ -75,6 +78,9 @@ bool cw_uplink_request(cw_uplink *uplink, const Cw__Requests *request, size_t li
 void cw_uplink_move(cw_uplink *uplink, const Cw__Move *move) {
     uplink->move = *move;
     uplink->move.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&cw__move__descriptor);
+    uplink->inputs.size = 0;
+    cw_write_bytes(&uplink->inputs, move->inputs.data, move->inputs.len);
+    uplink->move.inputs.data = uplink->inputs.data;
     uplink->is_move_waiting = true;
     uplink->moves++;
 }
@@ -127,6 +133,9 @@ static bool has_move(const cw_uplink *uplink) {
 }
 
 static cw_time move_due_at(const cw_uplink *uplink, const cw_channel *channel) {
+    if (uplink->inputs.size) {
+        return uplink->moved_at + INPUT_GAP;
+    }
     cw_time gap = channel->tick > MIN_MOVE_GAP ? channel->tick : MIN_MOVE_GAP;
     /* While each tick brings an update, a move waits a little to ride with its acknowledgement. */
     bool is_ack_likely = channel->receipts.accepted_at > uplink->moved_at - gap / 2;

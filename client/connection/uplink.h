@@ -15,6 +15,7 @@ typedef struct cw_uplink {
     uint64_t requests; /* calls and refreshes */
 
     Cw__Move move;
+    cw_buffer inputs; /* the move's */
     bool is_move_waiting, is_move_in_flight;
     uint32_t move_ticket;
     cw_time moved_at;

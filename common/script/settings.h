@@ -20,6 +20,8 @@ typedef struct cw_settings {
     struct {
         double top_speed; /* 0 for no limit */
         double tolerance;
+        double rewind_seconds;
+        bool inputs_only;
     } movement;
     struct {
         uint32_t bytes_per_second;

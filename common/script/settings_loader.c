@@ -35,6 +35,8 @@ static const field fields[] = {
     FIELD(interest.vectorised),
     FIELD(movement.top_speed),
     FIELD(movement.tolerance),
+    FIELD(movement.rewind_seconds),
+    FIELD(movement.inputs_only),
     FIELD(net.bytes_per_second),
     FIELD(net.timeout_seconds),
     FIELD(net.calls_per_second),

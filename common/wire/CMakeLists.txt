@@ -21,6 +21,7 @@ cw_library(cw_wire
     entropy.c
     flight.c
     handshake.c
+    inputs.c
     keys.c
     message.c
     motion.c

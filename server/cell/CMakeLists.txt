@@ -3,6 +3,7 @@ cw_library(cw_cell
     activity.c
     cell.c
     entity.c
+    input_queue.c
     movement.c
     players.c
     pool.c

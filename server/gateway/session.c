@@ -91,6 +91,7 @@ void cw_session_free(cw_gateway *gateway, uint32_t index) {
     cw_channel_free(&session->channel);
     cw_buffer_free(&session->close_reason);
     cw_buffer_free(&session->accept);
+    cw_buffer_free(&session->move);
     free(session);
 }
 
@@ -101,10 +102,7 @@ void cw_session_tell_cell(cw_session *session, cw_link_kind kind, cw_bytes body)
 
 void cw_session_pass_move(cw_session *session) {
     if (session->has_move) {
-        cw_buffer *scratch = &session->gateway->scratch;
-        scratch->size = 0;
-        cw_message_pack(scratch, &session->move.base);
-        cw_session_tell_cell(session, CW_LINK_MOVE, cw_buffer_bytes(scratch));
+        cw_session_tell_cell(session, CW_LINK_MOVE, cw_buffer_bytes(&session->move));
         session->has_move = false;
     }
 }

@@ -33,7 +33,7 @@ struct cw_session {
 
     cw_rate packet_rate, request_rate;
     cw_parcel_receiver parcels;
-    Cw__Move move;
+    cw_buffer move; /* the newest, packed */
     uint64_t move_sequence;
     size_t login_bytes;
 

@@ -40,11 +40,13 @@ static void follow_client(cw_session *session, const cw_address *from, const cw_
     }
 }
 
+/* The newest replaces the rest, since it repeats every input that may not have been run. */
 static void take_move(cw_session *session, const Cw__Move *move, uint64_t sequence) {
     if (move && session->state == CW_SESSION_ACTIVE && sequence > session->move_sequence) {
-        session->move = *move;
-        session->move.base.n_unknown_fields = 0;
-        session->move.base.unknown_fields = NULL;
+        Cw__Move known = *move;
+        known.base.n_unknown_fields = 0;
+        session->move.size = 0;
+        cw_message_pack(&session->move, &known.base);
         session->move_sequence = sequence;
         session->has_move = true;
     }

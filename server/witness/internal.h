@@ -151,6 +151,10 @@ struct cw_witness {
     cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
     uint32_t sightings_read;
 
+    cw_buffer walk;
+    uint64_t walk_tick; /* the tick that `walk` is for */
+    bool walk_gave_way;
+
     cw_budget budget;
     uint64_t last_sent_tick, next_checksum_tick;
     uint32_t checksum_cursor;

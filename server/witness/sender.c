@@ -8,6 +8,7 @@ enum {
     HEADER_ROOM = 20,
     PACKET_ROOM = CW_MAX_PAYLOAD_SIZE - HEADER_ROOM,
     MOST_FRAGMENTS = 8,
+    WALK_OVERHEAD = 3, /* its tag and length */
     /* A typical motion. A queue of those that fits the budget twice over needs no order. */
     SMALL_RECORD_SIZE = 16,
 };
@@ -22,14 +23,15 @@ typedef struct packet {
     cw_witness *witness;
     cw_anchor anchor;
     uint32_t first_record;
-    size_t size; /* of its records, motions and fragments */
+    size_t size; /* of its records, motions, fragments and walk */
+    cw_bytes walk;
     Cw__Fragment fragments[MOST_FRAGMENTS];
     Cw__Fragment *fragment_list[MOST_FRAGMENTS];
     size_t fragment_count;
 } packet;
 
 static cw_bytes pack_update(const packet *out, cw_bytes records, cw_bytes motions,
-                            size_t fragment_count) {
+                            size_t fragment_count, cw_bytes walk) {
     cw_replicator *replicator = out->witness->replicator;
     Cw__Update update = CW__UPDATE__INIT;
     update.tick = (uint32_t)replicator->tick + replicator->config.first_number;
@@ -39,6 +41,7 @@ static cw_bytes pack_update(const packet *out, cw_bytes records, cw_bytes motion
     }
     update.records = cw_field_of_bytes(records);
     update.motions = cw_field_of_bytes(motions);
+    update.walk = cw_field_of_bytes(walk);
     update.fragments = (Cw__Fragment **)out->fragment_list;
     update.n_fragments = fragment_count;
     replicator->message.size = 0;
@@ -53,7 +56,7 @@ static void flush(packet *out) {
         .kind = out->size ? CW_LINK_UPDATE : CW_LINK_HEARTBEAT,
         .session = witness->session,
         .body = pack_update(out, cw_buffer_bytes(&replicator->records),
-                            cw_buffer_bytes(&replicator->motions), out->fragment_count),
+                            cw_buffer_bytes(&replicator->motions), out->fragment_count, out->walk),
     };
     size_t size = message.body.size + CW_DATAGRAM_OVERHEAD;
     if (out->size) {
@@ -64,7 +67,7 @@ static void flush(packet *out) {
     witness->last_sent_tick = replicator->tick;
     replicator->records.size = replicator->motions.size = 0;
     out->first_record = witness->sent.count;
-    out->size = out->fragment_count = 0;
+    out->size = out->fragment_count = out->walk.size = 0;
 }
 
 /* What is left of the budget once the packet so far is paid for. */
@@ -109,7 +112,8 @@ static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_s
         if (pair->is_large) {
             return false;
         }
-        cw_bytes update = pack_update(out, cw_buffer_bytes(encoded), (cw_bytes){0}, 0);
+        cw_bytes update =
+            pack_update(out, cw_buffer_bytes(encoded), (cw_bytes){0}, 0, (cw_bytes){0});
         cw_parcel_sender_add(&witness->parcels, update, sent.pair);
         cw_array_push(&witness->parcel_records, sent);
         pair->in_parcel = true;
@@ -261,6 +265,21 @@ static void add_fragments(packet *out) {
     }
 }
 
+/* It goes first, but takes turns with records when the budget is too short for both. */
+static void add_walk(packet *out) {
+    cw_witness *witness = out->witness;
+    out->walk = (cw_bytes){0};
+    if (witness->walk_tick != witness->replicator->tick || credit_of(out) <= 0) {
+        return;
+    }
+    bool is_short = witness->queue.count && credit_of(out) < 2 * (double)witness->walk.size;
+    witness->walk_gave_way = is_short && !witness->walk_gave_way;
+    if (!witness->walk_gave_way) {
+        out->walk = cw_buffer_bytes(&witness->walk);
+        out->size += out->walk.size + WALK_OVERHEAD;
+    }
+}
+
 /* A client extrapolates up to the newest tick that it has heard of. */
 static bool needs_heartbeat(const cw_witness *witness) {
     const cw_replicator *replicator = witness->replicator;
@@ -278,6 +297,7 @@ void cw_send(cw_witness *witness) {
     out.anchor = pose ? cw_anchor_near(pose->position) : (cw_anchor){0};
     out.first_record = witness->sent.count;
     out.size = out.fragment_count = 0;
+    add_walk(&out);
 
     /* Records and parcels each get half the budget if they can use it. */
     bool has_parcels = cw_parcel_sender_has_fragment(&witness->parcels);

@@ -83,6 +83,7 @@ void cw_witness_destroy(cw_witness *witness) {
     last->place = witness->place;
 
     free(witness->wire_types);
+    cw_buffer_free(&witness->walk);
     cw_array_free(&witness->pairs);
     cw_id_map_free(&witness->pair_of_id);
     cw_array_free(&witness->free_aliases);
@@ -178,6 +179,12 @@ void cw_witness_correct(cw_witness *witness) {
 
 uint32_t cw_witness_correction(const cw_witness *witness) {
     return witness->correction;
+}
+
+cw_buffer *cw_witness_walk(cw_witness *witness) {
+    witness->walk.size = 0;
+    witness->walk_tick = witness->replicator->tick + 1;
+    return &witness->walk;
 }
 
 void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt) {

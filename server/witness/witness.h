@@ -69,6 +69,8 @@ const char *cw_witness_failure(const cw_witness *witness);
 /* Overrules the moves that the client has made, and tells it where its player is. */
 void cw_witness_correct(cw_witness *witness);
 uint32_t cw_witness_correction(const cw_witness *witness);
+/* An empty buffer for this tick's Update.walk, which is sent once if the budget allows. */
+cw_buffer *cw_witness_walk(cw_witness *witness);
 
 typedef enum cw_progress {
     CW_PROGRESS_NONE, /* it is not in view, and not cached */

@@ -121,11 +121,15 @@ static void roll_checksums(cw_witness *witness) {
          wanted && tried < witness->pairs.count && bytes < CHECKSUM_BYTES_PER_SECOND; tried++) {
         uint32_t index = witness->checksum_cursor++ % witness->pairs.count;
         cw_pair *pair = &witness->pairs.items[index];
-        if (pair->state == CW_PAIR_SHOWN && !pair->owes_presence && pair->replica->visible_size) {
+        if (pair->state != CW_PAIR_SHOWN || pair->owes_presence) {
+            continue;
+        }
+        /* One with no values takes its turn too, or a view of those would be searched whole. */
+        wanted--;
+        if (pair->replica->visible_size) {
             pair->owes_checksum = true;
             cw_pair_queue(witness, index);
             bytes += pair->replica->visible_size;
-            wanted--;
         }
     }
     double seconds = fmax(1, (double)bytes / CHECKSUM_BYTES_PER_SECOND);

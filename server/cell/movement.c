@@ -1,6 +1,10 @@
 /* Moving entities: by assignment, by velocity, to a goal, and by teleport. */
 #include "server/cell/internal.h"
 
+#include "common/core/prefetch.h"
+
+/* Movers are fetched from memory this many turns before what they point to. */
+#define LOOK_AHEAD 8
 /* Keeps rounding from costing a goal one more tick. */
 #define ARRIVAL_SLACK 1e-9
 
@@ -253,6 +257,12 @@ void cw_move_entities(cw_cell *cell) {
     cell->handles.count = 0;
     for (uint32_t i = 0; i < cell->movers.count; i++) {
         cw_entity *entity = cell->movers.items[i];
+        if (i + 2 * LOOK_AHEAD < cell->movers.count) {
+            const cw_entity *soon = cell->movers.items[i + LOOK_AHEAD];
+            cw_prefetch(cell->movers.items[i + 2 * LOOK_AHEAD], offsetof(cw_entity, acceleration));
+            __builtin_prefetch(&soon->replica->has_moved);
+            cw_interest_expect_move(cell->interest, soon->slot);
+        }
         cw_motion *pose = cw_own_pose(entity);
         if (!entity->goal.id) {
             step_freely(pose, entity->acceleration, seconds);

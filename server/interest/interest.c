@@ -57,6 +57,10 @@ void cw_interest_move(cw_interest *interest, uint32_t body, double x, double z) 
     cw_grid_move(&interest->grid, body, x, z);
 }
 
+void cw_interest_expect_move(const cw_interest *interest, uint32_t body) {
+    cw_prefetch_body(&interest->grid.bodies.items[body]);
+}
+
 void cw_interest_move_to_space(cw_interest *interest, uint32_t body, uint32_t space, double x,
                                double z) {
     cw_grid_move_to_space(&interest->grid, body, space, x, z);

@@ -46,6 +46,8 @@ void cw_interest_add(cw_interest *interest, uint32_t body, uint32_t space, doubl
 void cw_interest_remove(cw_interest *interest, uint32_t body);
 /* Any distance. Called for every moving entity on every tick. */
 void cw_interest_move(cw_interest *interest, uint32_t body, double x, double z);
+/* A hint that the body will soon be moved, which fetches it from memory meanwhile. */
+void cw_interest_expect_move(const cw_interest *interest, uint32_t body);
 void cw_interest_move_to_space(cw_interest *interest, uint32_t body, uint32_t space, double x,
                                double z);
 

@@ -6,7 +6,8 @@ cw_library(cw_witness
     compose.c
     detail.c
     flights.c
-    pair.c
+    lookahead.c
+  pair.c
     reckoning.c
     replica.c
     replicator.c

@@ -93,6 +93,7 @@ static unsigned update_ride_reckoning(cw_replica *replica) {
 
 static void spread_to_members(cw_replica *replica, unsigned world_parts, unsigned ride_parts) {
     cw_audience *audience = replica->audience;
+    cw_look_ahead_of_members(audience);
     for (uint32_t i = 0; i < audience->shown_count; i++) {
         cw_member member = audience->members.items[i];
         bool is_own = member.witness->player == replica;
@@ -112,7 +113,7 @@ bool cw_audience_spread(cw_replica *replica) {
     if (audience->shown_count) {
         unsigned world_parts = 0;
         unsigned ride_parts = 0;
-        if (audience->has_moved || audience->must_resend_motion) {
+        if (replica->has_moved || audience->must_resend_motion) {
             world_parts = update_reckoning(replica, &audience->reckoning, replica->pose);
             ride_parts = update_ride_reckoning(replica);
         }
@@ -125,7 +126,7 @@ bool cw_audience_spread(cw_replica *replica) {
     }
     audience->changed_for = 0;
     audience->must_resend_motion = false;
-    audience->has_moved = audience->is_listed = is_moving;
+    replica->has_moved = audience->is_listed = is_moving;
     if (!is_moving) {
         cw_audience_tidy(replica);
     }

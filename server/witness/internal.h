@@ -95,7 +95,7 @@ typedef struct cw_changes {
 /* The witnesses that are concerned with one replica, and what is kept only for their sake. */
 typedef struct cw_audience {
     bool is_listed; /* in the replicator's `changed` */
-    bool has_moved, must_resend_motion;
+    bool must_resend_motion;
     uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
     uint32_t shown_count, observer_count;
     CW_ARRAY(cw_member) members;  /* those that are shown it come first */
@@ -269,6 +269,12 @@ bool cw_compose(cw_witness *witness, uint32_t index, cw_record *record, cw_sent_
 /* Starts to await the packet with the records in `sent` from `first_record` on. */
 uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size);
 bool cw_flights_are_full(const cw_witness *witness);
+
+/* lookahead.c */
+/* `at` is the place in `changed`, or in `witnesses`, that the loop has come to. */
+void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at);
+void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at);
+void cw_look_ahead_of_members(const cw_audience *audience);
 
 /* sender.c */
 void cw_send(cw_witness *witness);

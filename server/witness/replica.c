@@ -111,9 +111,7 @@ bool cw_replica_edit(cw_replica *replica, uint32_t index, cw_edit *edit, cw_erro
 }
 
 void cw_replica_moved(cw_replica *replica) {
-    if (cw_audience_list(replica)) {
-        replica->audience->has_moved = true;
-    }
+    replica->has_moved = replica->has_moved || cw_audience_list(replica);
 }
 
 void cw_replica_resend_motion(cw_replica *replica) {

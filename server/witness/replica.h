@@ -32,6 +32,7 @@ struct cw_replica {
     uint32_t rider_count;  /* the caller's to write */
     bool is_client_driven; /* the caller's to write: its own client knows where it is */
     bool is_released;
+    bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
     cw_stored_value properties[]; /* by property index */
 };
 

@@ -45,6 +45,7 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < replicator->changed.count; i++) {
         cw_replica *replica = replicator->changed.items[i];
+        cw_look_ahead_of_replica(replicator, i);
         if (cw_audience_spread(replica)) {
             replicator->changed.items[kept++] = replica;
         }
@@ -52,6 +53,7 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
     replicator->changed.count = kept;
 
     for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
+        cw_look_ahead_of_witness(replicator, i);
         cw_witness_tick(replicator->witnesses.items[i]);
     }
     free_scratch_beyond(replicator, KEPT_SCRATCH_SIZE);

@@ -1,0 +1,77 @@
+/* Asks memory for what the replicator's two loops will soon need. Each object is reached through
+ * the one before it, so each link of a chain is fetched a few turns after the last. Nothing here
+ * changes a result. */
+#include "server/witness/internal.h"
+
+#include "common/core/prefetch.h"
+
+enum {
+    REPLICA_STRIDE = 6, /* replicas are quickly done, so their links are this many turns apart */
+    MOST_QUEUED = 24,
+};
+
+void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at) {
+    cw_replica *const *replicas = replicator->changed.items + at;
+    uint32_t left = replicator->changed.count - at;
+    if (left > 2 * REPLICA_STRIDE) {
+        cw_prefetch(replicas[2 * REPLICA_STRIDE], sizeof(cw_replica));
+    }
+    if (left > REPLICA_STRIDE && replicas[REPLICA_STRIDE]->pose) {
+        cw_prefetch(replicas[REPLICA_STRIDE]->pose, sizeof(cw_motion));
+        cw_prefetch(replicas[REPLICA_STRIDE]->audience, offsetof(cw_audience, reckoning.packed));
+    }
+}
+
+void cw_look_ahead_of_members(const cw_audience *audience) {
+    for (uint32_t i = 0; i < audience->shown_count; i++) {
+        cw_member member = audience->members.items[i];
+        const cw_u32_array *queue = &member.witness->queue;
+        cw_prefetch(&member.witness->pairs.items[member.pair], sizeof(cw_pair));
+        __builtin_prefetch(member.witness);
+        __builtin_prefetch(queue->items);
+    }
+}
+
+static uint32_t queued_count(const cw_witness *witness) {
+    return witness->queue.count < MOST_QUEUED ? witness->queue.count : MOST_QUEUED;
+}
+
+static const cw_pair *queued_pair(const cw_witness *witness, uint32_t i) {
+    return &witness->pairs.items[witness->queue.items[i]];
+}
+
+void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at) {
+    cw_witness *const *witnesses = replicator->witnesses.items + at;
+    uint32_t left = replicator->witnesses.count - at;
+    if (left > 5) {
+        cw_prefetch(witnesses[5], sizeof(cw_witness));
+    }
+    if (left > 4) {
+        const cw_witness *witness = witnesses[4];
+        __builtin_prefetch(witness->queue.items);
+        __builtin_prefetch(witness->flights.items);
+        __builtin_prefetch(witness->sent.items);
+        __builtin_prefetch(witness->free_aliases.items);
+        __builtin_prefetch(witness->wire_types);
+        if (witness->player) {
+            __builtin_prefetch(&witness->player->pose);
+        }
+        if (witness->cached_count) {
+            __builtin_prefetch(&witness->pairs.items[witness->oldest_cached].cached_tick);
+        }
+    }
+    for (uint32_t i = 0; left > 3 && i < queued_count(witnesses[3]); i++) {
+        cw_prefetch(queued_pair(witnesses[3], i), sizeof(cw_pair));
+    }
+    if (left > 2 && witnesses[2]->player) {
+        __builtin_prefetch(witnesses[2]->player->pose);
+    }
+    for (uint32_t i = 0; left > 2 && i < queued_count(witnesses[2]); i++) {
+        cw_prefetch(queued_pair(witnesses[2], i)->replica, sizeof(cw_replica));
+    }
+    for (uint32_t i = 0; left > 1 && i < queued_count(witnesses[1]); i++) {
+        const cw_replica *replica = queued_pair(witnesses[1], i)->replica;
+        __builtin_prefetch(replica->pose);
+        cw_prefetch(replica->audience, sizeof(cw_audience));
+    }
+}

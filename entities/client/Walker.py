@@ -2,7 +2,7 @@ import cellwright
 
 
 class Walker(cellwright.Entity):
-    """Its `position` is interpolated from what the server sends, so there is only a model to set."""
+    """Its `position` follows what the server sends, smoothly, so it only needs a model."""
 
     def prerequisites(self) -> list[str]:
         return ["people/figure.obj"]

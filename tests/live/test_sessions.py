@@ -123,7 +123,8 @@ class Refusals(ServingTest):
     def test_a_wrong_key(self):
         server = self.serve()
         wrong = self.cellwright("key", "--data", "other").stdout.strip()
-        self.assertIn("the server's key differs", self.refusal(server.ready["game"], "--key", wrong))
+        message = self.refusal(server.ready["game"], "--key", wrong)
+        self.assertIn(f"the server's key differs: it has {server.ready['key']}", message)
         self.assertEqual(self.shut_down(server)["logins"], 0)
 
     def test_F36_other_definitions_name_the_type_on_both_sides(self):

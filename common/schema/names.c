@@ -97,3 +97,10 @@ void cw_nearest_name_offer(cw_nearest_name *nearest, const char *candidate) {
         nearest->distance = distance;
     }
 }
+
+char *cw_fold_case(char *name) {
+    for (char *next = name; *next; next++) {
+        *next = (char)(*next >= 'A' && *next <= 'Z' ? *next - 'A' + 'a' : *next);
+    }
+    return name;
+}

@@ -23,6 +23,8 @@ uint32_t cw_name_map_add(cw_name_map *map, cw_arena *arena, const char *name, ui
 
 /* Ignores the case of ASCII letters, in any locale. */
 bool cw_same_letters(const char *a, const char *b);
+/* Lowers ASCII letters in place, and returns `name`. */
+char *cw_fold_case(char *name);
 
 /* Looks for what `wanted` is a misspelling of. Set `wanted`, offer each candidate, read `best`. */
 typedef struct cw_nearest_name {

@@ -1,8 +1,23 @@
 #include "common/schema/schema.h"
 
 #include <sodium.h>
+#include <stdio.h>
 
 #include "common/schema/load/loader.h"
+
+/* Before the world's, whose parents may be named by these files' classnames. */
+static void read_stock_definitions(cw_loader *loader) {
+    CW_EACH_CHILD(entry, loader->stock_list) {
+        cw_definition *definition = cw_read_stock_definition(loader, entry->name, entry->source);
+        if (!definition) {
+            continue;
+        }
+        cw_note_stock_class(loader, definition->name, definition);
+        for (uint32_t i = 0; i < definition->classnames.count; i++) {
+            cw_note_stock_class(loader, definition->classnames.items[i], definition);
+        }
+    }
+}
 
 static void read_types(cw_loader *loader) {
     uint32_t count = loader->listed.count;
@@ -11,10 +26,14 @@ static void read_types(cw_loader *loader) {
     loader->schema->type_count = count;
     for (uint32_t i = 0; i < count; i++) {
         const cw_xml *entry = loader->listed.items[i].entry;
-        loader->types[i] = (cw_entity_type){
-            .name = cw_keep(loader, entry->name), .index = i, .source = entry->source};
+        bool is_stock = i >= loader->own_type_count;
+        loader->types[i] = (cw_entity_type){.name = cw_keep(loader, entry->name),
+                                            .index = i,
+                                            .source = entry->source,
+                                            .is_stock = is_stock};
         loader->listed.items[i].definition =
-            cw_read_definition(loader, CW_DEFINES_ENTITY, entry->name, entry->source);
+            is_stock ? cw_find_stock_class(loader, entry->name)
+                     : cw_read_definition(loader, CW_DEFINES_ENTITY, entry->name, entry->source);
     }
     cw_read_component_list(loader);
     for (uint32_t i = 0; i < count; i++) {
@@ -30,10 +49,12 @@ static void free_loader(cw_loader *loader) {
     cw_array_free(&loader->aliases);
     cw_array_free(&loader->listed);
     cw_array_free(&loader->def_folders);
+    cw_array_free(&loader->stock_classes);
     cw_arena_free(&loader->scratch);
 }
 
-static cw_schema *load(const char *world, cw_problems *problems, bool tolerates_errors) {
+cw_schema *cw_schema_load_with(const char *world, cw_schema_options options,
+                               cw_problems *problems) {
     if (sodium_init() < 0) {
         cw_problems_add(problems, CW_SEVERITY_ERROR, world, 0, "libsodium could not start");
         return NULL;
@@ -43,16 +64,19 @@ static cw_schema *load(const char *world, cw_problems *problems, bool tolerates_
                         .schema = &storage->schema,
                         .arena = &storage->arena,
                         .problems = problems};
-    bool has_list = cw_read_layout(&loader, world);
+    storage->schema.root = cw_keep(&loader, *world ? world : ".");
+    bool has_list = cw_read_extends(&loader, options.extends) && cw_read_layout(&loader);
     if (has_list) {
         cw_read_aliases(&loader);
+        read_stock_definitions(&loader);
         read_types(&loader);
+        cw_assign_classnames(&loader);
         cw_apply_client_names(&loader);
         cw_decide_parts(&loader);
         cw_review_unused_files(&loader);
     }
     free_loader(&loader);
-    if (!has_list || loader.is_list_broken || (loader.error_count && !tolerates_errors)) {
+    if (!has_list || loader.is_list_broken || (loader.error_count && !options.tolerates_errors)) {
         cw_schema_free(&storage->schema);
         return NULL;
     }
@@ -60,11 +84,7 @@ static cw_schema *load(const char *world, cw_problems *problems, bool tolerates_
 }
 
 cw_schema *cw_schema_load(const char *world, cw_problems *problems) {
-    return load(world, problems, false);
-}
-
-cw_schema *cw_schema_load_partly(const char *world, cw_problems *problems) {
-    return load(world, problems, true);
+    return cw_schema_load_with(world, (cw_schema_options){0}, problems);
 }
 
 void cw_schema_free(cw_schema *schema) {
@@ -82,6 +102,16 @@ void cw_schema_free(cw_schema *schema) {
 
 const cw_entity_type *cw_find_type(const cw_schema *schema, const char *name) {
     uint32_t index = cw_name_map_get(&schema->type_names, name);
+    return index == CW_NOT_FOUND ? NULL : &schema->types[index];
+}
+
+const cw_entity_type *cw_find_class(const cw_schema *schema, const char *classname) {
+    uint32_t index = cw_name_map_get(&schema->type_names, classname);
+    char folded[CW_MAX_NAME_SIZE + 2]; /* what is cut short is still too long to match */
+    if (index == CW_NOT_FOUND) {
+        snprintf(folded, sizeof folded, "%s", classname);
+        index = cw_name_map_get(&schema->classnames, cw_fold_case(folded));
+    }
     return index == CW_NOT_FOUND ? NULL : &schema->types[index];
 }
 

@@ -107,6 +107,10 @@ typedef struct cw_entity_type {
     cw_source source;
     const char *const *ancestors; /* the names of its <Parent> chain, nearest first */
     uint32_t ancestor_count;
+    uint32_t own_ancestor_count; /* the rest are stock's */
+    bool is_stock;
+    const char *const *classnames; /* what else levels call it */
+    uint32_t classname_count;
 
     /* The parts that it has. Without a client part no client hears of it; with nothing but a
      * client part it is client-only. */
@@ -140,21 +144,30 @@ typedef struct cw_schema {
     const char *root;                         /* the world's folder */
     const char *scripts;                      /* the folder that holds the roles' folders */
     const char *script_folder[CW_ROLE_COUNT]; /* which need not exist */
-    const cw_entity_type *types;
+    const char *stock_scripts;   /* stock's `scripts`; NULL unless the world extends stock */
+    const cw_entity_type *types; /* the world's own, then stock's */
     uint32_t type_count;
     cw_name_map type_names; /* to indices */
+    cw_name_map classnames; /* in lower case, to indices */
 } cw_schema;
+
+typedef struct cw_schema_options {
+    const char *extends; /* overrides world.toml's, unless it is NULL */
+    /* After errors, return what could be read, so that `check` can go on to the scripts, and NULL
+     * only if there is no list of types. Never run a world on that. */
+    bool tolerates_errors;
+} cw_schema_options;
 
 /* Reads a world in our layout, or a BigWorld or KBEngine folder or its `scripts` folder. Adds every
  * problem that it finds, and returns NULL if any of them is an error. */
 cw_schema *cw_schema_load(const char *world, cw_problems *problems);
-/* Like cw_schema_load, but after errors it returns what could be read, so that `check` can go on
- * to the scripts. NULL only if there is no list of types. Never run a world on it. */
-cw_schema *cw_schema_load_partly(const char *world, cw_problems *problems);
+cw_schema *cw_schema_load_with(const char *world, cw_schema_options options, cw_problems *problems);
 void cw_schema_free(cw_schema *schema);
 
 /* Each returns NULL for an unknown name, without scanning the members. */
 const cw_entity_type *cw_find_type(const cw_schema *schema, const char *name);
+/* By a type's name; or else, in any case, by a classname or the name of a world's own type. */
+const cw_entity_type *cw_find_class(const cw_schema *schema, const char *classname);
 const cw_property *cw_find_property(const cw_entity_type *type, const char *name);
 const cw_method *cw_find_method(const cw_entity_type *type, cw_role role, const char *name);
 

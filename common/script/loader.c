@@ -28,13 +28,19 @@ static PyObject *describe_methods(const cw_entity_type *type, cw_role role) {
     return list;
 }
 
-static PyObject *describe_type(const cw_entity_type *type, cw_role role) {
-    PyObject *ancestors = PyList_New(0);
-    for (uint32_t i = 0; ancestors && i < type->ancestor_count; i++) {
-        append(&ancestors, PyUnicode_FromString(type->ancestors[i]));
+static PyObject *describe_lineage(const cw_entity_type *type) {
+    PyObject *lineage = Py_BuildValue("[(sN)]", type->name, PyBool_FromLong(type->is_stock));
+    for (uint32_t i = 0; lineage && i < type->ancestor_count; i++) {
+        append(&lineage, Py_BuildValue("sN", type->ancestors[i],
+                                       PyBool_FromLong(i >= type->own_ancestor_count)));
     }
+    return lineage;
+}
+
+static PyObject *describe_type(const cw_entity_type *type, cw_role role) {
     return Py_BuildValue("sNNNN", type->name, PyBool_FromLong(type->has_part[role]),
-                         path_or_none(type->script[role]), ancestors, describe_methods(type, role));
+                         path_or_none(type->script[role]), describe_lineage(type),
+                         describe_methods(type, role));
 }
 
 static PyObject *describe_world(const cw_schema *schema, cw_role role) {
@@ -45,9 +51,9 @@ static PyObject *describe_world(const cw_schema *schema, cw_role role) {
     for (uint32_t i = 0; types && i < schema->type_count; i++) {
         append(&types, describe_type(&schema->types[i], role));
     }
-    return Py_BuildValue("ssNNN", cw_script_role_name(role), dialects[schema->dialect],
+    return Py_BuildValue("ssNNNN", cw_script_role_name(role), dialects[schema->dialect],
                          path_or_none(schema->scripts), path_or_none(schema->script_folder[role]),
-                         types);
+                         path_or_none(schema->stock_scripts), types);
 }
 
 static PyObject *call_loader(cw_interpreter *interpreter, const char *function,

@@ -5,7 +5,13 @@
 #include <stdint.h>
 
 typedef struct cw_settings {
-    char player[256];  /* a type with a cell part, or empty */
+    char player[256]; /* a type with a cell part, or empty */
+    char extends[8];  /* "stock", or empty */
+    char level[4096]; /* as written: a path from the world's folder, or empty */
+    char game[8];     /* empty to guess it */
+    double units_per_metre;
+    uint32_t skill;
+    bool deathmatch;
     char assets[4096]; /* the folder's path, with the world's folder in front */
     double tick_rate;
     uint32_t max_entities;

@@ -23,6 +23,12 @@ typedef struct field {
 
 static const field fields[] = {
     FIELD(player),
+    FIELD(extends),
+    FIELD(level),
+    FIELD(game),
+    FIELD(units_per_metre),
+    FIELD(skill),
+    FIELD(deathmatch),
     FIELD(assets),
     FIELD(tick_rate),
     FIELD(max_entities),
@@ -108,9 +114,10 @@ bool cw_settings_load(cw_settings *settings, const cw_schema *schema, cw_overrid
     *settings = (cw_settings){0};
     PyObject *values, *found;
     PyObject *result = cw_call_helper(
-        "settings_reader", "read", "(NNNNO)", PyUnicode_DecodeFSDefault(schema->root),
+        "settings_reader", "read", "(NNNNON)", PyUnicode_DecodeFSDefault(schema->root),
         PyBool_FromLong(schema->dialect != CW_DIALECT_CELLWRIGHT), describe_types(schema),
-        describe_assignments(overrides), overrides.values ? overrides.values : Py_None);
+        describe_assignments(overrides), overrides.values ? overrides.values : Py_None,
+        PyBool_FromLong(schema->stock_scripts != NULL));
     bool ok =
         result && PyArg_ParseTuple(result, "O!O!", &PyDict_Type, &values, &PyList_Type, &found);
     assert(!ok || PyDict_GET_SIZE(values) == (Py_ssize_t)CW_COUNT_OF(fields));

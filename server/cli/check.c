@@ -102,7 +102,7 @@ int cw_command_check(int argc, char **argv) {
     }
 
     cw_problems problems = {0};
-    cw_world world = {.schema = cw_schema_load_partly(path, &problems)};
+    cw_world world = {.schema = cw_world_read_schema(path, &assignments, true, &problems)};
     if (world.schema) {
         cw_world_configure(&world, &assignments, &problems);
     }

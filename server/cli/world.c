@@ -26,6 +26,29 @@ int cw_status_of_problems(const cw_problems *problems) {
     return problems->errors ? CW_EXIT_FAILED : CW_EXIT_OK;
 }
 
+/* The value of the last `--set extends=...`, or NULL. The caller frees it. */
+static char *find_extends(const cw_words *assignments) {
+    for (size_t i = assignments ? assignments->count : 0; i--;) {
+        int start = 0;
+        sscanf(assignments->items[i], " extends = %n", &start);
+        if (start) {
+            const char *text = assignments->items[i] + start;
+            text += strspn(text, "\"'");
+            return cw_copy_bytes(text, strcspn(text, "\"' "));
+        }
+    }
+    return NULL;
+}
+
+cw_schema *cw_world_read_schema(const char *path, const cw_words *assignments,
+                                bool tolerates_errors, cw_problems *problems) {
+    char *extends = find_extends(assignments);
+    cw_schema *schema =
+        cw_schema_load_with(path, (cw_schema_options){extends, tolerates_errors}, problems);
+    free(extends);
+    return schema;
+}
+
 void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problems *problems) {
     cw_error error;
     world->host = cw_start_python(&error);
@@ -43,7 +66,7 @@ void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problem
 
 int cw_world_open(cw_world *world, const char *path, const cw_words *assignments) {
     cw_problems problems = {0};
-    *world = (cw_world){.schema = cw_schema_load(path, &problems)};
+    *world = (cw_world){.schema = cw_world_read_schema(path, assignments, false, &problems)};
     if (world->schema) {
         cw_world_configure(world, assignments, &problems);
     }

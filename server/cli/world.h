@@ -23,7 +23,9 @@ cw_host *cw_start_python(cw_error *error);
 /* To standard error, one per line. */
 void cw_print_problems(const cw_problems *problems);
 
-/* The parts of cw_world_open, for `check`, which goes on after errors. The first needs the schema,
+/* The parts of cw_world_open, for `check`, which goes on after errors. The second needs the schema,
  * and leaves `host` NULL if Python cannot start. */
+cw_schema *cw_world_read_schema(const char *path, const cw_words *assignments,
+                                bool tolerates_errors, cw_problems *problems);
 void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problems *problems);
 int cw_status_of_problems(const cw_problems *problems);

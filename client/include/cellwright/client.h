@@ -24,7 +24,8 @@ typedef struct cw_client cw_client;
 
 /* ---- Definitions: a world's entity types. Any number of clients may share them. ---- */
 
-/* NULL on failure, with the problems in `error`, one per line. */
+/* NULL on failure, with the problems in `error`, one per line. For a world that extends stock, it
+ * uses the world's own defs/stock if there is one, and else the one installed with this library. */
 cw_definitions *cw_definitions_load(const char *world, char *error, size_t error_size);
 void cw_definitions_free(cw_definitions *definitions);
 

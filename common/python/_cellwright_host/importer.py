@@ -6,6 +6,8 @@ import os
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 
+from . import stock
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
@@ -74,6 +76,7 @@ def forget() -> None:
     for name in [name for name in new if _is_under(sys.modules[name], scripts)]:
         del sys.modules[name]
     sys.modules.pop("KBEngine", None)  # it holds the world's globalData
+    stock.forget()
     sys.path[:] = old_path
     for folder in list(sys.path_importer_cache):
         if os.path.join(folder, "").startswith(scripts):

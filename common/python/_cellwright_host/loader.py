@@ -6,7 +6,7 @@ import os
 
 from _cellwright_core import ScriptTimeout
 
-from . import Problem, importer, role
+from . import Problem, importer, role, stock
 from .signatures import argument_range
 
 TYPE_CHECKING = False
@@ -16,18 +16,21 @@ if TYPE_CHECKING:
 
 # What loader.c passes. A method: its name, its number of arguments, whether it gets its caller's
 # id, and where it is declared. A type: its name, whether it has this role's part, its script, its
-# ancestors and its methods. A world: the role, the dialect, two folders and the types.
+# lineage (its own name and its ancestors', each with whether it is stock's) and its methods. A
+# world: the role, the dialect, the folders of its scripts, the role's and stock's, and the types.
 Method = tuple[str, int, bool, str, int]
-EntityType = tuple[str, bool, str | None, list[str], list[Method]]
-World = tuple[str, str, str, str, list[EntityType]]
+Lineage = list[tuple[str, bool]]
+EntityType = tuple[str, bool, str | None, Lineage, list[Method]]
+World = tuple[str, str, str, str, str | None, list[EntityType]]
 
 
 class Loader:
     def __init__(self, world: World, is_lenient: bool = False) -> None:
-        self.role, self.dialect, self.scripts, self.folder, self.types = world
+        self.role, self.dialect, self.scripts, self.folder, self.stock, self.types = world
         self.is_lenient = is_lenient
         self.folders = importer.search_folders(self.role, self.dialect, self.scripts, self.folder)
         self.script_of = {name: script for name, _, script, _, _ in self.types if script}
+        self.stock_folders = stock.search_folders(self.stock, self.role)
         self.modules: dict[str, ModuleType | None] = {}
         self.problems: list[Problem] = []
         self.is_out_of_time = False
@@ -42,7 +45,8 @@ class Loader:
     def report_exception(self, error: BaseException, script: str, is_error: bool = True) -> None:
         from . import diagnosis
 
-        file, line, message = diagnosis.locate(error, script, self.scripts)
+        folder = self.stock if self.stock and self.is_stock(script) else self.scripts
+        file, line, message = diagnosis.locate(error, script, folder)
         if self.is_lenient and diagnosis.needs_other_engine(error):
             is_error = False
             message += "; the scripts that need this were compiled, but not checked further"
@@ -54,12 +58,16 @@ class Loader:
                 return path
         return None
 
+    def is_stock(self, script: str) -> bool:
+        return os.path.dirname(os.path.abspath(script)) in self.stock_folders
+
     def module(self, script: str | None) -> ModuleType | None:
         if script and script not in self.modules:
             self.modules[script] = None
             try:
                 if not self.is_out_of_time:
-                    self.modules[script] = importer.import_script(script)
+                    source = stock if self.is_stock(script) else importer
+                    self.modules[script] = source.import_script(script)
             except BaseException as error:
                 # The watchdog would go on to interrupt scripts that did nothing wrong.
                 self.is_out_of_time = isinstance(error, ScriptTimeout)
@@ -83,29 +91,45 @@ class Loader:
         self.report(script, class_line(script, name), message)
         return None
 
-    def nearest_script(self, name: str, ancestors: list[str]) -> tuple[str, str] | None:
-        """The script and the name of the class that the type has, or inherits."""
-        if name in self.script_of:
-            return self.script_of[name], name
-        for ancestor in ancestors:
+    def nearest_script(self, lineage: Lineage) -> tuple[str, str] | None:
+        """The first script among these types, and the name of its class."""
+        for name, is_stock in lineage:
+            folder = os.path.join(self.stock, self.role) if self.stock and is_stock else self.folder
             # A parent need not be in the list of types.
-            script = self.script_of.get(ancestor, os.path.join(self.folder, f"{ancestor}.py"))
-            if os.path.isfile(script):
-                return script, ancestor
+            if os.path.isfile(script := os.path.join(folder, f"{name}.py")):
+                return script, name
         return None
 
+    def with_stock_parent(self, found: type, source: tuple[str, str], lineage: Lineage) -> type:
+        """A class has its stock parent's behaviour, whether or not it names that as a base."""
+        inherited = self.nearest_script([each for each in lineage if each[1]])
+        parent = self.class_in(*inherited) if inherited else None
+        if parent is None or issubclass(found, parent):
+            return found
+        script, name = source
+        try:
+            if self.role == "client":
+                stock.mix_player(self.module(script), name, parent)
+            return stock.mix(found, parent)
+        except TypeError:
+            message = f"class {name} must derive from {parent.__module__}.{parent.__name__}"
+            self.report(script, class_line(script, name), message)
+            return found
+
     def load_type(self, entity_type: EntityType) -> type | None:
-        name, has_part, _, ancestors, methods = entity_type
+        name, has_part, script, lineage, methods = entity_type
         if not has_part:
             return None
-        source = self.nearest_script(name, ancestors)
+        source = (script, name) if script else self.nearest_script(lineage[1:])
         found = self.class_in(*source) if source else entity_class()
         if found is None:
             return None
+        if source and not self.is_stock(source[0]):
+            found = self.with_stock_parent(found, source, lineage)
         if source or self.role != "client":
             for method in methods:
                 self.check_method(name, found, source, method)
-        if name in self.script_of:
+        if script:
             return found
         return type(found)(name, (found,), {"__module__": "cellwright"})
 
@@ -148,12 +172,23 @@ class Loader:
                 if extension == ".py" and name in importer.RESERVED_NAMES and path not in scripts:
                     message = f"`import {name}` gives the standard module, not this file"
                     self.report(path, 0, message, is_error=False)
+                elif self.stock and file in ("stock", "stock.py"):
+                    message = "`import stock` gives the stock classes, not this"
+                    self.report(path, 0, message, is_error=False)
+
+    def module_of(self, entity_type: EntityType) -> ModuleType | None:
+        name, _, script, lineage, _ = entity_type
+        if not script and (name, True) in lineage[1:]:
+            script, _ = self.nearest_script([(name, True)]) or (None, name)
+        return self.modules.get(script or "")
 
     def load(self) -> tuple[list[type | None], list[ModuleType | None], ModuleType | None]:
         importer.open_world(self.scripts, self.folders)
+        if self.stock:
+            stock.install(self.stock_folders)
         self.warn_of_hidden_modules()
         classes = [self.load_type(entity_type) for entity_type in self.types]
-        modules = [self.modules.get(script or "") for _, _, script, _, _ in self.types]
+        modules = [self.module_of(entity_type) for entity_type in self.types]
         return classes, modules, self.module(self.main_script())
 
     def compile_all(self) -> int:

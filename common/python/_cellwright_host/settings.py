@@ -6,12 +6,16 @@ Value = bool | int | float | str
 class Setting:
     """The default gives the type: a float stands for any number, and an int for a whole one."""
 
-    def __init__(self, default: Value, least: float = 0, most: float = 0) -> None:
-        self.default, self.least, self.most = default, least, most
+    def __init__(
+        self, default: Value, least: float = 0, most: float = 0, choices: tuple[str, ...] = ()
+    ) -> None:
+        self.default, self.least, self.most, self.choices = default, least, most, choices
 
     def allowed(self) -> str:
         if isinstance(self.default, bool):
             return "true or false"
+        if self.choices:
+            return ", ".join(f'"{choice}"' for choice in self.choices) + ' or ""'
         if isinstance(self.default, str):
             return "text"
         kind = "a whole number" if isinstance(self.default, int) else "a number"
@@ -21,6 +25,8 @@ class Setting:
         """The value in the setting's own type, or None if it is not allowed."""
         if isinstance(self.default, bool):
             return value if isinstance(value, bool) else None
+        if self.choices:
+            return value if isinstance(value, str) and value in ("", *self.choices) else None
         if isinstance(self.default, str):
             return value if isinstance(value, str) and "\0" not in value else None
         if isinstance(value, bool) or not isinstance(value, (int, float)):
@@ -49,6 +55,12 @@ class Setting:
 
 SETTINGS = {
     "player": Setting(""),
+    "extends": Setting("", choices=("stock",)),
+    "level": Setting(""),
+    "game": Setting("", choices=("quake", "quake2", "quake3")),
+    "units_per_metre": Setting(32.0, 0.01, 10_000),
+    "skill": Setting(1, 0, 3),
+    "deathmatch": Setting(False),
     "assets": Setting("assets"),
     "tick_rate": Setting(10.0, 1, 1000),
     "max_entities": Setting(1_000_000, 1, 16_000_000),
@@ -71,4 +83,4 @@ SETTINGS = {
 }
 
 # Names that are set aside for features which this version lacks.
-UNSUPPORTED = ("extends", "level", "game", "store.url", "cluster.nats")
+UNSUPPORTED = ("store.url", "cluster.nats")

@@ -79,6 +79,12 @@ class Reader:
             self.fail(self.given["player"], f"the player, {player[:100]!r}, {cause}{hint}")
             self.values["player"] = ""
 
+    def settle_extends(self, has_stock: bool) -> None:
+        """The definitions were read first, by a loader that looks only for a plain line."""
+        if "extends" in self.given and bool(self.values["extends"]) != has_stock:
+            message = 'write extends = "stock" plainly, on one line of world.toml, or use --set'
+            self.fail(self.given["extends"], message)
+
     def settle_limits(self) -> None:
         entities, clients = self.values["max_entities"], self.values["max_clients"]
         if "max_clients" not in self.given:
@@ -122,7 +128,12 @@ def suggestion(wrong: str, names: list[str]) -> str:
 
 
 def read(
-    root: str, is_foreign: bool, types: dict[str, bool], assignments: list[str], overrides: object
+    root: str,
+    is_foreign: bool,
+    types: dict[str, bool],
+    assignments: list[str],
+    overrides: object,
+    has_stock: bool = False,
 ) -> tuple[dict[str, Any], list[Problem]]:
     """`types` says whether each type has a cell part."""
     reader = Reader()
@@ -136,6 +147,7 @@ def read(
         reader.set_all(overrides, "settings", {})
     elif overrides is not None:
         reader.fail(("settings", 0), f"expected a dict, not {show(overrides)}")
+    reader.settle_extends(has_stock)
     reader.settle_player(types)
     reader.settle_limits()
     reader.settle_assets(root)

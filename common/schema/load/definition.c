@@ -6,11 +6,13 @@
 #include "common/schema/load/loader.h"
 
 #define DEFAULT_HYSTERESIS 10.0F
+#define STOCK_PREFIX "stock/"
 
 static const char *const section_tags[] = {
-    "Parent",       "Implements",     "Interfaces", "Components", "Properties",   "ClientMethods",
-    "CellMethods",  "BaseMethods",    "Volatile",   "LoDLevels",  "DetailLevels", "ClientName",
-    "Distribution", "TempProperties", "Persistent", NULL};
+    "Parent",        "Implements",  "Interfaces",   "Components",     "Properties",
+    "ClientMethods", "CellMethods", "BaseMethods",  "Volatile",       "LoDLevels",
+    "DetailLevels",  "ClientName",  "Distribution", "TempProperties", "Persistent",
+    "Classnames",    NULL};
 
 static float read_volatile_part(cw_loader *loader, const cw_xml *block, const char *name) {
     const cw_xml *element = cw_xml_child(block, name);
@@ -91,15 +93,20 @@ static void inherit(cw_loader *loader, cw_definition *definition, const cw_defin
     }
 }
 
+static void set_parent(cw_loader *loader, cw_definition *definition, cw_definition *parent) {
+    definition->parent = parent;
+    if (parent) {
+        inherit(loader, definition, parent);
+        definition->client_name = parent->client_name;
+        definition->distribution = parent->distribution;
+    }
+}
+
 static void read_parent(cw_loader *loader, cw_definition_kind kind, cw_definition *definition) {
     const cw_xml *element = cw_xml_child(definition->root, "Parent");
     if (element && *element->text) {
-        definition->parent = cw_read_definition(loader, kind, element->text, element->source);
-    }
-    if (definition->parent) {
-        inherit(loader, definition, definition->parent);
-        definition->client_name = definition->parent->client_name;
-        definition->distribution = definition->parent->distribution;
+        set_parent(loader, definition,
+                   cw_read_definition(loader, kind, element->text, element->source));
     }
 }
 
@@ -147,6 +154,7 @@ static void read_sections(cw_loader *loader, cw_definition_kind kind, cw_definit
     read_interfaces(loader, cw_xml_child(root, "Interfaces"), definition);
     read_components(loader, definition);
     cw_read_members(loader, definition);
+    cw_read_classnames(loader, definition);
 
     const cw_xml *element = cw_xml_child(root, "Volatile");
     if (element) {
@@ -165,25 +173,24 @@ static void read_sections(cw_loader *loader, cw_definition_kind kind, cw_definit
     }
 }
 
-/* The first path that exists, or else the one where it is expected. */
-static const char *locate(cw_loader *loader, cw_definition_kind kind, const char *name) {
+static const char *path_in(cw_loader *loader, const char *folder, cw_definition_kind kind,
+                           const char *name) {
     static const char *const folders[] = {"", "interfaces/", "components/"};
     char relative[CW_MAX_NAME_SIZE + 64];
     snprintf(relative, sizeof relative, "%s%s.def", folders[kind], name);
-    const char *expected = NULL;
-    for (uint32_t i = 0; i < loader->def_folders.count; i++) {
-        const char *path = cw_join_path(&loader->scratch, loader->def_folders.items[i], relative);
-        if (cw_path_exists(path)) {
-            return path;
-        }
-        expected = expected ? expected : path;
-    }
-    if (loader->schema->dialect != CW_DIALECT_BIGWORLD || kind == CW_DEFINES_ENTITY) {
+    return cw_join_path(&loader->scratch, folder, relative);
+}
+
+/* The world's own file if it exists, or else the path where it is expected. */
+static const char *locate(cw_loader *loader, cw_definition_kind kind, const char *name) {
+    const char *expected = path_in(loader, loader->def_folders.items[0], kind, name);
+    if (loader->schema->dialect != CW_DIALECT_BIGWORLD || kind == CW_DEFINES_ENTITY ||
+        cw_path_exists(expected)) {
         return expected;
     }
-    snprintf(relative, sizeof relative, "component_defs/%s%s.def",
-             kind == CW_DEFINES_INTERFACE ? folders[kind] : "", name);
-    const char *path = cw_join_path(&loader->scratch, loader->schema->scripts, relative);
+    const char *folder = cw_join_path(&loader->scratch, loader->schema->scripts, "component_defs");
+    const char *path =
+        path_in(loader, folder, kind == CW_DEFINES_INTERFACE ? kind : CW_DEFINES_ENTITY, name);
     return kind == CW_DEFINES_COMPONENT || cw_path_exists(path) ? path : expected;
 }
 
@@ -192,40 +199,53 @@ static bool is_inside_folder(const char *name) {
            !strchr(name, '\\');
 }
 
-static cw_definition *read_file(cw_loader *loader, cw_definition_kind kind, const char *name,
-                                const char *path) {
+typedef struct wanted_file {
+    cw_definition_kind kind;
+    const char *name, *path;
+    bool is_stock;
+    cw_source used_at;
+} wanted_file;
+
+static cw_definition *add_definition(cw_loader *loader, const char *name, const char *path) {
     cw_definition *definition = cw_arena_alloc(&loader->scratch, sizeof *definition);
     cw_name_map_add(&loader->definition_paths, &loader->scratch, path, loader->definitions.count);
     cw_array_push(&loader->definitions, definition);
     definition->name = cw_keep(loader, name);
-    definition->root = cw_read_xml(loader, path);
+    return definition;
+}
+
+static cw_definition *find_definition(const cw_loader *loader, const char *path) {
+    uint32_t index = cw_name_map_get(&loader->definition_paths, path);
+    return index == CW_NOT_FOUND ? NULL : loader->definitions.items[index];
+}
+
+static cw_definition *read_file(cw_loader *loader, const wanted_file *wanted) {
+    cw_definition *definition = add_definition(loader, wanted->name, wanted->path);
+    cw_definition *outer = loader->reading;
+    definition->is_stock = wanted->is_stock;
+    definition->root = cw_read_xml(loader, wanted->path);
     definition->is_being_read = true;
+    loader->reading = definition;
     loader->reading_depth++;
-    read_sections(loader, kind, definition);
+    read_sections(loader, wanted->kind, definition);
     loader->reading_depth--;
+    loader->reading = outer;
     definition->is_being_read = false;
     return definition;
 }
 
-cw_definition *cw_read_definition(cw_loader *loader, cw_definition_kind kind, const char *name,
-                                  cw_source used_at) {
+static cw_definition *read_wanted(cw_loader *loader, wanted_file wanted) {
     static const char *const nouns[] = {"type", "interface", "component"};
-    if (!is_inside_folder(name)) {
-        cw_load_error(loader, used_at, "'%.200s' is not the name of a file among the definitions",
-                      name);
+    cw_source used_at = wanted.used_at;
+    if (!cw_path_exists(wanted.path)) {
+        cw_load_error(loader, used_at, "the %s %s has no file %s%s", nouns[wanted.kind],
+                      wanted.name, wanted.path, cw_case_hint(loader, wanted.path));
         return NULL;
     }
-    const char *path = locate(loader, kind, name);
-    if (!cw_path_exists(path)) {
-        cw_load_error(loader, used_at, "the %s %s has no file %s%s", nouns[kind], name, path,
-                      cw_case_hint(loader, path));
-        return NULL;
-    }
-    uint32_t index = cw_name_map_get(&loader->definition_paths, path);
-    cw_definition *known = index == CW_NOT_FOUND ? NULL : loader->definitions.items[index];
+    cw_definition *known = find_definition(loader, wanted.path);
     if (known && known->is_being_read) {
         cw_load_error(loader, used_at, "this makes a cycle: the %s %s inherits from itself",
-                      nouns[kind], name);
+                      nouns[wanted.kind], wanted.name);
         return NULL;
     }
     if (loader->reading_depth + (known ? known->height : 0) > CW_MAX_INHERITANCE_DEPTH) {
@@ -233,8 +253,71 @@ cw_definition *cw_read_definition(cw_loader *loader, cw_definition_kind kind, co
                       CW_MAX_INHERITANCE_DEPTH);
         return NULL;
     }
-    cw_definition *definition = known ? known : read_file(loader, kind, name, path);
+    cw_definition *definition = known ? known : read_file(loader, &wanted);
     return definition->root ? definition : NULL;
+}
+
+/* A stock type may be named by a classname. */
+static wanted_file in_stock(cw_loader *loader, cw_definition_kind kind, const char *name,
+                            cw_source used_at) {
+    const cw_definition *known =
+        kind == CW_DEFINES_ENTITY ? cw_find_stock_class(loader, name) : NULL;
+    name = known ? known->name : name;
+    return (wanted_file){kind, name, path_in(loader, loader->stock_defs, kind, name), true,
+                         used_at};
+}
+
+cw_definition *cw_read_stock_definition(cw_loader *loader, const char *name, cw_source used_at) {
+    return read_wanted(loader, in_stock(loader, CW_DEFINES_ENTITY, name, used_at));
+}
+
+/* A type that takes a stock name or classname needs no file: it then adds nothing to its parent. */
+static cw_definition *derive_without_file(cw_loader *loader, wanted_file own, wanted_file stock) {
+    cw_definition *definition = find_definition(loader, own.path);
+    cw_definition *parent = read_wanted(loader, stock);
+    if (definition || !parent) {
+        return definition;
+    }
+    cw_xml *root = cw_arena_alloc(&loader->scratch, sizeof *root);
+    *root = (cw_xml){.name = "root", .text = "", .source = own.used_at};
+    definition = add_definition(loader, own.name, own.path);
+    definition->root = root;
+    set_parent(loader, definition, parent);
+    return definition;
+}
+
+/* The world's own file wins, except in a stock file, and where a file names itself. */
+static cw_definition *read_with_stock(cw_loader *loader, wanted_file own) {
+    bool has_prefix = !strncmp(own.name, STOCK_PREFIX, strlen(STOCK_PREFIX));
+    const char *name = own.name + (has_prefix ? strlen(STOCK_PREFIX) : 0);
+    wanted_file stock = in_stock(loader, own.kind, name, own.used_at);
+    if (has_prefix || (loader->reading && loader->reading->is_stock)) {
+        return read_wanted(loader, stock);
+    }
+    if (!cw_path_exists(stock.path)) {
+        return read_wanted(loader, own);
+    }
+    if (cw_path_exists(own.path)) {
+        const cw_definition *known = find_definition(loader, own.path);
+        return read_wanted(loader, known && known == loader->reading ? stock : own);
+    }
+    if (*cw_case_hint(loader, own.path)) {
+        return read_wanted(loader, own);
+    }
+    bool is_listed = own.kind == CW_DEFINES_ENTITY &&
+                     cw_name_map_get(&loader->schema->type_names, name) < loader->own_type_count;
+    return is_listed ? derive_without_file(loader, own, stock) : read_wanted(loader, stock);
+}
+
+cw_definition *cw_read_definition(cw_loader *loader, cw_definition_kind kind, const char *name,
+                                  cw_source used_at) {
+    if (!is_inside_folder(name)) {
+        cw_load_error(loader, used_at, "'%.200s' is not the name of a file among the definitions",
+                      name);
+        return NULL;
+    }
+    wanted_file own = {kind, name, locate(loader, kind, name), false, used_at};
+    return loader->stock_defs ? read_with_stock(loader, own) : read_wanted(loader, own);
 }
 
 static void add_to_host(cw_loader *loader, const char *host, cw_definition *component) {
@@ -319,6 +402,7 @@ void cw_review_unused_files(cw_loader *loader) {
 }
 
 void cw_definition_free(cw_definition *definition) {
+    cw_array_free(&definition->classnames);
     cw_array_free(&definition->interfaces);
     cw_array_free(&definition->properties);
     cw_array_free(&definition->methods);

@@ -261,6 +261,7 @@ static void take_header(cw_loader *loader, cw_entity_type *type, const cw_defini
     const char **names = cw_arena_alloc(loader->arena, definition->height * sizeof *names);
     for (const cw_definition *parent = definition->parent; parent; parent = parent->parent) {
         names[type->ancestor_count++] = parent->name;
+        type->own_ancestor_count += !parent->is_stock;
     }
     type->ancestors = names;
 }

@@ -50,7 +50,7 @@ static const char *find_folders(cw_loader *loader, const char *world) {
         use_folders(loader, cw_join_path(loader->arena, scripts, "entity_defs"), scripts);
         return scripts;
     }
-    if (!cw_path_is_folder(defs)) {
+    if (!cw_path_is_folder(loader->stock_defs ? world : defs)) {
         report_no_world(loader, world, defs);
         return NULL;
     }
@@ -112,17 +112,17 @@ static void list_group(cw_loader *loader, const cw_xml *list, cw_group group) {
     }
 }
 
-bool cw_read_layout(cw_loader *loader, const char *world) {
-    loader->schema->root = cw_keep(loader, *world ? world : ".");
-    const char *folder = find_folders(loader, loader->schema->root);
-    if (!folder) {
-        return false;
-    }
+static bool list_own_types(cw_loader *loader, const char *folder) {
     const char *path = cw_join_path(&loader->scratch, folder, "entities.xml");
     if (!cw_path_exists(path)) {
-        cw_load_error(loader, (cw_source){path, 0}, "the list of entity types is missing%s",
-                      cw_case_hint(loader, path));
-        return false;
+        const char *hint = cw_case_hint(loader, path);
+        hint = *hint ? hint : cw_case_hint(loader, folder);
+        bool is_needed = !loader->stock_defs || *hint;
+        if (is_needed) {
+            cw_load_error(loader, (cw_source){path, 0}, "the list of entity types is missing%s",
+                          hint);
+        }
+        return !is_needed;
     }
     const cw_xml *list = cw_read_xml(loader, path);
     if (!cw_is_own_dialect(loader)) {
@@ -132,5 +132,30 @@ bool cw_read_layout(cw_loader *loader, const char *world) {
     list_group(loader, list, CW_GROUP_NONE);
     list_group(loader, list, CW_GROUP_SERVER_ONLY);
     loader->is_list_broken = !list;
+    loader->own_type_count = loader->listed.count;
     return true;
+}
+
+static bool list_stock_types(cw_loader *loader) {
+    if (!cw_is_own_dialect(loader)) {
+        cw_load_error(loader, (cw_source){loader->schema->root, 0},
+                      "a BigWorld or KBEngine folder cannot extend stock; that takes a world with "
+                      "defs/ and entities/");
+        return false;
+    }
+    cw_array_push(&loader->def_folders, loader->stock_defs);
+    loader->stock_list =
+        cw_read_xml(loader, cw_join_path(&loader->scratch, loader->stock_defs, "entities.xml"));
+    CW_EACH_CHILD(entry, loader->stock_list) {
+        if (cw_name_map_get(&loader->schema->type_names, entry->name) == CW_NOT_FOUND) {
+            list_type(loader, entry, CW_GROUP_NONE);
+        }
+    }
+    return true;
+}
+
+bool cw_read_layout(cw_loader *loader) {
+    const char *folder = find_folders(loader, loader->schema->root);
+    return folder && list_own_types(loader, folder) &&
+           (!loader->stock_defs || list_stock_types(loader));
 }

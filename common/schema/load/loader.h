@@ -52,7 +52,9 @@ typedef struct cw_component_slot {
 typedef struct cw_definition {
     const char *name;
     const cw_xml *root; /* NULL if the file could not be read */
+    bool is_stock;
     struct cw_definition *parent;
+    cw_file_names classnames;
     CW_ARRAY(struct cw_definition *) interfaces;
     CW_ARRAY(cw_declared_property) properties;
     CW_ARRAY(cw_method) methods;
@@ -97,7 +99,14 @@ typedef struct cw_loader {
     bool puts_own_members_first;
     bool is_list_broken; /* entities.xml is there, but could not be read */
     CW_ARRAY(cw_listed_type) listed;
-    cw_entity_type *types; /* one for each of `listed` */
+    uint32_t own_type_count; /* stock's follow them in `listed` */
+    cw_entity_type *types;   /* one for each of `listed` */
+
+    const char *stock_defs; /* NULL unless the world extends stock */
+    const cw_xml *stock_list;
+    CW_ARRAY(cw_definition *) stock_classes;
+    cw_name_map stock_class_names; /* types' names and classnames, to indices in `stock_classes` */
+    cw_definition *reading;        /* the innermost file that is being read, or NULL */
 
     CW_ARRAY(cw_alias) aliases;
     cw_name_map alias_names;
@@ -144,8 +153,11 @@ bool cw_read_flag(cw_loader *loader, const cw_xml *element, bool fallback);
 float cw_read_distance(cw_loader *loader, const cw_xml *element, float fallback);
 uint32_t cw_read_count(cw_loader *loader, const cw_xml *element, uint32_t fallback);
 
+/* extends.c: sets `stock_defs` and the schema's `stock_scripts`. False after an error. */
+bool cw_read_extends(cw_loader *loader, const char *override);
+
 /* layout.c: finds the folders and the dialect, and fills `listed`. False if there is no list. */
-bool cw_read_layout(cw_loader *loader, const char *world);
+bool cw_read_layout(cw_loader *loader);
 
 /* types.c. NULL means that an error has been reported. */
 void cw_read_aliases(cw_loader *loader);
@@ -165,12 +177,20 @@ void cw_read_members(cw_loader *loader, cw_definition *definition);
 /* definition.c. NULL means that a problem has been reported, perhaps earlier. */
 cw_definition *cw_read_definition(cw_loader *loader, cw_definition_kind kind, const char *name,
                                   cw_source used_at);
+cw_definition *cw_read_stock_definition(cw_loader *loader, const char *name, cw_source used_at);
 /* Gives types the components that components.xml lists and that name them in <ofEntity>. */
 void cw_read_component_list(cw_loader *loader);
 /* Deals with the .def files that nothing led to: reads them for their problems if the list of
  * types is broken, and otherwise, in our dialect, warns of them. */
 void cw_review_unused_files(cw_loader *loader);
 void cw_definition_free(cw_definition *definition);
+
+/* classnames.c */
+void cw_read_classnames(cw_loader *loader, cw_definition *definition);
+void cw_note_stock_class(cw_loader *loader, const char *name, cw_definition *definition);
+/* The listed stock type with this name or classname, or NULL. */
+cw_definition *cw_find_stock_class(const cw_loader *loader, const char *name);
+void cw_assign_classnames(cw_loader *loader);
 
 /* flatten.c: gives the type its own and inherited members. */
 void cw_flatten(cw_loader *loader, cw_entity_type *type, cw_definition *definition);

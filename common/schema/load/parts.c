@@ -5,6 +5,7 @@
 
 /* A role's folder, listed once. */
 typedef struct script_folder {
+    const char *path;
     cw_file_names files;
     cw_name_map exact, folded; /* to indices in `files` */
 } script_folder;
@@ -13,12 +14,9 @@ typedef struct script_name {
     char text[CW_MAX_NAME_SIZE + sizeof "components/.py"];
 } script_name;
 
-static char *fold_case(char *name) {
-    for (char *next = name; *next; next++) {
-        *next = (char)(*next >= 'A' && *next <= 'Z' ? *next - 'A' + 'a' : *next);
-    }
-    return name;
-}
+typedef struct role_scripts {
+    script_folder own, stock;
+} role_scripts;
 
 static script_name name_script(const char *prefix, const char *type_name) {
     script_name name;
@@ -26,13 +24,13 @@ static script_name name_script(const char *prefix, const char *type_name) {
     return name;
 }
 
-static script_folder list_scripts(cw_loader *loader, int role) {
+static script_folder list_scripts(cw_loader *loader, const char *path) {
     cw_arena *arena = &loader->scratch;
-    script_folder folder = {.files = cw_list_folder(arena, loader->schema->script_folder[role])};
+    script_folder folder = {.path = path, .files = cw_list_folder(arena, path)};
     for (uint32_t i = 0; i < folder.files.count; i++) {
         const char *name = folder.files.items[i];
         cw_name_map_add(&folder.exact, arena, name, i);
-        cw_name_map_add(&folder.folded, arena, fold_case(cw_arena_copy_string(arena, name)), i);
+        cw_name_map_add(&folder.folded, arena, cw_fold_case(cw_arena_copy_string(arena, name)), i);
     }
     return folder;
 }
@@ -42,9 +40,9 @@ static bool has_script(const script_folder *folder, const char *type_name) {
     return cw_name_map_get(&folder->exact, name.text) != CW_NOT_FOUND;
 }
 
-static const char *find_script(cw_loader *loader, const script_folder *folder, int role,
+static const char *find_script(cw_loader *loader, const script_folder *folder,
                                const char *type_name) {
-    const char *parent = loader->schema->script_folder[role];
+    const char *parent = folder->path;
     script_name name = name_script("", type_name);
     if (has_script(folder, type_name)) {
         const char *path = cw_join_path(loader->arena, parent, name.text);
@@ -54,7 +52,7 @@ static const char *find_script(cw_loader *loader, const script_folder *folder, i
         cw_load_error(loader, (cw_source){path, 0}, "a script must be a regular file");
         return NULL;
     }
-    uint32_t other = cw_name_map_get(&folder->folded, fold_case(name.text));
+    uint32_t other = cw_name_map_get(&folder->folded, cw_fold_case(name.text));
     if (other != CW_NOT_FOUND) {
         cw_source source = {cw_join_path(&loader->scratch, parent, folder->files.items[other]), 0};
         cw_load_warning(loader, source, "this is not used for %s: it differs in case from %s.py",
@@ -76,15 +74,17 @@ static bool has_members(const cw_entity_type *type, int role) {
 }
 
 /* A type without a script of its own runs its nearest ancestor's. */
-static bool inherits_script(const script_folder *folder, const cw_entity_type *type) {
-    bool is_found = has_script(folder, type->name);
+static bool inherits_script(const role_scripts *scripts, const cw_entity_type *type) {
+    bool is_found = has_script(&scripts->own, type->name) ||
+                    (type->is_stock && has_script(&scripts->stock, type->name));
     for (uint32_t i = 0; i < type->ancestor_count && !is_found; i++) {
-        is_found = has_script(folder, type->ancestors[i]);
+        is_found = has_script(i < type->own_ancestor_count ? &scripts->own : &scripts->stock,
+                              type->ancestors[i]);
     }
     return is_found;
 }
 
-static void apply_our_rule(cw_entity_type *type, const script_folder *folders) {
+static void apply_our_rule(cw_entity_type *type, const role_scripts *folders) {
     bool client = inherits_script(&folders[CW_ROLE_CLIENT], type);
     bool cell = inherits_script(&folders[CW_ROLE_CELL], type);
     bool base = inherits_script(&folders[CW_ROLE_BASE], type);
@@ -125,14 +125,28 @@ static void apply_statements(cw_loader *loader, cw_entity_type *type) {
     }
 }
 
+static role_scripts list_role(cw_loader *loader, int role) {
+    const char *own = loader->schema->script_folder[role];
+    const char *stock = loader->schema->stock_scripts;
+    role_scripts scripts = {.own = list_scripts(loader, own)};
+    if (stock) {
+        scripts.stock =
+            list_scripts(loader, cw_join_path(&loader->scratch, stock, strrchr(own, '/') + 1));
+    }
+    return scripts;
+}
+
 void cw_decide_parts(cw_loader *loader) {
-    script_folder folders[CW_ROLE_COUNT];
+    role_scripts folders[CW_ROLE_COUNT];
     bool set_has_scripts = false;
     for (int role = 0; role < CW_ROLE_COUNT; role++) {
-        folders[role] = list_scripts(loader, role);
+        folders[role] = list_role(loader, role);
         for (uint32_t i = 0; i < loader->schema->type_count; i++) {
             cw_entity_type *type = &loader->types[i];
-            type->script[role] = find_script(loader, &folders[role], role, type->name);
+            type->script[role] = find_script(loader, &folders[role].own, type->name);
+            if (!type->script[role] && type->is_stock) {
+                type->script[role] = find_script(loader, &folders[role].stock, type->name);
+            }
             set_has_scripts |= type->script[role] != NULL;
         }
     }
@@ -145,7 +159,8 @@ void cw_decide_parts(cw_loader *loader) {
         apply_statements(loader, &loader->types[i]);
     }
     for (int role = 0; role < CW_ROLE_COUNT; role++) {
-        cw_array_free(&folders[role].files);
+        cw_array_free(&folders[role].own.files);
+        cw_array_free(&folders[role].stock.files);
     }
 }
 

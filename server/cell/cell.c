@@ -74,6 +74,9 @@ void cw_cell_tick(cw_cell *cell) {
     cw_receive_messages(cell);
     cw_tend_seats(cell);
 
+    if (cell->config.hooks.run_alarms) {
+        cell->config.hooks.run_alarms(cell->config.hooks.context);
+    }
     cw_run_timers(cell);
     cw_run_tickers(cell);
     cw_move_entities(cell);

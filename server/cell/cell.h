@@ -50,6 +50,8 @@ typedef struct cw_cell_hooks {
     void (*run)(void *context, cw_entity *entity, const cw_hook_call *call);
     void (*run_exposed)(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
                         const cw_value *arguments);
+    /* Once a tick, just before the entities' timers. May be NULL. */
+    void (*run_alarms)(void *context);
     /* The cell has finished with a destroyed entity's script. */
     void (*release)(void *context, void *script);
 } cw_cell_hooks;

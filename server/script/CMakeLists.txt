@@ -6,6 +6,7 @@ cw_library(cw_cell_script
     entity_motion.c
     entity_sight.c
     entity_timers.c
+    gameplay.c
     hooks.c
     module.c
     property.c

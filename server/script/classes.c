@@ -32,6 +32,8 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
     if (((PyTypeObject *)class->object)->tp_init != runtime->module->entity_type->tp_init) {
         class->init = cw_handler_find(interpreter, class->object, "__init__");
     }
+    runtime->handled[type->index] |= 1U << CW_HOOK_THINK; /* any entity may call setThink */
+    class->on_set_up = cw_handler_find(interpreter, class->object, "onSetUp");
     class->on_spawn = cw_handler_find(interpreter, class->object, "onSpawn");
     class->methods = cw_alloc(type->method_count[CW_ROLE_CELL], sizeof *class->methods);
     for (uint32_t i = 0; i < type->method_count[CW_ROLE_CELL]; i++) {
@@ -124,6 +126,7 @@ void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems) {
     for (uint32_t i = 0; i < schema->type_count; i++) {
         if (runtime->classes[i].object) {
             install_descriptors(runtime, &schema->types[i], &runtime->classes[i], problems);
+            cw_gameplay_fit_class(runtime, &runtime->classes[i], problems);
         }
     }
 }
@@ -139,6 +142,7 @@ void cw_classes_free(cw_runtime *runtime) {
             cw_handler_free(&class->methods[j]);
         }
         cw_handler_free(&class->init);
+        cw_handler_free(&class->on_set_up);
         cw_handler_free(&class->on_spawn);
         Py_XDECREF(class->defaults);
         free(class->methods);

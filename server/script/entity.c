@@ -61,14 +61,18 @@ static bool apply_defaults(PyObject *object, const cw_class *class, bool is_play
     return true;
 }
 
+static bool is_settable(PyTypeObject *type, PyObject *name) {
+    PyObject *descriptor = _PyType_Lookup(type, name);
+    return descriptor && Py_TYPE(descriptor)->tp_descr_set;
+}
+
 static bool apply_attributes(PyObject *object, PyObject *attributes) {
     PyObject *name = NULL;
     PyObject *value = NULL;
     for (Py_ssize_t at = 0; attributes && PyDict_Next(attributes, &at, &name, &value);) {
-        PyObject *descriptor = PyObject_GetAttr((PyObject *)Py_TYPE(object), name);
-        bool is_settable = descriptor && Py_TYPE(descriptor)->tp_descr_set;
-        Py_XDECREF(descriptor);
-        if (!is_settable) {
+        /* A class's body may have hidden one of Entity's own attributes behind a default. */
+        if (!is_settable(Py_TYPE(object), name) &&
+            !is_settable(cw_state_of_type(Py_TYPE(object))->entity_type, name)) {
             PyErr_Format(PyExc_TypeError, "%s has no cell property %R",
                          ((cw_entity_object *)object)->type->name, name);
             return false;
@@ -104,8 +108,14 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
 
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
     const cw_class *class = &runtime->classes[((cw_entity_object *)object)->type->index];
+    if (class->is_named_from_birth && entity_of(object)) {
+        cw_gameplay_index(runtime, object);
+    }
     if (entity_of(object)) {
         cw_call_entity(runtime, object, &class->init, "__init__", NULL, 0);
+    }
+    if (entity_of(object)) {
+        cw_call_entity(runtime, object, &class->on_set_up, "onSetUp", NULL, 0);
     }
     if (entity_of(object)) {
         cw_call_entity(runtime, object, &class->on_spawn, "onSpawn", NULL, 0);
@@ -121,6 +131,7 @@ void cw_entity_object_release(PyObject *object) {
         cw_mirror_detach_destroyed(mirrors[i]);
     }
     free((void *)mirrors);
+    Py_CLEAR(self->thinker);
     Py_DECREF(object);
 }
 

@@ -206,7 +206,11 @@ static PyObject *teleport(PyObject *object, PyObject *arguments, PyObject *keywo
         !cw_resolve(object, &self) || !read_destination(&self, nearby, &space)) {
         return NULL;
     }
+    bool changes_space = space != self.entity->replica->space;
     cw_entity_teleport(self.cell, self.entity, space, position, direction);
+    if (changes_space) {
+        cw_gameplay_index(self.runtime, object);
+    }
     Py_RETURN_NONE;
 }
 

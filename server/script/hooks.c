@@ -79,6 +79,10 @@ static size_t hook_arguments(const cw_runtime *runtime, const cw_handler *handle
 static void run(void *context, cw_entity *entity, const cw_hook_call *call) {
     cw_runtime *runtime = context;
     const cw_handler *handler = &runtime->classes[entity->replica->type->index].hooks[call->hook];
+    if (call->hook == CW_HOOK_THINK &&
+        cw_gameplay_think(runtime, entity->script, cw_handler_exists(handler))) {
+        return;
+    }
     PyObject *arguments[MOST_HOOK_ARGUMENTS];
     size_t count = hook_arguments(runtime, handler, call, arguments);
     call_and_release(runtime, entity, handler, cw_callback_name(call->hook), arguments, count);
@@ -181,5 +185,6 @@ cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
         .run = run,
         .run_exposed = run_exposed,
         .release = release,
+        .run_alarms = cw_gameplay_ring,
     };
 }

@@ -28,12 +28,20 @@ typedef struct cw_module_state {
 typedef struct cw_class {
     PyObject *object; /* NULL for a type without a cell part */
     cw_handler hooks[CW_HOOK_COUNT];
-    cw_handler init, on_spawn;
-    cw_handler *methods; /* by cell method index */
-    PyObject *defaults;  /* a dict of what the class's body gave engine attributes and properties */
+    cw_handler init, on_set_up, on_spawn;
+    bool is_named_from_birth; /* its entities may have a `targetname` that nobody assigned */
+    cw_handler *methods;      /* by cell method index */
+    PyObject *defaults; /* a dict of what the class's body gave engine attributes and properties */
 } cw_class;
 
+typedef struct cw_gameplay {
+    PyObject *module;
+    cw_handler ring, index;
+    double alarm; /* when the first delayed call is due */
+} cw_gameplay;
+
 struct cw_runtime {
+    cw_gameplay gameplay;
     cw_runtime_config config;
     cw_interpreter *interpreter;
     cw_module_state *module;
@@ -55,6 +63,7 @@ typedef struct cw_entity_object {
     uint32_t id;
     cw_mirror **mirrors; /* by property index; NULL until one is needed */
     const cw_entity_type *type;
+    PyObject *thinker; /* what setThink gave it, or NULL */
 } cw_entity_object;
 
 /* A live entity, with all that a binding needs. */
@@ -91,7 +100,7 @@ bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self);
 /* Gives a new entity its object, with its class's defaults and then `attributes` (a dict, or NULL).
  * Returns a new reference. If that raises, the caller discards the entity. */
 PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObject *attributes);
-/* Runs __init__ and onSpawn. */
+/* Runs __init__, onSetUp and onSpawn. */
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object);
 void cw_entity_object_release(PyObject *object);
 /* A list of the objects of the entities in `slots`, but for `except` and those not of `type`. */
@@ -121,6 +130,18 @@ PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *valu
 void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems);
 void cw_classes_free(cw_runtime *runtime);
 const char *cw_callback_name(cw_hook hook);
+
+/* gameplay.c */
+int cw_gameplay_add_functions(PyObject *module);
+bool cw_gameplay_start(cw_runtime *runtime, cw_problems *problems);
+bool cw_gameplay_fit_class(cw_runtime *runtime, cw_class *class, cw_problems *problems);
+void cw_gameplay_stop(cw_runtime *runtime);
+/* Files an entity under its `targetname`, in the space where it now is. */
+void cw_gameplay_index(cw_runtime *runtime, PyObject *object);
+/* Runs the delayed calls that are due. */
+void cw_gameplay_ring(void *context);
+/* Runs what setThink gave it. False if there is none. */
+bool cw_gameplay_think(cw_runtime *runtime, PyObject *object, bool has_on_think);
 
 /* hooks.c */
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime);

@@ -271,7 +271,7 @@ static int execute(PyObject *module) {
                      (state->property_type = cw_make_property_type(module)) &&
                      (state->remote_type = cw_make_remote_type(module)) &&
                      (state->view_type = cw_make_view_type(module));
-    return has_types ? add_names(module, state) : -1;
+    return has_types && cw_gameplay_add_functions(module) == 0 ? add_names(module, state) : -1;
 }
 
 static int traverse(PyObject *module, visitproc visit, void *arg) {

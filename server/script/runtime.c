@@ -26,7 +26,8 @@ static bool load_scripts(cw_runtime *runtime, cw_problems *problems) {
         return false;
     }
     runtime->module = PyModule_GetState(module);
-    if (cw_scripts_load(&runtime->scripts, runtime->interpreter, runtime->schema, CW_ROLE_CELL,
+    if (cw_gameplay_start(runtime, problems) &&
+        cw_scripts_load(&runtime->scripts, runtime->interpreter, runtime->schema, CW_ROLE_CELL,
                         problems)) {
         cw_classes_prepare(runtime, problems);
     }
@@ -67,6 +68,7 @@ void cw_runtime_destroy(cw_runtime *runtime) {
         cw_cell_destroy(runtime->cell);
         runtime->cell = NULL;
     }
+    cw_gameplay_stop(runtime);
     cw_handler_free(&runtime->on_start);
     cw_handler_free(&runtime->on_login);
     cw_handler_free(&runtime->on_stop);

@@ -22,6 +22,10 @@ def prepare(wanted: str) -> ModuleType:
         name, native = wanted, __import__(module_name)
         if "cellwright" in sys.modules:
             export_to(vars(sys.modules["cellwright"]))
+        if name == "cell":
+            from cellwright.gameplay import host
+
+            host.install()
     elif name != wanted:
         raise RuntimeError(f"an interpreter that ran {name} scripts cannot run {wanted} scripts")
     return native

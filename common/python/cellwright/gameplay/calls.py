@@ -1,0 +1,131 @@
+"""Calling a script's handlers, now or later, so that one's failure does not stop the rest."""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+
+from _cellwright_core import RangeError, ScriptTimeout
+from _cellwright_host.loader import unbound
+from _cellwright_host.signatures import most_arguments
+
+from .state import engine, state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .state import Entity
+
+MAX_DELAY = 1e12
+MAX_ALARMS = 4_000_000
+MAX_REMEMBERED_WARNINGS = 10_000
+
+
+def describe(entity: Entity) -> str:
+    name = None if entity.isDestroyed else entity.targetname
+    return f"{entity.className} {entity.id}" + (f" {name!r}" if name else "")
+
+
+def warn(entity: Entity, message: str) -> None:
+    """Logs a mistake in a level, once."""
+    text = f"{describe(entity)}: {message}"
+    if text not in state.warnings:
+        if len(state.warnings) >= MAX_REMEMBERED_WARNINGS:
+            state.warnings.clear()
+        state.warnings.add(text)
+        engine._warn(text)
+
+
+def _parameter_count(kind: type, name: str) -> int:
+    count = state.parameter_counts.get((kind, name))
+    if count is None:
+        handler = unbound(kind, name)
+        count = -1 if handler is None else most_arguments(handler, True)
+        state.parameter_counts[kind, name] = count
+    return count
+
+
+def handles(entity: Entity, name: str) -> bool:
+    return _parameter_count(type(entity), name) >= 0
+
+
+def callHandler(entity: Entity, name: str, *arguments: object) -> Any:
+    """Gives it as many arguments as it declares. None if it is missing, or if it raised."""
+    count = _parameter_count(type(entity), name)
+    if count < 0 or entity.isDestroyed:
+        return None
+    try:
+        return getattr(entity, name)(*arguments[:count])
+    except ScriptTimeout:
+        raise
+    except BaseException as error:
+        engine._report(error, f"{entity.className} {entity.id}: {name}")
+        return None
+
+
+def living(entity: Entity) -> Entity:
+    """The entity, or None once it is destroyed."""
+    return None if entity is None or entity.isDestroyed else entity
+
+
+def later(entity: Entity, delay: float, function: Callable[..., object], *arguments: object) -> int:
+    """Calls it on a later tick, unless the entity is destroyed first. `entity` may be None."""
+    if not callable(function):
+        raise TypeError(f"later needs something to call, not {type(function).__name__}")
+    if not -MAX_DELAY <= delay <= MAX_DELAY:
+        raise RangeError(f"a delay must be at most {MAX_DELAY:g} seconds, not {delay}")
+    alarms = state.alarms
+    if len(alarms) >= MAX_ALARMS:
+        raise RuntimeError(f"a world may have at most {MAX_ALARMS} calls waiting")
+    due = engine.time() + max(delay, state.tick_seconds / 2)
+    if not alarms or due < alarms[0][0]:
+        engine._setAlarm(due)
+    state.last_alarm = alarm = state.last_alarm + 1
+    heappush(alarms, (due, alarm, entity, function, arguments))
+    state.pending_alarms.add(alarm)
+    return alarm
+
+
+def cancelLater(alarm: int) -> bool:
+    """Returns whether that call was still waiting."""
+    if alarm not in state.pending_alarms:
+        return False
+    state.pending_alarms.remove(alarm)
+    # So that putting off a distant call again and again does not fill the heap.
+    if len(state.alarms) > 2 * len(state.pending_alarms) + 1000:
+        state.alarms[:] = sorted(each for each in state.alarms if each[1] in state.pending_alarms)
+        engine._setAlarm(state.alarms[0][0] if state.alarms else float("inf"))
+    return True
+
+
+def ring() -> None:
+    """Runs the first delayed call, which is due."""
+    alarms = state.alarms
+    _, alarm, entity, function, arguments = heappop(alarms)
+    if alarms:
+        engine._setAlarm(alarms[0][0])
+    if alarm not in state.pending_alarms:
+        return
+    state.pending_alarms.remove(alarm)
+    if entity is not None and entity.isDestroyed:
+        return
+    try:
+        function(*arguments)
+    except ScriptTimeout:
+        raise
+    except BaseException as error:
+        owner = "later" if entity is None else f"{entity.className} {entity.id}"
+        engine._report(error, f"{owner}: {getattr(function, '__name__', 'a delayed call')}")
+
+
+def setThink(entity: Entity, method: Callable[[], object] | str | None, delay: float = 0) -> None:
+    """Its next think runs this, in place of onThink. None cancels."""
+    if isinstance(method, str):
+        method = getattr(entity, method)
+    elif method is not None and getattr(type(entity), getattr(method, "__name__", ""), 0) is method:
+        method = getattr(entity, method.__name__)
+    if method is not None and not callable(method):
+        raise TypeError(f"setThink needs a method, not {type(method).__name__}")
+    entity.nextThink = None if method is None else engine.time() + delay
+    engine._setThinker(entity, method)

@@ -1,0 +1,45 @@
+"""All that the layer remembers about the running world, and the engine under it."""
+
+from __future__ import annotations
+
+from _cellwright_host import role
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
+
+    Entity: TypeAlias = Any
+    # When it is due, its id, whose it is, and what to call with what.
+    Alarm: TypeAlias = tuple[float, int, Entity, Callable[..., object], tuple[Any, ...]]
+
+engine: Any = role.native
+
+
+class State:
+    def __init__(self) -> None:
+        self.reset(1)
+
+    def reset(self, tick_seconds: float) -> None:
+        self.tick_seconds = tick_seconds
+        self.warnings: set[str] = set()
+        # How many arguments a class's handler takes, or -1 if it has none.
+        self.parameter_counts: dict[tuple[type, str], int] = {}
+
+        self.alarms: list[Alarm] = []
+        self.pending_alarms: set[int] = set()
+        self.last_alarm = 0
+
+        # By space and name, then by entity id.
+        self.groups: dict[tuple[int, object], dict[int, Entity]] = {}
+        self.joins_until_sweep = 0
+
+        self.chain: list[Entity] = []
+        self.looping: set[Entity] = set()
+        self.budget_time = -1.0
+        self.budget = 0
+        self.delayed_deliveries = 0
+        self.nested_deaths = 0
+
+
+state = State()

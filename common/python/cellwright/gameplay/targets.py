@@ -1,0 +1,130 @@
+"""Entities that set each other off: uses and signals."""
+
+from __future__ import annotations
+
+from .calls import callHandler, describe, handles, later, living, warn
+from .names import members, named
+from .state import engine, state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .state import Entity
+
+USE_OFF, USE_ON, USE_SET, USE_TOGGLE = range(4)
+
+MAX_DEPTH = 64
+MAX_DELIVERIES_PER_TICK = 20_000
+MAX_DELAYED = 100_000
+
+
+def _cut_chain(receiver: Entity) -> None:
+    """Names the loop, and leaves its members out until the chain has unwound."""
+    chain = state.chain
+    if receiver in chain:
+        loop = chain[len(chain) - 1 - chain[::-1].index(receiver):]
+        first = loop.index(min(loop, key=chain.index))
+        loop = loop[first:] + loop[:first]
+        state.looping.update(loop)
+        path = " -> ".join(map(describe, loop + loop[:1]))
+        warn(loop[0], f"a loop of targets was stopped at depth {MAX_DEPTH}: {path}")
+    else:
+        warn(chain[0], f"its targets go over {MAX_DEPTH} deep; stopped at {describe(receiver)}")
+
+
+def _is_within_budget(receiver: Entity) -> bool:
+    state.budget -= 1
+    if state.budget == -1:
+        path = " -> ".join(map(describe, [*state.chain[-4:], receiver]))
+        limit = MAX_DELIVERIES_PER_TICK
+        warn(receiver, f"over {limit} uses and signals in one tick; dropped the rest, at {path}")
+    return state.budget >= 0
+
+
+def _deliver(receiver: Entity, handler: str, *arguments: object) -> None:
+    if engine.time() != state.budget_time:
+        state.budget_time, state.budget = engine.time(), MAX_DELIVERIES_PER_TICK
+        # A script that ran out of time was not let run the `finally` below.
+        state.chain.clear()
+        state.looping.clear()
+    if receiver.isDestroyed or receiver in state.looping or not handles(receiver, handler):
+        return
+    chain = state.chain
+    if len(chain) >= MAX_DEPTH:
+        _cut_chain(receiver)
+    elif _is_within_budget(receiver):
+        chain.append(receiver)
+        try:
+            callHandler(receiver, handler, *arguments)
+        finally:
+            chain.pop()
+            if not chain:
+                state.looping.clear()
+
+
+def _after_delay(entity: Entity, function: Callable[..., None], *arguments: object) -> None:
+    """The call outlives the entity, as it must for one that fires as it goes."""
+
+    def resume() -> None:
+        state.delayed_deliveries -= 1
+        function(*arguments)
+
+    if not entity.delay or entity.delay <= 0:
+        function(*arguments)
+    elif state.delayed_deliveries >= MAX_DELAYED:
+        warn(entity, f"over {MAX_DELAYED} delayed uses and signals are waiting; dropped its own")
+    else:
+        later(None, entity.delay, resume)
+        state.delayed_deliveries += 1
+
+
+def use(
+    entity: Entity,
+    other: Entity = None,
+    activator: Entity = None,
+    useType: int = USE_TOGGLE,
+    value: int = 0,
+) -> None:
+    _deliver(entity, "onUse", living(other), living(activator), useType, value)
+
+
+def useTargets(
+    entity: Entity, activator: Entity = None, useType: int = USE_TOGGLE, value: int = 0
+) -> None:
+    """After its `delay`: shows its `message`, removes its `killtarget`, and uses its `target`."""
+    space, message, delay = entity.spaceID, entity.message, entity.delay
+    killtarget, target = entity.killtarget, entity.target
+
+    def fire() -> None:
+        if message and activator is not None:
+            callHandler(activator, "onMessage", message)
+        for victim in named(killtarget, space):
+            if not victim.isDestroyed:
+                victim.destroy()
+        for receiver in named(target, space):
+            if receiver is entity and not delay:
+                warn(entity, "a loop of targets was stopped: it targets itself")
+            else:
+                use(receiver, entity, activator, useType, value)
+
+    if message or killtarget or target:
+        _after_delay(entity, fire)
+
+
+def _receive_signal(
+    receiver: Entity, name: str, arguments: dict[str, Any], sender: Entity, activator: Entity
+) -> None:
+    _deliver(receiver, "onSignal", name, arguments, living(sender), living(activator))
+
+
+def sendSignal(
+    entity: Entity, to: Entity | str, name: str, /, activator: Entity = None, **arguments: object
+) -> None:
+    """Sends it to an entity, or to each with that `targetname`, after the receiver's `delay`."""
+    for receiver in members(entity.spaceID, to.lower()) if isinstance(to, str) else [to]:
+        if not receiver.isDestroyed and handles(receiver, "onSignal"):
+            _after_delay(
+                receiver, _receive_signal, receiver, name, dict(arguments), entity, activator
+            )

@@ -6,3 +6,5 @@ cw_library(cw_schema
     load/wire.c load/xml.c load/xml_clean.c
   USES cw_core PkgConfig::expat PkgConfig::sodium ${CMAKE_DL_LIBS})
 add_dependencies(cw_schema cw_stock)
+
+cw_library(cw_placement SOURCES placement/conversion.c placement/fate.c USES cw_schema cw_level)

@@ -1,6 +1,8 @@
 /* `cellwright client`: one client with the world's scripts, which prints what they are told. */
 #include "server/cli/visit.h"
 
+#include <errno.h>
+
 #include "server/cli/commands.h"
 #include "server/output/event_text.h"
 
@@ -26,8 +28,12 @@ static void hear(void *context, cw_client *client, const cw_event *event) {
                          event->text);
     }
     (self->visit.is_json ? cw_event_write_json : cw_event_write_text)(stdout, event);
-    if (fflush(stdout) != 0) {
+    if (fflush(stdout) != 0 && !self->visit.wants_to_stop) {
         self->visit.wants_to_stop = true;
+        if (errno != EPIPE) {
+            self->has_failed = true;
+            cw_command_error("client", "cannot write the results: %s", strerror(errno));
+        }
     }
 }
 

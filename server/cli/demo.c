@@ -2,6 +2,7 @@
  * each, and speak only through their UDP sockets. */
 #include "server/cli/demo.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -128,6 +129,9 @@ static void on_tick(void *context, cw_server *server) {
         cw_lines_print_second(&self->watch);
     }
     bool has_reader = fflush(stdout) == 0;
+    if (!has_reader && errno != EPIPE) {
+        self->status = cw_command_error("demo", "cannot write the results: %s", strerror(errno));
+    }
     if (!has_reader || (self->seconds > 0 && self->watch.seconds >= self->seconds)) {
         cw_server_stop(server);
     }

@@ -45,10 +45,11 @@ void cw_lines_print_summary(const cw_watch *watch) {
            watch->name, rates.client_bytes, watch->active, watch->cached);
     for (cw_passage_kind kind = 0; kind < CW_PASSAGE_KIND_COUNT; kind++) {
         const cw_passage_tally *tally = &watch->passages[kind];
-        printf("%8llu %-8s", (unsigned long long)tally->count, cw_passage_name(kind));
         if (tally->count) {
-            printf(" at %5.1f bytes each", cw_passage_mean_bytes(tally));
+            printf("%8llu %-8s at %5.1f bytes each\n", (unsigned long long)tally->count,
+                   cw_passage_name(kind), cw_passage_mean_bytes(tally));
+        } else {
+            printf("%8d %s\n", 0, cw_passage_name(kind));
         }
-        putchar('\n');
     }
 }

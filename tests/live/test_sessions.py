@@ -4,9 +4,11 @@ import json
 import random
 import select
 import socket
+import subprocess
 import threading
 import unittest
 
+from harness import ENVIRONMENT, PROGRAM, TIMEOUT
 from serving import AVATAR_DEF, WORLD, ServingTest, asking, next_event, wait_for_log
 
 FIRST_PACKET_KIND = 6  # the datagrams below it are the handshake's
@@ -103,6 +105,16 @@ class Talking(ServingTest):
         self.assertEqual(counters["replayed"] + counters["forged"], len(packets) + 1)
         self.assertGreaterEqual(counters["replayed"], len(packets))
         self.assertEqual((counters["logins"], counters["calls"]), (2, 2))
+
+    def test_output_that_cannot_be_written_is_a_failure(self):
+        address = self.serve().ready["game"]
+        for command in ["client", "--connect", address], ["demo"]:
+            with self.subTest(command), open("/dev/full", "w") as full:
+                result = subprocess.run(
+                    [PROGRAM, *command, "world"], cwd=self.folder, env=ENVIRONMENT, stdout=full,
+                    stderr=subprocess.PIPE, encoding="utf-8", timeout=TIMEOUT)
+                self.assertEqual(result.returncode, 1)
+                self.assertEqual(result.stderr.count("cannot write the results: No space"), 1)
 
     def test_bots_with_and_without_scripts(self):
         for flags, calls in ([], 12), (["--no-scripts"], 0):

@@ -37,6 +37,11 @@ bool cw_client_end(cw_client *client);
 bool cw_client_take_update(cw_client *client, uint64_t sequence, cw_bytes payload,
                            double tick_rate);
 
+/* Hands the connection the inputs that the server has yet to run, if there is a new one. */
+void cw_client_send_inputs(cw_client *client);
+/* Has the next call say what this client was showing, and which input it follows. */
+void cw_client_date_calls(cw_client *client);
+
 /* The method that a client may call by this name, or NULL. */
 const cw_method *cw_find_exposed_method(const cw_entity_type *type, const char *name);
 /* Sends one checked value for each of the method's arguments. */

@@ -28,9 +28,12 @@ bool cw_client_send_call(cw_client *client, int32_t id, uint32_t wire_index,
     bool is_sent = (encoded.size <= CW_MAX_CALL_SIZE ||
                     cw_fail(&client->error, "the arguments of %s take %zu bytes; the limit is %d",
                             method->name, encoded.size, CW_MAX_CALL_SIZE)) &&
-                   has_connection(client) &&
-                   cw_connection_call(client->connection, (uint32_t)id, wire_index,
-                                      cw_buffer_bytes(&encoded), &client->error);
+                   has_connection(client);
+    if (is_sent) {
+        cw_client_date_calls(client);
+        is_sent = cw_connection_call(client->connection, (uint32_t)id, wire_index,
+                                     cw_buffer_bytes(&encoded), &client->error);
+    }
     cw_buffer_free(&encoded);
     return is_sent;
 }

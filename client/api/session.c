@@ -262,6 +262,7 @@ static void update(cw_client *client) {
     report_loading(client);
     if (client->connection) {
         send_refreshes(client);
+        cw_client_send_inputs(client);
         cw_connection_flush(client->connection, client->now);
     }
 }

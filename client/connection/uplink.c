@@ -86,8 +86,11 @@ void cw_uplink_move(cw_uplink *uplink, const Cw__Move *move) {
 }
 
 bool cw_uplink_is_idle(const cw_uplink *uplink) {
+    /* Inputs never end, so nothing waits for them. */
+    bool owes_position =
+        !uplink->inputs.size && (uplink->is_move_waiting || uplink->is_move_in_flight);
     return uplink->backlog.size == 0 && cw_parcel_sender_is_idle(&uplink->parcels) &&
-           !uplink->is_move_waiting && !uplink->is_move_in_flight;
+           !owes_position;
 }
 
 static bool can_batch(const cw_uplink *uplink) {

@@ -59,6 +59,12 @@ bool cw_calls_are_valid(const cw_entity_type *type, cw_bytes calls);
 void cw_calls_take(cw_manager *manager, cw_replica *replica, cw_bytes calls, int64_t tick);
 void cw_calls_run(cw_manager *manager, const cw_replica *replica, cw_bytes calls, int64_t tick);
 
+/* ---- driving.c ---- */
+
+void cw_driving_update(cw_manager *manager);
+/* Takes an Update.walk, which may be empty. False if it is malformed. */
+bool cw_driving_take(cw_manager *manager, cw_bytes walk, uint64_t sequence, uint32_t tick);
+
 /* ---- pose.c ---- */
 
 /* Takes the owner and motion sections. */

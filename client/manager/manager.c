@@ -124,6 +124,8 @@ void cw_manager_clear(cw_manager *manager) {
     cw_parcel_receiver_free(&manager->parcels);
     manager->parcels = (cw_parcel_receiver){0};
     manager->player = (cw_player){0};
+    free(manager->predictor);
+    manager->predictor = NULL;
     manager->newest_sequence = 0;
     manager->is_clearing = manager->is_halted = false;
 }

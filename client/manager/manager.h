@@ -5,6 +5,7 @@
 #include "client/manager/markers.h"
 #include "client/manager/replica.h"
 #include "client/motion/server_clock.h"
+#include "client/prediction/predictor.h"
 #include "common/core/arena.h"
 #include "common/wire/parcel.h"
 
@@ -49,6 +50,7 @@ typedef struct cw_manager {
     cw_client_stats stats;
     cw_server_clock clock;
     cw_player player;
+    cw_predictor *predictor; /* NULL until the player is first driven in this session */
 
     CW_ARRAY(cw_replica *) lists[CW_LIST_COUNT];
     cw_id_map places; /* an id's list and index */
@@ -96,6 +98,19 @@ cw_motion cw_manager_latest_motion(const cw_manager *manager, const cw_replica *
 /* Puts the player or a client-only entity at a point in the world. It stays on its vehicle. */
 void cw_manager_place(cw_manager *manager, cw_replica *replica, cw_vec3 position,
                       cw_direction direction);
+
+/* From now on the player moves by inputs, until it is placed again. */
+void cw_manager_drive(cw_manager *manager, cw_replica *player, cw_input wanted);
+/* A call is about to be sent, and should follow what was last asked of the player. */
+void cw_manager_commit_input(cw_manager *manager);
+
+static inline bool cw_manager_is_driving(const cw_manager *manager) {
+    return manager->predictor && manager->predictor->is_driving;
+}
+
+static inline bool cw_manager_is_predicting(const cw_manager *manager) {
+    return manager->predictor && manager->predictor->is_predicting;
+}
 
 /* Makes a client-only entity. It takes one value for each slot, even if it fails and returns 0. */
 int32_t cw_manager_create(cw_manager *manager, const cw_entity_type *type, const cw_motion *motion,

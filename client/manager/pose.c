@@ -8,6 +8,10 @@ static bool has_own_motion(const cw_manager *manager, const cw_replica *replica)
     return replica->id == manager->player.id && manager->player.has_own_motion;
 }
 
+static bool is_predicted(const cw_manager *manager, const cw_replica *replica) {
+    return replica->id == manager->player.id && cw_manager_is_predicting(manager);
+}
+
 /* The depth also ends a ring of vehicles. */
 static cw_motion in_world(const cw_manager *manager, cw_motion motion, double tick,
                           unsigned depth) {
@@ -25,6 +29,9 @@ static cw_motion motion_at(const cw_manager *manager, const cw_replica *replica,
                            unsigned depth) {
     if (replica->list == CW_LIST_CACHED) {
         return in_world(manager, cw_track_newest(&replica->track).motion, tick, depth);
+    }
+    if (is_predicted(manager, replica)) {
+        return cw_predictor_shown(manager->predictor);
     }
     if (has_own_motion(manager, replica)) {
         return in_world(manager, manager->player.own_motion, tick, depth);
@@ -47,7 +54,9 @@ cw_motion cw_manager_shown_motion(const cw_manager *manager, const cw_replica *r
 }
 
 cw_motion cw_manager_latest_motion(const cw_manager *manager, const cw_replica *replica) {
-    return motion_at(manager, replica, (double)manager->clock.newest_tick, 0);
+    return is_predicted(manager, replica)
+               ? cw_predictor_latest(manager->predictor)
+               : motion_at(manager, replica, (double)manager->clock.newest_tick, 0);
 }
 
 bool cw_pose_board(cw_manager *manager, const cw_replica *rider, const cw_motion *motion) {
@@ -78,6 +87,9 @@ void cw_manager_place(cw_manager *manager, cw_replica *replica, cw_vec3 position
     if (replica->id == manager->player.id) {
         manager->player.own_motion = motion;
         manager->player.has_own_motion = true;
+        if (manager->predictor) {
+            cw_predictor_stop(manager->predictor);
+        }
     } else {
         cw_track_reset(&replica->track, (cw_track_point){.motion = motion});
     }
@@ -181,6 +193,9 @@ void cw_pose_take(cw_manager *manager, cw_replica *replica, const cw_incoming *a
     /* A player that was shown its overruled past would make its next move from there. */
     bool has_jumped = replica->id == manager->player.id &&
                       point.motion.jumps != cw_track_newest(&replica->track).motion.jumps;
+    if (has_jumped && manager->predictor) {
+        cw_predictor_notice_teleport(manager->predictor, point.motion.jumps);
+    }
     if (is_cached || is_overruled || has_jumped) {
         cw_track_reset(&replica->track, point);
     } else {

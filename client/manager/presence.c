@@ -130,6 +130,9 @@ void cw_replica_forget(cw_manager *manager, cw_replica *replica, bool is_destroy
     if (replica->id == manager->player.id) {
         manager->player.id = 0;
         manager->player.has_own_motion = false;
+        if (manager->predictor) {
+            cw_predictor_stop(manager->predictor);
+        }
     }
     cw_replica_remove(manager, replica);
 }
@@ -186,6 +189,7 @@ static void notice_slow_loads(cw_manager *manager) {
 
 void cw_manager_update(cw_manager *manager, cw_time now) {
     cw_server_clock_advance(&manager->clock, now);
+    cw_driving_update(manager);
     if (!manager->resources) {
         return;
     }

@@ -265,8 +265,10 @@ bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, 
             cw_manager_emit(manager, &event);
         }
     }
-    bool is_sound = update && apply_records(manager, update, sequence) &&
-                    apply_fragments(manager, update, sequence);
+    bool is_sound =
+        update && apply_records(manager, update, sequence) &&
+        apply_fragments(manager, update, sequence) &&
+        cw_driving_take(manager, cw_bytes_of_field(update->walk), sequence, update->tick);
     if (!is_sound) {
         count_bad_record(manager);
     }

@@ -62,16 +62,16 @@ cw_replica *cw_client_entity_replica(const cw_client_entity *entity) {
 
 void cw_client_entity_release_resources(cw_client_entity *entity) {
     for (Py_ssize_t i = 0; entity->resources && i < PyList_GET_SIZE(entity->resources); i++) {
-        cw_model_release((cw_model *)PyList_GET_ITEM(entity->resources, i));
+        cw_model_release((cw_model_object *)PyList_GET_ITEM(entity->resources, i));
     }
     Py_CLEAR(entity->resources);
     if (!entity->model || !Py_IS_TYPE(entity->model, entity->module->model_type)) {
         return;
     }
-    if (cw_model_is_spent((cw_model *)entity->model)) {
+    if (cw_model_is_spent((cw_model_object *)entity->model)) {
         Py_CLEAR(entity->model);
     } else if (Py_REFCNT(entity->model) == 1) {
-        cw_model_release((cw_model *)entity->model);
+        cw_model_release((cw_model_object *)entity->model);
     }
 }
 
@@ -279,6 +279,10 @@ GETTER(get_in_world, PyBool_FromLong(is_in_world(self)))
 GETTER(get_is_destroyed, PyBool_FromLong(!self->owner))
 GETTER(get_is_client_only, PyBool_FromLong(self->id < 0))
 GETTER(get_is_player, PyBool_FromLong(is_player(self)))
+GETTER(get_is_predicted,
+       PyBool_FromLong(is_player(self) && cw_client_is_predicting(self->owner->client)))
+GETTER(get_on_ground,
+       PyBool_FromLong(is_player(self) && cw_client_is_on_ground(self->owner->client)))
 GETTER(get_space, cw_client_entity_replica(self)
                       ? PyLong_FromUnsignedLong(self->owner->client->manager.player.space)
                       : NULL)
@@ -287,7 +291,7 @@ static int set_model(PyObject *object, PyObject *value, void *closure) {
     (void)closure;
     cw_client_entity *self = (cw_client_entity *)object;
     if (value && Py_IS_TYPE(value, self->module->model_type)) {
-        cw_model_hold((cw_model *)value, self->owner);
+        cw_model_hold((cw_model_object *)value, self->owner);
     }
     Py_XSETREF(self->model, Py_XNewRef(value));
     return 0;
@@ -371,12 +375,16 @@ static const PyGetSetDef attributes[] = {
     {"isDestroyed", get_is_destroyed, NULL, NULL, NULL},
     {"isClientOnly", get_is_client_only, NULL, NULL, NULL},
     {"isPlayer", get_is_player, NULL, NULL, NULL},
+    {"isPredicted", get_is_predicted, NULL, NULL, NULL},
+    {"onGround", get_on_ground, NULL, "False unless it is predicted.", NULL},
     {"cell", get_remote, NULL, "Its exposed cell methods.", (void *)&roles[0]},
     {"base", get_remote, NULL, "The player's exposed base methods.", (void *)&roles[1]},
     {0},
 };
 
 static const PyMethodDef methods[] = {
+    {"drive", CW_PY_FUNCTION(cw_client_entity_drive), METH_VARARGS | METH_KEYWORDS,
+     "Moves the player by inputs."},
     {"destroy", destroy, METH_NOARGS, "Destroys a client-only entity."},
     {0},
 };

@@ -175,7 +175,7 @@ bool cw_request_resources(cw_scripted_client *scripted, int32_t id, PyObject *na
 
 static void prepare(cw_client_entity *entity) {
     if (entity->model && Py_IS_TYPE(entity->model, entity->module->model_type)) {
-        cw_model_hold((cw_model *)entity->model, entity->owner);
+        cw_model_hold((cw_model_object *)entity->model, entity->owner);
     }
     const cw_handler *handler = &entity->class->hooks[CW_HOOK_PREREQUISITES];
     if (!cw_handler_exists(handler)) {

@@ -62,9 +62,9 @@ struct cw_scripted_client {
     cw_exception_listener *on_exception;
     void *exception_context;
 
-    PyObject *entities;       /* id to object, for every list */
-    PyObject *new_attributes; /* borrowed: for the client-only entity that is being created */
-    struct cw_model *models;  /* those that hold a resource */
+    PyObject *entities;             /* id to object, for every list */
+    PyObject *new_attributes;       /* borrowed: for the client-only entity that is being created */
+    struct cw_model_object *models; /* those that hold a resource */
     bool has_loading_models;
 
     CW_ARRAY(cw_script_timer) timers; /* a heap, in which cancelled ones linger */
@@ -116,6 +116,7 @@ cw_replica *cw_client_entity_replica(const cw_client_entity *entity);
 /* Frees what a cached entity should not keep. */
 void cw_client_entity_release_resources(cw_client_entity *entity);
 /* These two raise if they return false. */
+PyObject *cw_client_entity_drive(PyObject *object, PyObject *arguments, PyObject *keywords);
 bool cw_pose_read_position(const cw_client_module *module, PyObject *object, cw_pose *pose);
 bool cw_pose_read_direction(const cw_client_module *module, PyObject *object, cw_pose *pose);
 
@@ -138,15 +139,15 @@ PyObject *cw_entity_map_new(const cw_client_module *module, unsigned lists);
 
 /* ---- model.c ---- */
 
-typedef struct cw_model cw_model;
+typedef struct cw_model_object cw_model_object;
 extern const PyType_Spec cw_model_spec;
 /* For a prerequisite, which cw_model_release ends for good. */
 PyObject *cw_model_lent(cw_scripted_client *owner, const cw_resource *resource);
 /* Gives up its resource. One that a script made loads it again when it is next used. */
-void cw_model_release(cw_model *model);
+void cw_model_release(cw_model_object *model);
 /* Makes sure that one that a script made is loaded or loading. */
-void cw_model_hold(cw_model *model, cw_scripted_client *owner);
-bool cw_model_is_spent(const cw_model *model);
+void cw_model_hold(cw_model_object *model, cw_scripted_client *owner);
+bool cw_model_is_spent(const cw_model_object *model);
 void cw_models_report_failures(cw_scripted_client *scripted);
 
 /* ---- remote.c ---- */

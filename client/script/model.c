@@ -4,17 +4,17 @@
 #include "client/resource/asset.h"
 #include "client/resource/resources.h"
 
-struct cw_model {
+struct cw_model_object {
     PyObject_HEAD
     PyObject *name;
     bool is_lent, is_reported;
 
     /* While it holds its resource. The owner releases all of its models when it is detached. */
     cw_resource *resource;
-    cw_model *next, **link;
+    cw_model_object *next, **link;
 };
 
-static void acquire(cw_model *model, cw_scripted_client *owner) {
+static void acquire(cw_model_object *model, cw_scripted_client *owner) {
     cw_resources *store = owner->client->manager.resources;
     if (model->resource || !store) {
         return;
@@ -31,13 +31,13 @@ static void acquire(cw_model *model, cw_scripted_client *owner) {
     owner->has_loading_models |= !model->is_lent;
 }
 
-void cw_model_hold(cw_model *model, cw_scripted_client *owner) {
+void cw_model_hold(cw_model_object *model, cw_scripted_client *owner) {
     if (owner && !model->is_lent) {
         acquire(model, owner);
     }
 }
 
-void cw_model_release(cw_model *model) {
+void cw_model_release(cw_model_object *model) {
     if (!model->resource) {
         return;
     }
@@ -50,7 +50,7 @@ void cw_model_release(cw_model *model) {
     cw_resource_release(resource);
 }
 
-bool cw_model_is_spent(const cw_model *model) {
+bool cw_model_is_spent(const cw_model_object *model) {
     return model->is_lent && !model->resource;
 }
 
@@ -60,7 +60,7 @@ void cw_models_report_failures(cw_scripted_client *scripted) {
     }
     scripted->has_loading_models = false;
     CW_ARRAY(char *) reports = {0}; /* a listener may release models, so it runs afterwards */
-    for (cw_model *model = scripted->models; model; model = model->next) {
+    for (cw_model_object *model = scripted->models; model; model = model->next) {
         if (cw_resource_is_loading(model->resource)) {
             scripted->has_loading_models = true;
         } else if (!model->is_reported && cw_resource_failure(model->resource)) {
@@ -77,7 +77,7 @@ void cw_models_report_failures(cw_scripted_client *scripted) {
     cw_array_free(&reports);
 }
 
-static cw_model *allocate(PyTypeObject *type, PyObject *name) {
+static cw_model_object *allocate(PyTypeObject *type, PyObject *name) {
     Py_ssize_t size;
     const char *text = PyUnicode_AsUTF8AndSize(name, &size);
     cw_error error;
@@ -85,7 +85,7 @@ static cw_model *allocate(PyTypeObject *type, PyObject *name) {
         PyErr_Format(PyExc_ValueError, "cannot load %.200R: %s", name, error.message);
         return NULL;
     }
-    cw_model *model = text ? (cw_model *)type->tp_alloc(type, 0) : NULL;
+    cw_model_object *model = text ? (cw_model_object *)type->tp_alloc(type, 0) : NULL;
     if (model && !(model->name = PyUnicode_FromObject(name))) {
         Py_CLEAR(model);
     }
@@ -94,7 +94,7 @@ static cw_model *allocate(PyTypeObject *type, PyObject *name) {
 
 PyObject *cw_model_lent(cw_scripted_client *owner, const cw_resource *resource) {
     PyObject *name = PyUnicode_FromString(cw_resource_name(resource));
-    cw_model *model = name ? allocate(owner->scripts->module->model_type, name) : NULL;
+    cw_model_object *model = name ? allocate(owner->scripts->module->model_type, name) : NULL;
     Py_XDECREF(name);
     if (model) {
         model->is_lent = true;
@@ -107,9 +107,9 @@ PyObject *cw_model_lent(cw_scripted_client *owner, const cw_resource *resource) 
 static const cw_resource *use(PyObject *self) {
     const cw_client_module *module = cw_client_module_of(Py_TYPE(self));
     if (PyThreadState_Get() == module->interpreter->thread) {
-        cw_model_hold((cw_model *)self, module->current);
+        cw_model_hold((cw_model_object *)self, module->current);
     }
-    return ((cw_model *)self)->resource;
+    return ((cw_model_object *)self)->resource;
 }
 
 static PyObject *new_model(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
@@ -127,19 +127,19 @@ static PyObject *new_model(PyTypeObject *type, PyObject *arguments, PyObject *ke
 
 static void deallocate(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
-    cw_model_release((cw_model *)self);
-    Py_XDECREF(((cw_model *)self)->name);
+    cw_model_release((cw_model_object *)self);
+    Py_XDECREF(((cw_model_object *)self)->name);
     type->tp_free(self);
     Py_DECREF(type);
 }
 
 static PyObject *represent(PyObject *self) {
-    return PyUnicode_FromFormat("Model(%R)", ((cw_model *)self)->name);
+    return PyUnicode_FromFormat("Model(%R)", ((cw_model_object *)self)->name);
 }
 
 static PyObject *get_name(PyObject *self, void *unused) {
     (void)unused;
-    return Py_NewRef(((cw_model *)self)->name);
+    return Py_NewRef(((cw_model_object *)self)->name);
 }
 
 static PyObject *get_is_loaded(PyObject *self, void *unused) {
@@ -191,7 +191,7 @@ static const PyType_Slot slots[] = {
 
 const PyType_Spec cw_model_spec = {
     .name = "cellwright.Model",
-    .basicsize = sizeof(cw_model),
+    .basicsize = sizeof(cw_model_object),
     .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE,
     .slots = (PyType_Slot *)slots,
 };

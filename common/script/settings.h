@@ -26,7 +26,7 @@ typedef struct cw_settings {
     struct {
         double top_speed; /* 0 for no limit */
         double tolerance;
-        double rewind_seconds;
+        double jump_speed, rewind_seconds;
         bool inputs_only;
     } movement;
     struct {

@@ -41,6 +41,7 @@ static const field fields[] = {
     FIELD(interest.vectorised),
     FIELD(movement.top_speed),
     FIELD(movement.tolerance),
+    FIELD(movement.jump_speed),
     FIELD(movement.rewind_seconds),
     FIELD(movement.inputs_only),
     FIELD(net.bytes_per_second),

@@ -7,10 +7,10 @@ enum {
     MOMENT_COUNT = 1 << 20,
 
     /* An input's first byte. Its low bits say which fields differ from the input before. */
-    FIELD_COUNT = 4,
+    FIELD_COUNT = 5,
     JUMPS = 1 << FIELD_COUNT,
-    REPEATS_SHIFT = 5,
-    MOST_REPEATS = 7,
+    REPEATS_SHIFT = 6,
+    MOST_REPEATS = 3,
 };
 
 static int16_t wrapped(int64_t value) {
@@ -23,14 +23,15 @@ static int16_t angle_to_steps(double angle) {
 }
 
 cw_input cw_input_of(cw_vec3 wish, double yaw, double pitch, bool jumps) {
-    double speed = hypot(wish.x, wish.z);
+    double speed = hypot(hypot(wish.x, wish.z), wish.y);
     double scale = STEPS_PER_SPEED * (speed > CW_MAX_WISH_SPEED ? CW_MAX_WISH_SPEED / speed : 1);
-    return (cw_input){(int16_t)lround(wish.x * scale), (int16_t)lround(wish.z * scale),
-                      angle_to_steps(yaw), angle_to_steps(pitch), jumps};
+    return (cw_input){(int16_t)lround(wish.x * scale), (int16_t)lround(wish.y * scale),
+                      (int16_t)lround(wish.z * scale), angle_to_steps(yaw),
+                      angle_to_steps(pitch),           jumps};
 }
 
 cw_vec3 cw_input_wish(cw_input input, double top_speed) {
-    cw_vec3 wish = {(double)input.wish_x / STEPS_PER_SPEED, 0,
+    cw_vec3 wish = {(double)input.wish_x / STEPS_PER_SPEED, (double)input.wish_y / STEPS_PER_SPEED,
                     (double)input.wish_z / STEPS_PER_SPEED};
     double speed = cw_vec3_length(wish);
     return top_speed > 0 && speed > top_speed ? cw_vec3_scale(wish, top_speed / speed) : wish;
@@ -51,7 +52,7 @@ double cw_ticks_since(uint32_t moment, uint32_t tick) {
 }
 
 static int16_t *field_of(cw_input *input, unsigned index) {
-    return (int16_t *[FIELD_COUNT]){&input->wish_x, &input->wish_z, &input->yaw,
+    return (int16_t *[FIELD_COUNT]){&input->wish_x, &input->wish_y, &input->wish_z, &input->yaw,
                                     &input->pitch}[index];
 }
 

@@ -7,8 +7,8 @@
 
 enum {
     CW_INPUTS_PER_SECOND = 50,
-    CW_MAX_BATCH_INPUTS = 64,
-    CW_MAX_BATCH_SIZE = 16 + 13 * CW_MAX_BATCH_INPUTS,
+    CW_MAX_BATCH_INPUTS = 48,
+    CW_MAX_BATCH_SIZE = 16 + 16 * CW_MAX_BATCH_INPUTS,
 };
 
 #define CW_INPUT_SECONDS (1.0 / CW_INPUTS_PER_SECOND)
@@ -16,12 +16,12 @@ enum {
 #define CW_MAX_WISH_SPEED 255.0
 
 typedef struct cw_input {
-    int16_t wish_x, wish_z; /* 1/128 m/s */
-    int16_t yaw, pitch;     /* 65,536 to a turn */
+    int16_t wish_x, wish_y, wish_z; /* 1/128 m/s */
+    int16_t yaw, pitch;             /* 65,536 to a turn */
     bool jumps;
 } cw_input;
 
-/* Every number must be finite. The wish's Y is not used. */
+/* Every number must be finite. */
 cw_input cw_input_of(cw_vec3 wish, double yaw, double pitch, bool jumps);
 /* No longer than `top_speed`, unless that is 0. */
 cw_vec3 cw_input_wish(cw_input input, double top_speed);

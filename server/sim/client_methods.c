@@ -167,6 +167,9 @@ static PyObject *client_stats(PyObject *world, PyObject *arguments) {
         {"bad_records", stats.bad_records},
         {"dropped_calls", stats.dropped_calls},
         {"corrections", stats.corrections},
+        {"predictions", stats.predictions},
+        {"mispredictions", stats.mispredictions},
+        {"worst_prediction_error_mm", (uint64_t)llround(stats.worst_prediction_error * 1000)},
         {"resources", cw_resources_count(client->resources)},
         {"interpolation_delay_ms", (uint64_t)(stats.interpolation_delay_seconds * 1000)},
     }});
@@ -226,6 +229,32 @@ static PyObject *move(PyObject *world, PyObject *arguments) {
     memcpy(pose.position, position, sizeof position);
     return cw_client_move(client->client, id, &pose) ? Py_NewRef(Py_None)
                                                      : raise_client_error(client);
+}
+
+static PyObject *drive(PyObject *world, PyObject *arguments) {
+    cw_drive wanted = {0};
+    double *wish = wanted.wish_velocity;
+    int jumps = 0;
+    const cw_sim_client *client = parse(world, arguments, "dddddp", &wish[0], &wish[1], &wish[2],
+                                        &wanted.yaw, &wanted.pitch, &jumps);
+    if (!client) {
+        return NULL;
+    }
+    wanted.jump = jumps;
+    return cw_client_drive(client->client, &wanted) ? Py_NewRef(Py_None)
+                                                    : raise_client_error(client);
+}
+
+static PyObject *shown_position(PyObject *world, PyObject *arguments) {
+    int id = 0;
+    const cw_sim_client *client = parse(world, arguments, "i", &id);
+    if (!client) {
+        return NULL;
+    }
+    cw_pose pose;
+    return cw_client_pose(client->client, id, &pose)
+               ? cw_vector_new(client->sim->config.interpreter, pose.position, 3)
+               : Py_NewRef(Py_None);
 }
 
 static PyObject *evaluate(PyObject *world, PyObject *arguments) {
@@ -352,6 +381,8 @@ const PyMethodDef cw_sim_client_methods[] = {
     {"client_stats", client_stats, METH_VARARGS, NULL},
     {"call", call, METH_VARARGS, NULL},
     {"move", move, METH_VARARGS, NULL},
+    {"drive", drive, METH_VARARGS, NULL},
+    {"shown_position", shown_position, METH_VARARGS, NULL},
     {"evaluate", evaluate, METH_VARARGS, NULL},
     {"disconnect", disconnect, METH_VARARGS, NULL},
     {"corrupt", corrupt, METH_VARARGS, NULL},

@@ -251,6 +251,10 @@ typedef struct cw_client_stats {
     uint64_t bad_records;   /* that did not decode */
     uint64_t dropped_calls; /* beyond what a pending entity may hold */
     uint64_t corrections;   /* of the player's position, by the server */
+    /* Of a driven player: the states that its prediction was checked against, those that moved it
+     * by over 1 cm, and by how many metres. Teleports are not counted. */
+    uint64_t predictions, mispredictions;
+    double last_prediction_error, worst_prediction_error;
     double round_trip_seconds, interpolation_delay_seconds;
 } cw_client_stats;
 
@@ -295,6 +299,20 @@ const char *cw_client_property_name(const cw_client *client, int32_t id, uint32_
 
 /* Moves the player or a client-only entity. The pose's velocity and vehicle are not used. */
 bool cw_client_move(cw_client *client, int32_t id, const cw_pose *pose);
+
+typedef struct cw_drive {
+    double wish_velocity[3]; /* in the world; Y counts only while swimming */
+    double yaw, pitch;
+    bool jump;
+} cw_drive;
+
+/* Moves the player by inputs, until it is next given to cw_client_move. The wish and the direction
+ * hold until the next call, and a jump is tried once. See docs/prediction.md. */
+bool cw_client_drive(cw_client *client, const cw_drive *drive);
+/* Whether the player's pose is predicted from its inputs, rather than following the server's. */
+bool cw_client_is_predicting(const cw_client *client);
+/* False unless it is predicting. */
+bool cw_client_is_on_ground(const cw_client *client);
 
 /* Calls an exposed method of a pending or active entity. NULL is no arguments. */
 bool cw_client_call(cw_client *client, int32_t id, const char *method,

@@ -73,6 +73,7 @@ SETTINGS = {
     "interest.vectorised": Setting(True),
     "movement.top_speed": Setting(20.0, 0, 100_000),
     "movement.tolerance": Setting(0.1, 0, 1000),
+    "movement.jump_speed": Setting(8.5, 0, 1000),
     "movement.rewind_seconds": Setting(1.0, 0, 5),
     "movement.inputs_only": Setting(False),
     "net.bytes_per_second": Setting(65_536, 100, 1_000_000_000),

@@ -4,12 +4,13 @@
 #include "tests/unit/support/suite.h"
 
 static bool are_same(cw_input a, cw_input b) {
-    return a.wish_x == b.wish_x && a.wish_z == b.wish_z && a.yaw == b.yaw && a.pitch == b.pitch &&
-           a.jumps == b.jumps;
+    return a.wish_x == b.wish_x && a.wish_y == b.wish_y && a.wish_z == b.wish_z && a.yaw == b.yaw &&
+           a.pitch == b.pitch && a.jumps == b.jumps;
 }
 
 static cw_input random_input(cw_random *random) {
-    cw_vec3 wish = {cw_random_between(random, -400, 400), 0, cw_random_between(random, -400, 400)};
+    cw_vec3 wish = {cw_random_between(random, -400, 400), cw_random_between(random, -400, 400),
+                    cw_random_between(random, -400, 400)};
     return cw_input_of(wish, cw_random_between(random, -9, 9), cw_random_between(random, -9, 9),
                        cw_random_below(random, 2));
 }
@@ -48,15 +49,16 @@ static bool reads(const char *bytes, size_t size) {
 }
 
 static void test_a_malformed_batch_is_refused(void) {
-    CU_ASSERT(reads("\1\1\0\xe0\xe0\xe0\xe0\xe0\xe0\xe0\xe0", 11));
-    CU_ASSERT_FALSE(reads("\1\1\0\xe0\xe0\xe0\xe0\xe0\xe0\xe0\xe0\0", 12)); /* 65 inputs */
-    CU_ASSERT_FALSE(reads("\1\1\0", 3));                                    /* none */
-    CU_ASSERT_FALSE(reads("\1\1\0\1", 4));                                  /* cut short */
-    CU_ASSERT_FALSE(reads("\1\1\0\1\xff\xff\x7f", 7));                      /* beyond 16 bits */
+    const char full[] = "\1\1\0\xc0\xc0\xc0\xc0\xc0\xc0\xc0\xc0\xc0\xc0\xc0\xc0";
+    CU_ASSERT(reads(full, sizeof full - 1));
+    CU_ASSERT_FALSE(reads(full, sizeof full));         /* one input too many */
+    CU_ASSERT_FALSE(reads("\1\1\0", 3));               /* none */
+    CU_ASSERT_FALSE(reads("\1\1\0\1", 4));             /* cut short */
+    CU_ASSERT_FALSE(reads("\1\1\0\1\xff\xff\x7f", 7)); /* beyond 16 bits */
 }
 
 static void test_a_wish_keeps_its_heading_when_it_is_cut(void) {
-    cw_input input = cw_input_of((cw_vec3){3e300, 5, -4e300}, 0, 0, false);
+    cw_input input = cw_input_of((cw_vec3){3e300, 0, -4e300}, 0, 0, false);
     cw_vec3 wish = cw_input_wish(input, 10);
     CU_ASSERT(fabs(wish.x - 6) < 1e-3 && wish.y == 0 && fabs(wish.z + 8) < 1e-3);
     CU_ASSERT_DOUBLE_EQUAL(cw_vec3_length(cw_input_wish(input, 0)), CW_MAX_WISH_SPEED, 0.01);
@@ -126,10 +128,10 @@ static void test_a_fast_client_gains_no_time(void) {
 static void test_withheld_time_passes_anyway_and_cannot_be_used_later(void) {
     sender client = {0};
     for (int i = 0; i < 12; i++) {
-        tick(&client, 5, true);
+        tick(&client, 4, true);
     }
     CU_ASSERT(client.total.idles >= 35);
-    cw_input_plan burst = tick(&client, 4, false);
+    cw_input_plan burst = tick(&client, 0, false);
     CU_ASSERT(burst.runs <= 30 && burst.drops > 0);
 
     sender slow = {0};

@@ -83,6 +83,17 @@ class Client:
         """Moves its player, as a game would. The server may refuse."""
         self._world.move(self._index, *position)
 
+    def drive(
+        self, wishVelocity: Sequence[float], yaw: float = 0, pitch: float = 0, jump: bool = False
+    ) -> None:
+        """Moves its player by inputs. The wish holds until the next call; a jump is tried once."""
+        x, y, z = wishVelocity
+        self._world.drive(self._index, x, y, z, yaw, pitch, jump)
+
+    def shown_position(self, id: int) -> Any:
+        """Where it draws an entity now, or None if it does not hold it."""
+        return self._world.shown_position(self._index, id)
+
     def eval(self, expression: str) -> Any:
         return crossing.outcome_of(self._world.evaluate(self._index, expression))
 

@@ -1,0 +1,186 @@
+#include "common/driving/state.h"
+
+#include <float.h>
+
+enum {
+    TELEPORTS_MASK = 3,
+    IS_STEERED = 1 << 2,
+    HAS_DIRECTION = 1 << 3,
+    HAS_SCENE = 1 << 4,
+};
+
+/* How one number of a triple is written. */
+enum {
+    FORM_ZERO,
+    FORM_FLOAT,
+    FORM_DOUBLE,
+    FORM_BITS = 2,
+};
+
+/* Above every coordinate, size, speed and rate that a cell allows. */
+#define LARGEST_NUMBER 1e9
+
+static unsigned form_of(double value) {
+    if (value == 0) {
+        return FORM_ZERO;
+    }
+    return fabs(value) <= FLT_MAX && (float)value == value ? FORM_FLOAT : FORM_DOUBLE;
+}
+
+static void write_number(cw_buffer *out, double value) {
+    if (form_of(value) == FORM_FLOAT) {
+        uint32_t bits = 0;
+        memcpy(&bits, &(float){(float)value}, sizeof bits);
+        cw_write_fixed(out, bits, sizeof bits);
+    } else if (form_of(value) == FORM_DOUBLE) {
+        uint64_t bits = 0;
+        memcpy(&bits, &value, sizeof bits);
+        cw_write_fixed(out, bits, sizeof bits);
+    }
+}
+
+static void write_triple(cw_buffer *out, cw_vec3 triple) {
+    cw_write_u8(out, (uint8_t)(form_of(triple.x) | form_of(triple.y) << FORM_BITS |
+                               form_of(triple.z) << 2 * FORM_BITS));
+    write_number(out, triple.x);
+    write_number(out, triple.y);
+    write_number(out, triple.z);
+}
+
+static double read_number(cw_reader *reader, unsigned form) {
+    double value = form == FORM_ZERO ? 0 : NAN;
+    if (form == FORM_FLOAT) {
+        float narrow = 0;
+        memcpy(&narrow, &(uint32_t){(uint32_t)cw_read_fixed(reader, sizeof narrow)}, sizeof narrow);
+        value = narrow;
+    } else if (form == FORM_DOUBLE) {
+        memcpy(&value, &(uint64_t){cw_read_fixed(reader, sizeof value)}, sizeof value);
+    }
+    if (fabs(value) <= LARGEST_NUMBER) {
+        return value;
+    }
+    cw_reader_fail(reader);
+    return 0;
+}
+
+static cw_vec3 read_triple(cw_reader *reader) {
+    unsigned forms = cw_read_u8(reader);
+    cw_vec3 triple;
+    triple.x = read_number(reader, forms & 3);
+    triple.y = read_number(reader, forms >> FORM_BITS & 3);
+    triple.z = read_number(reader, forms >> 2 * FORM_BITS);
+    return triple;
+}
+
+static void write_box(cw_buffer *out, cw_bounds box) {
+    write_triple(out, box.mins);
+    write_triple(out, box.maxs);
+}
+
+static cw_bounds read_box(cw_reader *reader) {
+    cw_bounds box;
+    box.mins = read_triple(reader);
+    box.maxs = read_triple(reader);
+    return box;
+}
+
+static void write_obstacle(cw_buffer *out, const cw_obstacle *obstacle) {
+    cw_write_varint(out, obstacle->id);
+    cw_write_varint(out, obstacle->contents);
+    cw_write_varint(out, obstacle->model);
+    write_triple(out, obstacle->position);
+    if (!obstacle->model) {
+        write_box(out, obstacle->box);
+        return;
+    }
+    write_triple(out, obstacle->velocity);
+    write_triple(out, obstacle->angles);
+    write_triple(out, obstacle->spin);
+    write_triple(out, (cw_vec3){obstacle->seconds < LARGEST_NUMBER ? obstacle->seconds : 0, 0, 0});
+}
+
+static cw_obstacle read_obstacle(cw_reader *reader) {
+    cw_obstacle obstacle = {.seconds = INFINITY};
+    obstacle.id = cw_read_bounded(reader, INT32_MAX);
+    obstacle.contents = cw_read_bounded(reader, UINT32_MAX);
+    obstacle.model = cw_read_bounded(reader, INT32_MAX);
+    obstacle.position = read_triple(reader);
+    if (!obstacle.model) {
+        obstacle.box = read_box(reader);
+        return obstacle;
+    }
+    obstacle.velocity = read_triple(reader);
+    obstacle.angles = read_triple(reader);
+    obstacle.spin = read_triple(reader);
+    double seconds = read_triple(reader).x;
+    obstacle.seconds = seconds > 0 ? seconds : INFINITY;
+    return obstacle;
+}
+
+static void write_scene(cw_buffer *out, const cw_scene *scene) {
+    const cw_build *build = &scene->build;
+    cw_write_varint(out, scene->number);
+    cw_write_varint(out, scene->tick);
+    write_box(out, build->box);
+    cw_write_varint(out, build->mask);
+    write_triple(out, (cw_vec3){build->gravity, build->top_speed, build->jump_speed});
+    for (uint32_t i = 0; i < scene->count; i++) {
+        write_obstacle(out, &scene->obstacles[i]);
+    }
+}
+
+static void read_scene(cw_reader *reader, cw_scene *scene) {
+    cw_build *build = &scene->build;
+    scene->number = cw_read_bounded(reader, UINT32_MAX);
+    scene->tick = cw_read_bounded(reader, UINT32_MAX);
+    build->box = read_box(reader);
+    build->mask = cw_read_bounded(reader, UINT32_MAX);
+    cw_vec3 rates = read_triple(reader);
+    build->gravity = rates.x;
+    build->top_speed = rates.y;
+    build->jump_speed = rates.z;
+    for (scene->count = 0; reader->left && scene->count < CW_MAX_OBSTACLES; scene->count++) {
+        scene->obstacles[scene->count] = read_obstacle(reader);
+    }
+}
+
+void cw_walk_state_write(cw_buffer *out, const cw_walk_state *state, const cw_scene *scene) {
+    cw_write_u8(
+        out,
+        (uint8_t)((state->teleports & TELEPORTS_MASK) | (state->is_steered ? IS_STEERED : 0) |
+                  (state->has_direction ? HAS_DIRECTION : 0) | (state->has_scene ? HAS_SCENE : 0)));
+    cw_write_varint(out, state->last_input);
+    if (state->has_direction) {
+        write_triple(out, cw_angles_of(state->direction));
+    }
+    if (state->is_steered) {
+        cw_write_varint(out, state->space);
+        write_triple(out, state->position);
+        write_triple(out, state->velocity);
+    }
+    if (state->has_scene) {
+        write_scene(out, scene);
+    }
+}
+
+bool cw_walk_state_read(cw_bytes bytes, cw_walk_state *state, cw_scene *scene) {
+    cw_reader reader = cw_reader_of(bytes);
+    unsigned flags = cw_read_u8(&reader);
+    *state = (cw_walk_state){.teleports = flags & TELEPORTS_MASK,
+                             .is_steered = flags & IS_STEERED,
+                             .has_direction = flags & HAS_DIRECTION,
+                             .has_scene = flags & HAS_SCENE};
+    state->last_input = cw_read_bounded(&reader, UINT32_MAX);
+    if (state->has_direction) {
+        state->direction = cw_direction_of(read_triple(&reader));
+    }
+    if (state->is_steered) {
+        state->space = cw_read_bounded(&reader, UINT32_MAX);
+        state->position = read_triple(&reader);
+        state->velocity = read_triple(&reader);
+    }
+    if (state->has_scene) {
+        read_scene(&reader, scene);
+    }
+    return !reader.failed && !reader.left && cw_vec3_is_within(state->position, CW_MAX_COORDINATE);
+}

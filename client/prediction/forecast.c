@@ -2,7 +2,7 @@
 
 static bool trace_obstacle(const cw_forecast *forecast, uint32_t index, cw_trace *trace,
                            const cw_sweep *sweep) {
-    const cw_obstacle *obstacle = &forecast->scene.obstacles[index];
+    const cw_obstacle *obstacle = &forecast->vicinity.obstacles[index];
     if (obstacle->model) {
         return cw_trace_model(trace, sweep, forecast->collision, &forecast->placements[index]);
     }
@@ -16,9 +16,9 @@ static cw_trace trace_all(void *context, const cw_sweep *sweep) {
     if (forecast->collision) {
         cw_trace_model(&trace, sweep, forecast->collision, &(cw_placement){0});
     }
-    for (uint32_t i = 0; i < forecast->scene.count; i++) {
+    for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
         if (trace_obstacle(forecast, i, &trace, sweep)) {
-            trace.entity = forecast->scene.obstacles[i].id;
+            trace.entity = forecast->vicinity.obstacles[i].id;
         }
     }
     return trace;
@@ -31,8 +31,8 @@ static uint32_t liquid_at(void *context, cw_vec3 point) {
     }
     uint32_t liquid =
         cw_model_contents(forecast->collision, &(cw_placement){0}, point, CW_MASK_WATER);
-    for (uint32_t i = 0; i < forecast->scene.count; i++) {
-        if (forecast->scene.obstacles[i].model) {
+    for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
+        if (forecast->vicinity.obstacles[i].model) {
             liquid |= cw_model_contents(forecast->collision, &forecast->placements[i], point,
                                         CW_MASK_WATER);
         }
@@ -42,32 +42,33 @@ static uint32_t liquid_at(void *context, cw_vec3 point) {
 
 static cw_surroundings surroundings_of(cw_forecast *forecast) {
     cw_surroundings callbacks = {.context = forecast, .trace = trace_all, .liquid_at = liquid_at};
-    return cw_surroundings_for(&forecast->scene.build, callbacks);
+    return cw_surroundings_for(&forecast->vicinity.build, callbacks);
 }
 
 static void advance_obstacle(cw_forecast *forecast, uint32_t index, double seconds) {
-    cw_obstacle *obstacle = &forecast->scene.obstacles[index];
+    cw_obstacle *obstacle = &forecast->vicinity.obstacles[index];
     *obstacle = cw_obstacle_advanced(obstacle, seconds);
     forecast->placements[index] =
         cw_place_model(obstacle->model, obstacle->position, cw_direction_of(obstacle->angles));
     forecast->placements[index].contents = obstacle->contents;
 }
 
-void cw_forecast_start(cw_forecast *forecast, const cw_collision *collision, const cw_scene *scene,
-                       uint32_t tick, double tick_seconds, cw_vec3 position, cw_vec3 velocity) {
+void cw_forecast_start(cw_forecast *forecast, const cw_collision *collision,
+                       const cw_vicinity *vicinity, uint32_t tick, double tick_seconds,
+                       cw_vec3 position, cw_vec3 velocity) {
     *forecast = (cw_forecast){.collision = collision,
-                              .scene = *scene,
+                              .vicinity = *vicinity,
                               .walker = {.position = position, .velocity = velocity},
                               .tick_seconds = tick_seconds};
-    for (uint32_t i = 0; i < scene->count; i++) {
-        advance_obstacle(forecast, i, (tick - scene->tick) * tick_seconds);
+    for (uint32_t i = 0; i < vicinity->count; i++) {
+        advance_obstacle(forecast, i, (tick - vicinity->tick) * tick_seconds);
     }
     cw_surroundings around = surroundings_of(forecast);
     cw_walk_survey(&forecast->walker, &around);
 }
 
 static bool is_inside(const cw_forecast *forecast, uint32_t index) {
-    const cw_build *build = &forecast->scene.build;
+    const cw_build *build = &forecast->vicinity.build;
     cw_vec3 position = forecast->walker.position;
     cw_sweep sweep = {position, position, build->box, build->mask, false};
     cw_trace trace = cw_trace_clear(&sweep);
@@ -78,22 +79,22 @@ static bool is_inside(const cw_forecast *forecast, uint32_t index) {
 /* As on the server, movers take a whole tick's step after that tick's inputs. */
 static void move_obstacles(cw_forecast *forecast) {
     cw_walker *walker = &forecast->walker;
-    for (uint32_t i = 0; i < forecast->scene.count; i++) {
-        cw_obstacle before = forecast->scene.obstacles[i];
+    for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
+        cw_obstacle before = forecast->vicinity.obstacles[i];
         if (cw_vec3_is_zero(before.velocity) && cw_vec3_is_zero(before.spin)) {
             continue;
         }
         advance_obstacle(forecast, i, forecast->tick_seconds);
         if (walker->ground == before.id || is_inside(forecast, i)) {
             walker->position =
-                cw_obstacle_carry(&before, &forecast->scene.obstacles[i], walker->position);
+                cw_obstacle_carry(&before, &forecast->vicinity.obstacles[i], walker->position);
         }
     }
 }
 
 cw_vec3 cw_forecast_step(cw_forecast *forecast, cw_input input) {
     cw_vec3 before = forecast->walker.position;
-    cw_drive_step(&forecast->walker, input, &forecast->scene.build, surroundings_of(forecast));
+    cw_drive_step(&forecast->walker, input, &forecast->vicinity.build, surroundings_of(forecast));
     cw_vec3 way = cw_vec3_subtract(forecast->walker.position, before);
     forecast->into_tick += CW_INPUT_SECONDS;
     while (forecast->into_tick > forecast->tick_seconds - 1e-9) {

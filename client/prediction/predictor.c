@@ -38,7 +38,7 @@ void cw_predictor_notice_teleport(cw_predictor *predictor, uint8_t teleports) {
  * on the mover. In the air, the player keeps the lag that it left with. */
 static cw_vec3 target_position(cw_predictor *predictor, const cw_outlook *outlook) {
     const cw_walker *walker = &predictor->forecast.walker;
-    const cw_obstacle *ground = cw_scene_find(&predictor->forecast.scene, walker->ground);
+    const cw_obstacle *ground = cw_vicinity_find(&predictor->forecast.vicinity, walker->ground);
     cw_motion motion;
     if (ground && ground->model && outlook->shown_motion(outlook->context, ground->id, &motion)) {
         cw_obstacle drawn = {.position = motion.position, .angles = cw_angles_of(motion.direction)};
@@ -122,7 +122,7 @@ bool cw_predictor_write(cw_predictor *predictor, cw_buffer *out) {
     predictor->has_unsent = false;
     cw_input_batch batch = {.newest = predictor->newest,
                             .shown = predictor->newest_shown,
-                            .scene = predictor->scene.number,
+                            .vicinity = predictor->vicinity.number,
                             .teleports = predictor->teleports,
                             .count = count < CW_MAX_BATCH_INPUTS ? count : CW_MAX_BATCH_INPUTS};
     for (uint32_t age = 0; age < batch.count; age++) {
@@ -145,19 +145,19 @@ static void face(cw_predictor *predictor, cw_direction direction) {
 
 static bool can_predict(const cw_predictor *predictor, const cw_outlook *outlook,
                         const cw_walk_state *state) {
-    const cw_scene *scene = &predictor->scene;
-    for (uint32_t i = 0; i < scene->count; i++) {
-        if (scene->obstacles[i].model && scene->obstacles[i].model >= outlook->model_count) {
+    const cw_vicinity *vicinity = &predictor->vicinity;
+    for (uint32_t i = 0; i < vicinity->count; i++) {
+        if (vicinity->obstacles[i].model && vicinity->obstacles[i].model >= outlook->model_count) {
             return false;
         }
     }
-    return state->is_steered && scene->number && outlook->knows_level &&
+    return state->is_steered && vicinity->number && outlook->knows_level &&
            state->space == outlook->space;
 }
 
 static void replay(cw_predictor *predictor, const cw_outlook *outlook, const cw_walk_state *state,
                    uint32_t tick) {
-    cw_forecast_start(&predictor->forecast, outlook->collision, &predictor->scene, tick,
+    cw_forecast_start(&predictor->forecast, outlook->collision, &predictor->vicinity, tick,
                       outlook->tick_seconds, state->position, state->velocity);
     for (uint32_t number = predictor->settled; number != predictor->newest;) {
         cw_forecast_step(&predictor->forecast, predictor->history[++number % CW_INPUT_HISTORY]);
@@ -193,8 +193,8 @@ static void start(cw_predictor *predictor, const cw_outlook *outlook, const cw_w
 bool cw_predictor_take(cw_predictor *predictor, const cw_outlook *outlook, cw_bytes walk,
                        uint64_t sequence, uint32_t tick) {
     cw_walk_state state;
-    cw_scene scene;
-    if (!cw_walk_state_read(walk, &state, &scene) ||
+    cw_vicinity vicinity;
+    if (!cw_walk_state_read(walk, &state, &vicinity) ||
         cw_is_after(state.last_input, predictor->newest)) {
         return false;
     }
@@ -203,8 +203,8 @@ bool cw_predictor_take(cw_predictor *predictor, const cw_outlook *outlook, cw_by
     }
     predictor->sequence = sequence;
     predictor->settled = state.last_input;
-    if (state.has_scene) {
-        predictor->scene = scene;
+    if (state.has_vicinity) {
+        predictor->vicinity = vicinity;
     }
     bool has_teleported = state.teleports != predictor->teleports;
     predictor->teleports = state.teleports;

@@ -44,7 +44,7 @@ typedef struct cw_predictor {
     bool has_unsent;
 
     uint64_t sequence; /* of the packet that brought the newest state */
-    cw_scene scene;
+    cw_vicinity vicinity;
     uint8_t teleports;
 
     bool is_predicting;

@@ -1,1 +1,1 @@
-cw_library(cw_driving SOURCES scene.c state.c step.c USES cw_physics cw_wire)
+cw_library(cw_driving SOURCES state.c step.c vicinity.c USES cw_physics cw_wire)

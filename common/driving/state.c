@@ -6,7 +6,7 @@ enum {
     TELEPORTS_MASK = 3,
     IS_STEERED = 1 << 2,
     HAS_DIRECTION = 1 << 3,
-    HAS_SCENE = 1 << 4,
+    HAS_VICINITY = 1 << 4,
 };
 
 /* How one number of a triple is written. */
@@ -117,38 +117,39 @@ static cw_obstacle read_obstacle(cw_reader *reader) {
     return obstacle;
 }
 
-static void write_scene(cw_buffer *out, const cw_scene *scene) {
-    const cw_build *build = &scene->build;
-    cw_write_varint(out, scene->number);
-    cw_write_varint(out, scene->tick);
+static void write_vicinity(cw_buffer *out, const cw_vicinity *vicinity) {
+    const cw_build *build = &vicinity->build;
+    cw_write_varint(out, vicinity->number);
+    cw_write_varint(out, vicinity->tick);
     write_box(out, build->box);
     cw_write_varint(out, build->mask);
     write_triple(out, (cw_vec3){build->gravity, build->top_speed, build->jump_speed});
-    for (uint32_t i = 0; i < scene->count; i++) {
-        write_obstacle(out, &scene->obstacles[i]);
+    for (uint32_t i = 0; i < vicinity->count; i++) {
+        write_obstacle(out, &vicinity->obstacles[i]);
     }
 }
 
-static void read_scene(cw_reader *reader, cw_scene *scene) {
-    cw_build *build = &scene->build;
-    scene->number = cw_read_bounded(reader, UINT32_MAX);
-    scene->tick = cw_read_bounded(reader, UINT32_MAX);
+static void read_vicinity(cw_reader *reader, cw_vicinity *vicinity) {
+    cw_build *build = &vicinity->build;
+    vicinity->number = cw_read_bounded(reader, UINT32_MAX);
+    vicinity->tick = cw_read_bounded(reader, UINT32_MAX);
     build->box = read_box(reader);
     build->mask = cw_read_bounded(reader, UINT32_MAX);
     cw_vec3 rates = read_triple(reader);
     build->gravity = rates.x;
     build->top_speed = rates.y;
     build->jump_speed = rates.z;
-    for (scene->count = 0; reader->left && scene->count < CW_MAX_OBSTACLES; scene->count++) {
-        scene->obstacles[scene->count] = read_obstacle(reader);
+    for (vicinity->count = 0; reader->left && vicinity->count < CW_MAX_OBSTACLES;
+         vicinity->count++) {
+        vicinity->obstacles[vicinity->count] = read_obstacle(reader);
     }
 }
 
-void cw_walk_state_write(cw_buffer *out, const cw_walk_state *state, const cw_scene *scene) {
-    cw_write_u8(
-        out,
-        (uint8_t)((state->teleports & TELEPORTS_MASK) | (state->is_steered ? IS_STEERED : 0) |
-                  (state->has_direction ? HAS_DIRECTION : 0) | (state->has_scene ? HAS_SCENE : 0)));
+void cw_walk_state_write(cw_buffer *out, const cw_walk_state *state, const cw_vicinity *vicinity) {
+    cw_write_u8(out, (uint8_t)((state->teleports & TELEPORTS_MASK) |
+                               (state->is_steered ? IS_STEERED : 0) |
+                               (state->has_direction ? HAS_DIRECTION : 0) |
+                               (state->has_vicinity ? HAS_VICINITY : 0)));
     cw_write_varint(out, state->last_input);
     if (state->has_direction) {
         write_triple(out, cw_angles_of(state->direction));
@@ -158,18 +159,18 @@ void cw_walk_state_write(cw_buffer *out, const cw_walk_state *state, const cw_sc
         write_triple(out, state->position);
         write_triple(out, state->velocity);
     }
-    if (state->has_scene) {
-        write_scene(out, scene);
+    if (state->has_vicinity) {
+        write_vicinity(out, vicinity);
     }
 }
 
-bool cw_walk_state_read(cw_bytes bytes, cw_walk_state *state, cw_scene *scene) {
+bool cw_walk_state_read(cw_bytes bytes, cw_walk_state *state, cw_vicinity *vicinity) {
     cw_reader reader = cw_reader_of(bytes);
     unsigned flags = cw_read_u8(&reader);
     *state = (cw_walk_state){.teleports = flags & TELEPORTS_MASK,
                              .is_steered = flags & IS_STEERED,
                              .has_direction = flags & HAS_DIRECTION,
-                             .has_scene = flags & HAS_SCENE};
+                             .has_vicinity = flags & HAS_VICINITY};
     state->last_input = cw_read_bounded(&reader, UINT32_MAX);
     if (state->has_direction) {
         state->direction = cw_direction_of(read_triple(&reader));
@@ -179,8 +180,8 @@ bool cw_walk_state_read(cw_bytes bytes, cw_walk_state *state, cw_scene *scene) {
         state->position = read_triple(&reader);
         state->velocity = read_triple(&reader);
     }
-    if (state->has_scene) {
-        read_scene(&reader, scene);
+    if (state->has_vicinity) {
+        read_vicinity(&reader, vicinity);
     }
     return !reader.failed && !reader.left && cw_vec3_is_within(state->position, CW_MAX_COORDINATE);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/core/buffer.h"
-#include "common/driving/scene.h"
+#include "common/driving/vicinity.h"
 
 typedef struct cw_walk_state {
     uint32_t last_input; /* the number of the last that was run or dropped */
@@ -17,9 +17,9 @@ typedef struct cw_walk_state {
     bool has_direction;
     cw_direction direction;
     /* Until the client shows that it holds it. */
-    bool has_scene;
+    bool has_vicinity;
 } cw_walk_state;
 
-void cw_walk_state_write(cw_buffer *out, const cw_walk_state *state, const cw_scene *scene);
+void cw_walk_state_write(cw_buffer *out, const cw_walk_state *state, const cw_vicinity *vicinity);
 /* False if the bytes are malformed, or a number is beyond its limit. */
-bool cw_walk_state_read(cw_bytes bytes, cw_walk_state *state, cw_scene *scene);
+bool cw_walk_state_read(cw_bytes bytes, cw_walk_state *state, cw_vicinity *vicinity);

@@ -1,7 +1,7 @@
 /* What one input does. The server and the client both run this. */
 #pragma once
 
-#include "common/driving/scene.h"
+#include "common/driving/vicinity.h"
 #include "common/wire/inputs.h"
 
 /* `around` gives the callbacks; the rest of it comes from the build. */

@@ -67,7 +67,7 @@ static unsigned changed_fields(cw_input from, cw_input to) {
 void cw_input_batch_write(cw_buffer *out, const cw_input_batch *batch) {
     cw_write_varint(out, batch->newest);
     cw_write_varint(out, batch->shown);
-    cw_write_varint(out, (uint64_t)batch->scene << 2 | (batch->teleports & 3U));
+    cw_write_varint(out, (uint64_t)batch->vicinity << 2 | (batch->teleports & 3U));
     cw_input last = {0};
     for (uint32_t at = 0; at < batch->count;) {
         cw_input input = batch->inputs[at++];
@@ -114,7 +114,7 @@ bool cw_input_batch_read(cw_bytes bytes, cw_input_batch *batch) {
     batch->newest = cw_read_bounded(&reader, UINT32_MAX);
     batch->shown = cw_read_bounded(&reader, MOMENT_COUNT);
     uint64_t known = cw_read_varint(&reader);
-    batch->scene = (uint32_t)(known >> 2);
+    batch->vicinity = (uint32_t)(known >> 2);
     batch->teleports = known & 3;
     batch->count = 0;
     for (cw_input input = {0}; reader.left;) {

@@ -36,7 +36,7 @@ double cw_ticks_since(uint32_t moment, uint32_t tick);
 typedef struct cw_input_batch {
     uint32_t newest;   /* the last input's number */
     uint32_t shown;    /* the moment that the client was showing when it made that input */
-    uint32_t scene;    /* the number of the scene that it holds, or 0 */
+    uint32_t vicinity; /* the number of the vicinity that it holds, or 0 */
     uint8_t teleports; /* its player's, as in cw_motion.jumps */
     uint32_t count;    /* at least 1 */
     cw_input inputs[CW_MAX_BATCH_INPUTS];

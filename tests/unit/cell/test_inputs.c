@@ -21,7 +21,7 @@ static void test_a_batch_reads_as_it_was_written(void) {
     for (uint32_t round = 0; round < 2000; round++) {
         cw_input_batch sent = {.newest = (uint32_t)cw_random_next(&random),
                                .shown = cw_moment_of(round * 977.3),
-                               .scene = (uint32_t)cw_random_next(&random),
+                               .vicinity = (uint32_t)cw_random_next(&random),
                                .teleports = round & 3,
                                .count = 1 + round % CW_MAX_BATCH_INPUTS};
         for (uint32_t i = 0; i < sent.count; i++) {
@@ -33,7 +33,7 @@ static void test_a_batch_reads_as_it_was_written(void) {
         cw_input_batch got;
         bool is_same = cw_input_batch_read(cw_buffer_bytes(&bytes), &got) &&
                        got.newest == sent.newest && got.shown == sent.shown &&
-                       got.scene == sent.scene && got.teleports == sent.teleports &&
+                       got.vicinity == sent.vicinity && got.teleports == sent.teleports &&
                        got.count == sent.count;
         for (uint32_t i = 0; is_same && i < sent.count; i++) {
             is_same = are_same(got.inputs[i], sent.inputs[i]);

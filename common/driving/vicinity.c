@@ -1,4 +1,4 @@
-#include "common/driving/scene.h"
+#include "common/driving/vicinity.h"
 
 bool cw_builds_are_same(const cw_build *a, const cw_build *b) {
     return cw_vec3_is_same(a->box.mins, b->box.mins) && cw_vec3_is_same(a->box.maxs, b->box.maxs) &&
@@ -6,10 +6,10 @@ bool cw_builds_are_same(const cw_build *a, const cw_build *b) {
            a->jump_speed == b->jump_speed;
 }
 
-const cw_obstacle *cw_scene_find(const cw_scene *scene, uint32_t id) {
-    for (uint32_t i = 0; i < scene->count; i++) {
-        if (scene->obstacles[i].id == id) {
-            return &scene->obstacles[i];
+const cw_obstacle *cw_vicinity_find(const cw_vicinity *vicinity, uint32_t id) {
+    for (uint32_t i = 0; i < vicinity->count; i++) {
+        if (vicinity->obstacles[i].id == id) {
+            return &vicinity->obstacles[i];
         }
     }
     return NULL;

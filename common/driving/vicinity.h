@@ -25,17 +25,17 @@ typedef struct cw_obstacle {
     double seconds;       /* until its velocity ends; INFINITY for never */
 } cw_obstacle;
 
-typedef struct cw_scene {
+typedef struct cw_vicinity {
     uint32_t number; /* never 0 */
     uint32_t tick;   /* the one that the obstacles' places are for */
     cw_build build;
     uint32_t count;
     cw_obstacle obstacles[CW_MAX_OBSTACLES];
-} cw_scene;
+} cw_vicinity;
 
 bool cw_builds_are_same(const cw_build *a, const cw_build *b);
-/* NULL if the scene lacks it. */
-const cw_obstacle *cw_scene_find(const cw_scene *scene, uint32_t id);
+/* NULL if the vicinity lacks it. */
+const cw_obstacle *cw_vicinity_find(const cw_vicinity *vicinity, uint32_t id);
 
 cw_obstacle cw_obstacle_advanced(const cw_obstacle *obstacle, double seconds);
 /* Where a point that is fixed to an obstacle goes when that moves. */

@@ -1,6 +1,7 @@
 /* The inside of a cw_client, for the rest of the library and for its tests. */
 #pragma once
 
+#include "client/api/definitions.h"
 #include "client/connection/connection.h"
 #include "client/manager/manager.h"
 
@@ -49,7 +50,11 @@ bool cw_client_send_call(cw_client *client, int32_t id, uint32_t wire_index,
                          const cw_method *method, const cw_value *values);
 /* NULL, with the client's error set, unless a client may create entities of that type. */
 const cw_entity_type *cw_client_only_type(cw_client *client, const char *name);
-/* Takes one checked value for each slot, even if it fails and returns 0. */
+/* Takes one checked value for each slot, even if it fails and returns 0. `visual` is NULL, or
+ * checked. */
 int32_t cw_client_create_from_values(cw_client *client, const cw_entity_type *type,
-                                     const cw_pose *pose, cw_value *values);
+                                     const cw_pose *pose, const cw_visual *visual,
+                                     cw_value *values);
+bool cw_visual_check(const cw_visual *visual, cw_error *error);
+void cw_visual_apply(cw_manager *manager, cw_replica *replica, const cw_visual *visual);
 cw_pose cw_pose_of_motion(const cw_motion *motion);

@@ -138,7 +138,8 @@ int32_t cw_client_create_entity(cw_client *client, const char *type, const cw_po
         values[pairs.items[i].integer] = take(&pairs.items[i + 1]);
     }
     cw_value_free(&pairs);
-    int32_t id = cw_client_create_from_values(client, found, pose ? pose : &(cw_pose){0}, values);
+    int32_t id =
+        cw_client_create_from_values(client, found, pose ? pose : &(cw_pose){0}, NULL, values);
     free(values);
     return id;
 }

@@ -134,7 +134,8 @@ bool cw_client_move(cw_client *client, int32_t id, const cw_pose *pose) {
 }
 
 int32_t cw_client_create_from_values(cw_client *client, const cw_entity_type *type,
-                                     const cw_pose *pose, cw_value *values) {
+                                     const cw_pose *pose, const cw_visual *visual,
+                                     cw_value *values) {
     cw_motion motion;
     if (!read_pose(client, pose, &motion)) {
         for (uint32_t i = 0; i < cw_slot_count(type); i++) {
@@ -142,8 +143,15 @@ int32_t cw_client_create_from_values(cw_client *client, const cw_entity_type *ty
         }
         return 0;
     }
+    cw_replica *replica = cw_local_add(&client->manager, type, &motion, values, &client->error);
+    if (!replica) {
+        return 0;
+    }
+    if (visual) {
+        cw_visual_apply(&client->manager, replica, visual);
+    }
     cw_client_begin(client);
-    int32_t id = cw_manager_create(&client->manager, type, &motion, values, &client->error);
+    int32_t id = cw_local_start(&client->manager, replica);
     cw_client_end(client);
     return id;
 }

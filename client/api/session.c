@@ -60,13 +60,14 @@ static void send_datagram(void *context, cw_bytes datagram) {
 
 cw_client *cw_client_create(const cw_client_config *config) {
     cw_client *client = cw_alloc(1, sizeof *client);
-    client->manager = (cw_manager){.schema = config->definitions,
+    client->manager = (cw_manager){.schema = config->definitions->schema,
+                                   .levels = config->definitions->levels,
                                    .resources = config->resources,
                                    .listener = emit,
                                    .context = client};
     cw_connection_config *login = &client->login;
     *login = cw_connection_defaults();
-    login->schema = config->definitions;
+    login->schema = config->definitions->schema;
     login->name = cw_copy_string(config->name ? config->name : "");
     if (config->login_data_size) {
         login->data.data = (uint8_t *)cw_copy_bytes(config->login_data, config->login_data_size);
@@ -175,7 +176,7 @@ static bool start_session(cw_client *client, cw_socket *socket, cw_time now) {
     cw_socket_close(client->socket);
     client->connection = connection;
     client->socket = socket;
-    client->now = now;
+    client->now = client->manager.now = now;
     client->is_in_session = true;
     client->manager.clock = (cw_server_clock){0};
     client->manager.stats = (cw_client_stats){0};

@@ -73,3 +73,25 @@ void cw_pose_take(cw_manager *manager, cw_replica *replica, const cw_incoming *a
 bool cw_pose_board(cw_manager *manager, const cw_replica *rider, const cw_motion *motion);
 /* Stops an entity that is about to be cached, and sets its riders down. */
 void cw_pose_park(cw_manager *manager, cw_replica *replica, int64_t tick);
+
+/* ---- surroundings.c ---- */
+
+/* Follows cw_pose_take. Ends what belonged to the old space, and returns whether the level is new.
+ */
+bool cw_surroundings_take(cw_manager *manager, const cw_incoming *arrival, uint32_t old_space);
+/* Where the player is. False until there is one, with an area of interest. */
+bool cw_surroundings_eye(const cw_manager *manager, cw_vec3 *eye);
+void cw_surroundings_clear(cw_manager *manager);
+
+/* ---- temporary.c ---- */
+
+/* False for a malformed record. */
+bool cw_temporary_take(cw_manager *manager, const cw_incoming *arrival);
+
+/* ---- visual.c ---- */
+
+/* Starts its lifetime. */
+void cw_visual_enter(cw_manager *manager, cw_replica *replica);
+void cw_visual_remove(cw_manager *manager, cw_replica *replica);
+void cw_visuals_update(cw_manager *manager);
+void cw_visuals_end(cw_manager *manager);

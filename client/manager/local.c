@@ -25,22 +25,25 @@ static int32_t next_id(cw_manager *manager) {
     return manager->last_local_id;
 }
 
-int32_t cw_manager_create(cw_manager *manager, const cw_entity_type *type, const cw_motion *motion,
-                          cw_value *values, cw_error *error) {
+cw_replica *cw_local_add(cw_manager *manager, const cw_entity_type *type, const cw_motion *motion,
+                         cw_value *values, cw_error *error) {
     if (!may_create(manager, motion, error)) {
         for (uint32_t i = 0; i < cw_slot_count(type); i++) {
             cw_value_free(&values[i]);
         }
-        return 0;
+        return NULL;
     }
-    int32_t id = next_id(manager);
-    cw_replica *replica = cw_replica_add(manager, id, type);
+    cw_replica *replica = cw_replica_add(manager, next_id(manager), type);
     for (uint32_t i = 0; i < cw_slot_count(type); i++) {
         cw_replica_store(replica, i, values[i]);
     }
     cw_track_reset(&replica->track, (cw_track_point){.motion = *motion});
     cw_pose_board(manager, replica, motion);
+    return replica;
+}
 
+int32_t cw_local_start(cw_manager *manager, cw_replica *replica) {
+    int32_t id = replica->id;
     manager->creation_depth++;
     cw_replica_arrive(manager, replica, (cw_entry){0}, manager->clock.newest_tick);
     manager->creation_depth--;

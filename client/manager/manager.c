@@ -58,6 +58,9 @@ void cw_replica_remove(cw_manager *manager, cw_replica *replica) {
     for (uint32_t i = 0; i < cw_slot_count(replica->type); i++) {
         cw_value_free(&replica->slots[i].value);
     }
+    if (replica->visual) {
+        cw_visual_remove(manager, replica);
+    }
     cw_track_free(&replica->track);
     cw_id_map_free(&replica->riders);
     free(replica);
@@ -116,6 +119,10 @@ void cw_manager_clear(cw_manager *manager) {
     for (int list = 0; list < CW_LIST_COUNT; list++) {
         cw_array_free(&manager->lists[list]);
     }
+    cw_surroundings_clear(manager);
+    cw_array_free(&manager->visuals);
+    free(manager->temporaries.bits);
+    manager->temporaries = (cw_temporaries_seen){0};
     cw_id_map_free(&manager->places);
     cw_array_free(&manager->aliases);
     cw_array_free(&manager->refreshes);

@@ -2,6 +2,7 @@
  * Its listener may create and destroy client-only entities, but not apply, update or clear. */
 #pragma once
 
+#include "client/level/levels.h"
 #include "client/manager/markers.h"
 #include "client/manager/replica.h"
 #include "client/motion/server_clock.h"
@@ -18,6 +19,22 @@ enum {
     CW_MAX_CREATION_DEPTH = 32, /* client-only entities made by the entering of others */
 };
 
+#define CW_TEMPORARY_LIFETIME CW_SECOND
+#define CW_MAX_LIFETIME 1e9 /* seconds */
+/* Metres above or below the player within which a visual entity is never out of view. */
+#define CW_VISUAL_LEAST_HEIGHT 100.0
+
+typedef struct cw_visual_turn {
+    cw_time due; /* its next review or its end */
+    cw_replica *replica;
+} cw_visual_turn;
+
+/* Which of the last CW_TEMPORARY_WINDOW numbers have arrived. */
+typedef struct cw_temporaries_seen {
+    uint8_t *bits; /* NULL until one has */
+    uint32_t newest;
+} cw_temporaries_seen;
+
 typedef struct cw_alias {
     uint64_t sequence; /* 0 while it is unbound */
     int32_t id;
@@ -26,7 +43,8 @@ typedef struct cw_alias {
 typedef struct cw_player {
     int32_t id;
     uint32_t space, correction;
-    uint64_t sequence; /* of the packet that last set the three above */
+    uint64_t sequence;       /* of the packet that last set the three above */
+    uint64_t space_sequence; /* of the packet that last changed the space */
     bool has_own_motion;
     cw_motion own_motion; /* where the client put it */
 } cw_player;
@@ -37,9 +55,10 @@ typedef struct cw_loading_news {
     bool is_loading;
 } cw_loading_news;
 
-/* Zero it, and set the first four fields. */
+/* Zero it, and set the first five fields. */
 typedef struct cw_manager {
     const cw_schema *schema;
+    cw_levels *levels;
     cw_resources *resources; /* may be NULL */
     void (*listener)(void *context, const cw_event *event);
     void *context;
@@ -49,8 +68,16 @@ typedef struct cw_manager {
     bool is_halted; /* set it to skip the rest of a packet, before clearing */
     cw_client_stats stats;
     cw_server_clock clock;
+    cw_time now; /* of the last update or packet */
     cw_player player;
     cw_predictor *predictor; /* NULL until the player is first driven in this session */
+
+    cw_surroundings surroundings; /* it owns the level's name */
+    bool has_surroundings;
+    char *level_name;             /* that name made printable, or NULL */
+    const cw_loaded_level *level; /* NULL until something needs it */
+    CW_ARRAY(cw_visual_turn) visuals;
+    cw_temporaries_seen temporaries;
 
     CW_ARRAY(cw_replica *) lists[CW_LIST_COUNT];
     cw_id_map places; /* an id's list and index */
@@ -112,9 +139,25 @@ static inline bool cw_manager_is_predicting(const cw_manager *manager) {
     return manager->predictor && manager->predictor->is_predicting;
 }
 
-/* Makes a client-only entity. It takes one value for each slot, even if it fails and returns 0. */
-int32_t cw_manager_create(cw_manager *manager, const cw_entity_type *type, const cw_motion *motion,
-                          cw_value *values, cw_error *error);
+/* The player's level, which the first call reads. NULL if there is none, or after reporting why it
+ * cannot be had, which runs the listener. It lasts until CW_EVENT_LEVEL or the session's end. */
+const cw_level *cw_manager_load_level(cw_manager *manager);
+
+/* Makes a client-only entity, which the caller may then adjust, and must pass to cw_local_start.
+ * It takes one value for each slot, even if it fails and returns NULL. */
+cw_replica *cw_local_add(cw_manager *manager, const cw_entity_type *type, const cw_motion *motion,
+                         cw_value *values, cw_error *error);
+/* Runs its first events, which may destroy it. Returns its id. */
+int32_t cw_local_start(cw_manager *manager, cw_replica *replica);
 void cw_manager_destroy(cw_manager *manager, cw_replica *replica);
 /* Takes the value, and sends no event. */
 void cw_replica_store(cw_replica *replica, uint32_t slot, cw_value value);
+
+/* Makes a client-only entity visual, unless it is. The rest are only for one that is. */
+cw_visual_state *cw_visual_start(cw_manager *manager, cw_replica *replica);
+/* Now, and relative to its vehicle. */
+cw_motion cw_visual_motion(const cw_manager *manager, const cw_replica *replica);
+void cw_visual_restart(const cw_manager *manager, cw_replica *replica, cw_motion motion);
+/* Both use CW_NEVER for none. */
+void cw_visual_set_lifetime(cw_manager *manager, cw_replica *replica, cw_time lifetime);
+cw_time cw_visual_time_left(const cw_manager *manager, const cw_replica *replica);

@@ -33,6 +33,9 @@ static cw_motion motion_at(const cw_manager *manager, const cw_replica *replica,
     if (is_predicted(manager, replica)) {
         return cw_predictor_shown(manager->predictor);
     }
+    if (replica->visual) {
+        return in_world(manager, cw_visual_motion(manager, replica), tick, depth);
+    }
     if (has_own_motion(manager, replica)) {
         return in_world(manager, manager->player.own_motion, tick, depth);
     }
@@ -90,6 +93,9 @@ void cw_manager_place(cw_manager *manager, cw_replica *replica, cw_vec3 position
         if (manager->predictor) {
             cw_predictor_stop(manager->predictor);
         }
+    } else if (replica->visual) {
+        motion.velocity = cw_visual_motion(manager, replica).velocity;
+        cw_visual_restart(manager, replica, motion);
     } else {
         cw_track_reset(&replica->track, (cw_track_point){.motion = motion});
     }
@@ -112,6 +118,12 @@ static void set_down(cw_manager *manager, cw_replica *rider, uint32_t vehicle, i
         *own = at_rest(on_ground(manager, *own, tick));
     }
     cw_track_point last = cw_track_newest(&rider->track);
+    if (rider->visual && last.motion.vehicle == vehicle) {
+        cw_motion world = cw_manager_shown_motion(manager, rider);
+        world.vehicle = 0;
+        cw_visual_restart(manager, rider, world);
+        return;
+    }
     for (uint32_t i = 0; i < rider->track.count; i++) {
         cw_track_point *point = &rider->track.points[i];
         if (point->motion.vehicle == vehicle) {

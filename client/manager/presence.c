@@ -66,6 +66,9 @@ static void enter(cw_manager *manager, cw_replica *replica, int64_t tick) {
     cw_entry *entry = replica->entry;
     replica->entry = NULL;
     cw_replica_move(manager, replica, CW_LIST_ACTIVE);
+    if (replica->visual) {
+        cw_visual_enter(manager, replica);
+    }
     if (entry->loading_checks == CHECKS_UNTIL_SLOW) {
         cw_array_push(&manager->loading_news, (cw_loading_news){replica->id, false});
     }
@@ -187,12 +190,7 @@ static void notice_slow_loads(cw_manager *manager) {
     }
 }
 
-void cw_manager_update(cw_manager *manager, cw_time now) {
-    cw_server_clock_advance(&manager->clock, now);
-    cw_driving_update(manager);
-    if (!manager->resources) {
-        return;
-    }
+static void follow_loads(cw_manager *manager, cw_time now) {
     uint64_t loads = cw_resources_update(manager->resources);
     if (finish_preloads(manager) || loads != manager->loads_seen) {
         manager->loads_seen = loads;
@@ -201,6 +199,16 @@ void cw_manager_update(cw_manager *manager, cw_time now) {
     if (now >= manager->next_loading_check) {
         manager->next_loading_check = now + LOADING_CHECK_INTERVAL;
         notice_slow_loads(manager);
+    }
+}
+
+void cw_manager_update(cw_manager *manager, cw_time now) {
+    manager->now = now;
+    cw_server_clock_advance(&manager->clock, now);
+    cw_driving_update(manager);
+    cw_visuals_update(manager);
+    if (manager->resources) {
+        follow_loads(manager, now);
     }
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "client/include/cellwright/client.h"
+#include "client/motion/free_flight.h"
 #include "client/motion/track.h"
+#include "common/core/clock.h"
 #include "common/core/id_map.h"
 #include "common/schema/schema.h"
 
@@ -24,6 +26,17 @@ typedef struct cw_entry {
     uint8_t loading_checks; /* that found it pending, up to the one that reports it */
 } cw_entry;
 
+#define CW_NEVER INT64_MAX
+
+/* What only a visual entity needs. Its track holds the motion that it had at `started_at`. */
+typedef struct cw_visual_state {
+    cw_free_flight flight;
+    cw_time started_at, reviewed_at, next_review;
+    cw_time lifetime, ends_at; /* either may be CW_NEVER; it has no end until it has entered */
+    uint32_t place;            /* in the manager's `visuals` */
+    bool wants_updates, is_temporary;
+} cw_visual_state;
+
 typedef struct cw_replica {
     int32_t id;
     cw_entity_list list;
@@ -40,7 +53,8 @@ typedef struct cw_replica {
     /* A client-only entity that is destroyed during one of its own events goes after the event. */
     bool is_busy, is_doomed;
 
-    cw_entry *entry; /* while it is pending */
+    cw_entry *entry;         /* while it is pending */
+    cw_visual_state *visual; /* or NULL */
     cw_resource_array prerequisites;
     cw_id_map riders; /* a set of those that may be relative to it */
     cw_slot slots[];

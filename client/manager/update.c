@@ -89,6 +89,13 @@ static void announce_space(cw_manager *manager, const cw_replica *replica, uint3
     cw_manager_emit(manager, &event);
 }
 
+static void announce_level(cw_manager *manager, int64_t tick) {
+    cw_event event = cw_event_about(manager, NULL, CW_EVENT_LEVEL);
+    event.tick = (uint32_t)tick;
+    event.text = manager->level_name;
+    cw_manager_emit(manager, &event);
+}
+
 static void leave_marker(cw_manager *manager, const cw_incoming *arrival) {
     cw_marker marker = {.id = arrival->record.id};
     *(arrival->record.kind == CW_RECORD_LEAVE ? &marker.left : &marker.forgotten) =
@@ -116,6 +123,7 @@ static void apply_whole(cw_manager *manager, cw_replica *replica, cw_changes *ch
 
     take_values(manager, replica, changes, arrival);
     cw_pose_take(manager, replica, arrival);
+    bool is_new_level = cw_surroundings_take(manager, arrival, old_space);
     if (replica->list == CW_LIST_ACTIVE && changes->replica) {
         cw_changes_announce(changes, manager, arrival->tick);
     }
@@ -129,6 +137,9 @@ static void apply_whole(cw_manager *manager, cw_replica *replica, cw_changes *ch
                               .is_from_cache = record->kind == CW_RECORD_RETURN};
             cw_replica_arrive(manager, replica, entry, arrival->tick);
         }
+    }
+    if (is_new_level) {
+        announce_level(manager, arrival->tick);
     }
     cw_calls_take(manager, replica, record->calls, arrival->tick);
     if (sets_presence && takes_out_of_view(record)) {
@@ -223,7 +234,11 @@ static bool apply_each(cw_manager *manager, const Cw__Update *update, uint64_t s
         }
         arrival.bytes = (uint32_t)(before - reader.left);
         manager->stats.record_bytes += arrival.bytes;
-        apply_record(manager, &arrival);
+        if (arrival.record.kind != CW_RECORD_TEMPORARY) {
+            apply_record(manager, &arrival);
+        } else if (!cw_temporary_take(manager, &arrival)) {
+            count_bad_record(manager);
+        }
     }
     return true;
 }
@@ -251,6 +266,7 @@ static bool apply_fragments(cw_manager *manager, const Cw__Update *update, uint6
 
 bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, double tick_rate,
                       cw_time now) {
+    manager->now = now;
     manager->arena.limit = ARENA_LIMIT;
     const Cw__Update *update = cw_message_unpack(&cw__update__descriptor, payload, &manager->arena);
     if (update) {

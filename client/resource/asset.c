@@ -21,7 +21,7 @@ static bool climbs(const char *name) {
     return false;
 }
 
-bool cw_asset_name_check(const char *name, size_t size, cw_error *error) {
+bool cw_name_check(const char *name, size_t size, const char *folder_label, cw_error *error) {
     if (!size || size > CW_MAX_ASSET_NAME_SIZE) {
         return cw_fail(error, "a name has from 1 to %d bytes", CW_MAX_ASSET_NAME_SIZE);
     }
@@ -32,9 +32,13 @@ bool cw_asset_name_check(const char *name, size_t size, cw_error *error) {
         return cw_fail(error, "the name has a backslash; separate folders with /");
     }
     if (name[0] == '/' || name[1] == ':' || climbs(name)) {
-        return cw_fail(error, "the name escapes the assets folder");
+        return cw_fail(error, "the name escapes %s", folder_label);
     }
     return true;
+}
+
+bool cw_asset_name_check(const char *name, size_t size, cw_error *error) {
+    return cw_name_check(name, size, "the assets folder", error);
 }
 
 /* The caller frees it. */
@@ -105,16 +109,24 @@ static bool read_path(const char *path, size_t max_size, cw_buffer *out, cw_erro
     return is_read;
 }
 
-bool cw_asset_read(const char *folder, const char *name, size_t max_size, cw_buffer *out,
-                   cw_error *error) {
+char *cw_path_inside(const char *folder, const char *name, const char *folder_label,
+                     cw_error *error) {
     char *joined = cw_format("%s/%s", folder, name);
     char *path = real_path(joined, error);
     char *root = path ? real_path(folder, error) : NULL;
-    bool is_read =
-        root && (is_inside(path, root) ? read_path(path, max_size, out, error)
-                                       : cw_fail(error, "a link escapes the assets folder"));
+    if (!root || !(is_inside(path, root) || cw_fail(error, "a link escapes %s", folder_label))) {
+        free(path);
+        path = NULL;
+    }
     free(root);
-    free(path);
     free(joined);
+    return path;
+}
+
+bool cw_asset_read(const char *folder, const char *name, size_t max_size, cw_buffer *out,
+                   cw_error *error) {
+    char *path = cw_path_inside(folder, name, "the assets folder", error);
+    bool is_read = path && read_path(path, max_size, out, error);
+    free(path);
     return is_read;
 }

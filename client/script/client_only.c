@@ -35,9 +35,14 @@ static int32_t create_with(cw_scripted_client *scripted, const cw_entity_type *t
                            const cw_pose *pose, PyObject *given) {
     cw_value values = cw_value_of_items(CW_VALUE_LIST, type->property_count);
     int32_t id = 0;
-    if (take_properties(scripted->scripts, type, given, values.items)) {
+    cw_visual visual = {0};
+    int is_visual = take_properties(scripted->scripts, type, given, values.items)
+                        ? cw_visual_take_keywords(scripted->scripts->interpreter, given, &visual)
+                        : -1;
+    if (is_visual >= 0) {
         scripted->new_attributes = given;
-        id = cw_client_create_from_values(scripted->client, type, pose, values.items);
+        id = cw_client_create_from_values(scripted->client, type, pose, is_visual ? &visual : NULL,
+                                          values.items);
         scripted->new_attributes = NULL;
         values.count = 0;
         if (!id) {

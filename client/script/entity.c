@@ -10,14 +10,13 @@
 typedef enum part {
     POSITION,
     DIRECTION,
-    VELOCITY,
     ROLL,
     PITCH,
     YAW,
     VEHICLE,
 } part;
 
-static const part parts[] = {POSITION, DIRECTION, VELOCITY, ROLL, PITCH, YAW, VEHICLE};
+static const part parts[] = {POSITION, DIRECTION, ROLL, PITCH, YAW, VEHICLE};
 static const cw_role roles[] = {CW_ROLE_CELL, CW_ROLE_BASE};
 
 cw_client_entity *cw_client_entity_new(cw_scripted_client *owner, const cw_replica *replica) {
@@ -162,7 +161,7 @@ static bool read_pose(const cw_client_entity *self, cw_pose *pose) {
 }
 
 /* `entity.position.x = 1` moves an entity that can be moved. */
-static PyObject *vector_of(cw_client_entity *self, cw_vec3 value, const char *name) {
+PyObject *cw_client_entity_vector(cw_client_entity *self, cw_vec3 value, const char *name) {
     if (self->id > 0 && !is_player(self)) {
         return cw_vector3_new(self->module->interpreter, value);
     }
@@ -187,11 +186,10 @@ static PyObject *get_pose(PyObject *object, void *closure) {
     part wanted = *(const part *)closure;
     switch (wanted) {
     case POSITION:
-        return vector_of(self, vec3_of(pose.position), "position");
+        return cw_client_entity_vector(self, vec3_of(pose.position), "position");
     case DIRECTION:
-        return vector_of(self, (cw_vec3){pose.roll, pose.pitch, pose.yaw}, "direction");
-    case VELOCITY:
-        return cw_vector3_new(self->module->interpreter, vec3_of(pose.velocity));
+        return cw_client_entity_vector(self, (cw_vec3){pose.roll, pose.pitch, pose.yaw},
+                                       "direction");
     case VEHICLE:
         return cw_entity_object(self->owner, pose.vehicle);
     default:
@@ -304,7 +302,8 @@ static PyObject *get_remote(PyObject *object, void *closure) {
     if (!replica) {
         return NULL;
     }
-    bool is_there = replica->type->has_part[role] && (role == CW_ROLE_CELL || is_player(self));
+    bool is_there =
+        self->id > 0 && replica->type->has_part[role] && (role == CW_ROLE_CELL || is_player(self));
     return is_there ? cw_remote_new(self, role) : Py_NewRef(Py_None);
 }
 
@@ -359,6 +358,9 @@ static void deallocate(PyObject *object) {
     Py_DECREF(type);
 }
 
+#define VISUAL_ATTRIBUTE(name, part)                                                               \
+    { name, cw_visual_get_attribute, cw_visual_set_attribute, NULL, (void *)&cw_visual_parts[part] }
+
 static const PyGetSetDef attributes[] = {
     {"id", get_id, NULL, NULL, NULL},
     {"className", get_class_name, NULL, NULL, NULL},
@@ -367,7 +369,10 @@ static const PyGetSetDef attributes[] = {
     {"roll", get_pose, set_pose, NULL, (void *)&parts[ROLL]},
     {"pitch", get_pose, set_pose, NULL, (void *)&parts[PITCH]},
     {"yaw", get_pose, set_pose, NULL, (void *)&parts[YAW]},
-    {"velocity", get_pose, NULL, NULL, (void *)&parts[VELOCITY]},
+    VISUAL_ATTRIBUTE("velocity", 0),
+    VISUAL_ATTRIBUTE("acceleration", 1),
+    VISUAL_ATTRIBUTE("angularVelocity", 2),
+    VISUAL_ATTRIBUTE("lifetime", 3),
     {"vehicle", get_pose, NULL, "The entity that it rides, or None.", (void *)&parts[VEHICLE]},
     {"model", get_model, set_model, NULL, NULL},
     {"spaceID", get_space, NULL, NULL, NULL},

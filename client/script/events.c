@@ -281,7 +281,7 @@ static void run_method(cw_client_entity *entity, const cw_event *event) {
 /* The manager keeps the entity for as long as its event lasts. */
 static void tell_entity(cw_client_entity *entity, const cw_event *event) {
     const cw_manager *manager = &entity->owner->client->manager;
-    const cw_replica *replica = cw_manager_find(manager, entity->id);
+    cw_replica *replica = cw_manager_find(manager, entity->id);
     if (entity->id == manager->player.id && !entity->is_player) {
         become_player(entity, replica->type);
     }
@@ -290,7 +290,13 @@ static void tell_entity(cw_client_entity *entity, const cw_event *event) {
         prepare(entity);
         break;
     case CW_EVENT_ENTER:
+        cw_visual_ask_for_updates(entity, replica);
         enter_world(entity, replica);
+        break;
+    case CW_EVENT_UPDATE:
+        call(entity, &entity->class->hooks[CW_HOOK_UPDATE],
+             (PyObject *[]){PyFloat_FromDouble(event->seconds)}, 1, "",
+             cw_client_hook_name(CW_HOOK_UPDATE));
         break;
     case CW_EVENT_LEAVE:
         call_hook(entity, CW_HOOK_LEAVE_WORLD);
@@ -315,6 +321,9 @@ static void dispatch(cw_scripted_client *scripted, const cw_event *event) {
     } else if (event->kind == CW_EVENT_DISCONNECTED) {
         cw_call_main_hook(scripted, &scripts->on_disconnected, "onDisconnected",
                           PyUnicode_FromString(event->text));
+    } else if (event->kind == CW_EVENT_LEVEL) {
+        cw_call_main_hook(scripted, &scripts->on_level_changed, "onLevelChanged",
+                          Py_BuildValue("z", event->text));
     } else if (event->kind == CW_EVENT_FORGET) {
         forget(scripted, event->id);
     } else {

@@ -24,6 +24,7 @@ typedef enum cw_hook {
     CW_HOOK_LEAVE_WORLD,
     CW_HOOK_ENTER_SPACE,
     CW_HOOK_LEAVE_SPACE,
+    CW_HOOK_UPDATE,
     CW_HOOK_COUNT,
 } cw_hook;
 
@@ -47,7 +48,7 @@ struct cw_client_scripts {
     cw_scripts loaded;
     cw_converter converter;
     cw_client_class *classes, *player_classes; /* by type index */
-    cw_handler on_connected, on_disconnected, on_frame;
+    cw_handler on_connected, on_disconnected, on_frame, on_level_changed;
     PyObject *preloads; /* the list, once the modules have filled it */
 };
 
@@ -115,6 +116,8 @@ cw_client_entity *cw_client_entity_new(cw_scripted_client *owner, const cw_repli
 cw_replica *cw_client_entity_replica(const cw_client_entity *entity);
 /* Frees what a cached entity should not keep. */
 void cw_client_entity_release_resources(cw_client_entity *entity);
+/* A vector that assigns the attribute `name` when it is changed, if the entity can be moved. */
+PyObject *cw_client_entity_vector(cw_client_entity *self, cw_vec3 value, const char *name);
 /* These two raise if they return false. */
 PyObject *cw_client_entity_drive(PyObject *object, PyObject *arguments, PyObject *keywords);
 bool cw_pose_read_position(const cw_client_module *module, PyObject *object, cw_pose *pose);
@@ -154,6 +157,26 @@ void cw_models_report_failures(cw_scripted_client *scripted);
 
 extern const PyType_Spec cw_remote_spec;
 PyObject *cw_remote_new(cw_client_entity *entity, cw_role role);
+
+/* ---- visual.c ---- */
+
+enum {
+    CW_VISUAL_PART_COUNT = 4
+};
+
+typedef struct cw_visual_part {
+    const char *name;
+    size_t offset; /* in a cw_visual */
+} cw_visual_part;
+
+/* Velocity, acceleration, angular velocity and lifetime: the closures of the next two. */
+extern const cw_visual_part cw_visual_parts[CW_VISUAL_PART_COUNT];
+PyObject *cw_visual_get_attribute(PyObject *object, void *closure);
+int cw_visual_set_attribute(PyObject *object, PyObject *value, void *closure);
+/* Moves those four out of a dict. 1 if it had any, 0 if not, or -1 with an exception set. */
+int cw_visual_take_keywords(cw_interpreter *interpreter, PyObject *given, cw_visual *visual);
+/* If it is visual, and its class has `onVisualUpdate`. */
+void cw_visual_ask_for_updates(const cw_client_entity *entity, cw_replica *replica);
 
 /* ---- client_only.c and timers.c: the module's functions ---- */
 

@@ -71,6 +71,12 @@ static PyObject *get_login_name(PyObject *module, PyObject *unused) {
     return scripted ? PyUnicode_FromString(scripted->client->login.name) : NULL;
 }
 
+static PyObject *get_level(PyObject *module, PyObject *unused) {
+    (void)unused;
+    cw_scripted_client *scripted = cw_current_client(PyModule_GetState(module));
+    return scripted ? Py_BuildValue("z", cw_client_level(scripted->client)) : NULL;
+}
+
 static PyObject *disconnect(PyObject *module, PyObject *unused) {
     (void)unused;
     cw_scripted_client *scripted = cw_current_client(PyModule_GetState(module));
@@ -88,6 +94,7 @@ static const PyMethodDef functions[] = {
     {"time", get_time, METH_NOARGS, "Seconds since this client started."},
     {"serverTime", get_server_time, METH_NOARGS, "The cell's time(), as its packets show it."},
     {"loginName", get_login_name, METH_NOARGS, "The name that this client logs in with."},
+    {"level", get_level, METH_NOARGS, "The name of the level that the player is in, or None."},
     {"disconnect", disconnect, METH_NOARGS, "Logs out, once the running callback has returned."},
     {"callback", cw_py_callback, METH_VARARGS,
      "callback(seconds, function): calls it once, and returns an id."},

@@ -38,6 +38,7 @@ static bool load(cw_client_scripts *scripts, cw_problems *problems) {
     scripts->on_connected = cw_handler_find(interpreter, main, "onConnected");
     scripts->on_disconnected = cw_handler_find(interpreter, main, "onDisconnected");
     scripts->on_frame = cw_handler_find(interpreter, main, "onFrame");
+    scripts->on_level_changed = cw_handler_find(interpreter, main, "onLevelChanged");
     return cw_client_classes_load(scripts, problems);
 }
 
@@ -65,6 +66,7 @@ void cw_client_scripts_free(cw_client_scripts *scripts) {
     cw_handler_free(&scripts->on_connected);
     cw_handler_free(&scripts->on_disconnected);
     cw_handler_free(&scripts->on_frame);
+    cw_handler_free(&scripts->on_level_changed);
     Py_CLEAR(scripts->preloads);
     cw_scripts_free(&scripts->loaded);
     cw_interpreter_leave(previous);

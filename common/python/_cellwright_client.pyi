@@ -1,8 +1,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, final, overload
 
-from _cellwright_core import Vector3
-
 __all__ = [
     "Entity",
     "Model",
@@ -15,6 +13,7 @@ __all__ = [
     "disconnect",
     "entities",
     "entity",
+    "level",
     "loginName",
     "player",
     "serverTime",
@@ -46,13 +45,15 @@ class Entity:
     roll: float
     pitch: float
     yaw: float
+    velocity: Any
+    acceleration: Any
+    angularVelocity: Any
+    lifetime: float | None
     model: Any
     @property
     def id(self) -> int: ...
     @property
     def className(self) -> str: ...
-    @property
-    def velocity(self) -> Vector3: ...
     @property
     def vehicle(self) -> Entity | None: ...
     @property
@@ -93,6 +94,7 @@ def player() -> Entity | None: ...
 def entity(id: int, lookInCache: bool = False) -> Entity | None: ...
 def time() -> float: ...
 def serverTime() -> float: ...
+def level() -> str | None: ...
 def loginName() -> str: ...
 def disconnect() -> None: ...
 def callback(seconds: float, function: Callable[[], object], /) -> int: ...

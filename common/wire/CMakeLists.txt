@@ -30,4 +30,5 @@ cw_library(cw_wire
     parcel_sender.c
     receipts.c
     seal.c
+    surroundings.c
   USES cw_core PkgConfig::protobuf PkgConfig::sodium PkgConfig::uv)

@@ -1,5 +1,7 @@
 #include "common/wire/record.h"
 
+#include "common/wire/surroundings.h"
+
 enum {
     KIND_MASK = 7,
     HAS_OWNER = 1 << 3,
@@ -13,6 +15,10 @@ static bool has_alias(cw_record_kind kind) {
     return kind <= CW_RECORD_RETURN;
 }
 
+static bool has_type(cw_record_kind kind) {
+    return kind == CW_RECORD_ENTER || kind == CW_RECORD_TEMPORARY;
+}
+
 static uint8_t flags_of(const cw_record *record) {
     return (uint8_t)(record->kind | (record->has_owner ? HAS_OWNER : 0) |
                      (record->has_motion ? HAS_MOTION : 0) | (record->has_values ? HAS_VALUES : 0) |
@@ -22,17 +28,22 @@ static uint8_t flags_of(const cw_record *record) {
 
 void cw_record_write(cw_buffer *out, const cw_record *record, cw_anchor anchor) {
     cw_write_u8(out, flags_of(record));
-    if (record->kind != CW_RECORD_UPDATE) {
+    if (record->kind == CW_RECORD_TEMPORARY) {
+        cw_write_varint(out, record->number);
+    } else if (record->kind != CW_RECORD_UPDATE) {
         cw_write_varint(out, record->id);
     }
     if (has_alias(record->kind)) {
         cw_write_varint(out, record->alias);
     }
-    if (record->kind == CW_RECORD_ENTER) {
+    if (has_type(record->kind)) {
         cw_write_varint(out, record->wire_type);
     }
     if (record->has_owner) {
-        cw_write_varint(out, record->space);
+        cw_write_varint(out, (uint64_t)record->space << 1 | (record->surroundings.size > 0));
+        if (record->surroundings.size) {
+            cw_write_sized(out, record->surroundings);
+        }
         cw_write_varint(out, record->correction);
     }
     if (record->has_motion) {
@@ -52,12 +63,14 @@ void cw_record_write(cw_buffer *out, const cw_record *record, cw_anchor anchor) 
 }
 
 static void read_subject(cw_reader *reader, cw_record *record, unsigned kind) {
-    if (kind > CW_RECORD_DESTROY) {
+    if (kind > CW_RECORD_TEMPORARY) {
         cw_reader_fail(reader);
         return;
     }
     record->kind = (cw_record_kind)kind;
-    if (record->kind != CW_RECORD_UPDATE) {
+    if (record->kind == CW_RECORD_TEMPORARY) {
+        record->number = cw_read_bounded(reader, UINT32_MAX);
+    } else if (record->kind != CW_RECORD_UPDATE) {
         record->id = cw_read_bounded(reader, INT32_MAX);
         if (!record->id) {
             cw_reader_fail(reader);
@@ -66,8 +79,19 @@ static void read_subject(cw_reader *reader, cw_record *record, unsigned kind) {
     if (has_alias(record->kind)) {
         record->alias = cw_read_bounded(reader, CW_MAX_ALIAS);
     }
-    if (record->kind == CW_RECORD_ENTER) {
+    if (has_type(record->kind)) {
         record->wire_type = cw_read_bounded(reader, UINT32_MAX);
+    }
+}
+
+static void read_space(cw_reader *reader, cw_record *record) {
+    uint32_t head = cw_read_bounded(reader, UINT32_MAX);
+    record->space = head >> 1;
+    if (head & 1) {
+        record->surroundings = cw_read_sized(reader);
+        if (!cw_surroundings_read(record->surroundings, &(cw_surroundings){0})) {
+            cw_reader_fail(reader);
+        }
     }
 }
 
@@ -81,7 +105,7 @@ cw_record cw_record_read(cw_reader *reader, cw_anchor anchor) {
     };
     read_subject(reader, &record, flags & KIND_MASK);
     if (record.has_owner) {
-        record.space = cw_read_bounded(reader, UINT32_MAX);
+        read_space(reader, &record);
         record.correction = cw_read_bounded(reader, UINT32_MAX);
     }
     if (record.has_motion) {

@@ -6,25 +6,29 @@
 
 enum {
     CW_MAX_ALIAS = (1 << 20) - 1,
+    /* The temporaries that a client may still be sent have numbers less than this far apart. */
+    CW_TEMPORARY_WINDOW = 1 << 14,
 };
 
 typedef enum cw_record_kind {
-    CW_RECORD_UPDATE,  /* alias */
-    CW_RECORD_ENTER,   /* id, alias, wire_type: its values need no baseline */
-    CW_RECORD_RETURN,  /* id, alias: its values are the changes to a cached entity */
-    CW_RECORD_LEAVE,   /* id: cache it */
-    CW_RECORD_DROP,    /* id: forget it */
-    CW_RECORD_DESTROY, /* id: forget it, for it is gone */
+    CW_RECORD_UPDATE,    /* alias */
+    CW_RECORD_ENTER,     /* id, alias, wire_type: its values need no baseline */
+    CW_RECORD_RETURN,    /* id, alias: its values are the changes to a cached entity */
+    CW_RECORD_LEAVE,     /* id: cache it */
+    CW_RECORD_DROP,      /* id: forget it */
+    CW_RECORD_DESTROY,   /* id: forget it, for it is gone */
+    CW_RECORD_TEMPORARY, /* number, wire_type: an entity that this record is all there is of */
 } cw_record_kind;
 
 typedef struct cw_record {
     cw_record_kind kind;
-    uint32_t id, alias, wire_type;
+    uint32_t id, alias, wire_type, number;
 
     /* Only about the client's own player, and whenever such a record has a motion. */
     bool has_owner;
     uint32_t space;
-    uint32_t correction; /* changes whenever the server overrules the client's moves */
+    uint32_t correction;   /* changes whenever the server overrules the client's moves */
+    cw_bytes surroundings; /* an encoded cw_surroundings, or empty if they are as before */
 
     bool has_motion;
     cw_motion motion;                      /* when read */

@@ -9,6 +9,7 @@ cw_library(cw_cell
     pool.c
     requests.c
     spaces.c
+    temporaries.c
     timers.c
     traps.c
     vehicles.c

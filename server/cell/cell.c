@@ -47,6 +47,8 @@ void cw_cell_destroy(cw_cell *cell) {
         }
         cw_release_graves(cell, cell->graves.count);
     }
+    cw_show_temporaries(cell);
+    cw_array_free(&cell->temporaries);
     cw_replicator_destroy(cell->replicator);
     cw_interest_destroy(cell->interest);
     if (cell->afar) {
@@ -88,6 +90,7 @@ void cw_cell_tick(cw_cell *cell) {
     cw_announce_sightings(cell);
     cw_release_graves(cell, announced_graves);
 
+    cw_show_temporaries(cell);
     cw_replicate(cell->replicator, cell->tick);
 }
 

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "server/cell/cell.h"
+#include "server/witness/temporary.h"
 
 enum {
     CW_MAX_TIMERS = 10000, /* for each entity */
     CW_MAX_TRAPS = 64,     /* for each entity */
     CW_MAX_RIDE_DEPTH = 8,
+    CW_MAX_TEMPORARIES_PER_TICK = 65536,
 };
 
 typedef struct cw_handle {
@@ -63,6 +65,9 @@ cw_entity *cw_cell_entity_in(const cw_cell *cell, uint32_t slot);
 /* NULL if only the players' slots are left. The caller gives it its script. */
 cw_entity *cw_cell_spawn(cw_cell *cell, const cw_entity_type *type, uint32_t space,
                          cw_vec3 position, cw_direction direction, cw_error *error);
+/* Takes the temporary, even if it fails. It goes to the players in range as this tick ends. */
+bool cw_cell_spawn_temporary(cw_cell *cell, cw_temporary *temporary, uint32_t space,
+                             cw_vec3 position, uint32_t layers, cw_error *error);
 /* Runs its hooks, and frees its slot. Its script is released at the end of a tick. */
 void cw_entity_destroy(cw_cell *cell, cw_entity *entity);
 /* The same without CW_HOOK_DESTROY, for an entity whose script never started. */

@@ -63,6 +63,13 @@ typedef struct cw_wheel {
     CW_ARRAY(cw_due_timer) due;
 } cw_wheel;
 
+typedef struct cw_new_temporary {
+    cw_temporary *temporary;
+    double x, z;
+    uint32_t space, layers;
+    uint32_t order; /* its index in the cell's `temporaries` */
+} cw_new_temporary;
+
 struct cw_cell {
     cw_cell_config config;
     const cw_settings *settings;
@@ -87,7 +94,8 @@ struct cw_cell {
     /* The same geometry with the roles swapped: entities with an appeal radius watch for players.
      * NULL until there is one. */
     cw_interest *afar;
-    cw_entity_array landmarks; /* always relevant */
+    cw_entity_array landmarks;              /* always relevant */
+    CW_ARRAY(cw_new_temporary) temporaries; /* of this tick */
     cw_replicator *replicator;
 
     CW_ARRAY(cw_seat *) seats;
@@ -151,6 +159,9 @@ void cw_move_entities(cw_cell *cell);
 /* vehicles.c */
 void cw_vehicles_remove(cw_cell *cell, cw_entity *entity);
 
+/* temporaries.c */
+void cw_show_temporaries(cw_cell *cell);
+
 /* timers.c */
 void cw_wheel_init(cw_wheel *wheel);
 void cw_wheel_free(cw_wheel *wheel);
@@ -166,6 +177,8 @@ void cw_traps_remove(cw_cell *cell, cw_entity *entity);
 void cw_run_traps(cw_cell *cell);
 
 /* visibility.c */
+/* Tells a player's client its area of interest and its level, if either has changed. */
+void cw_tell_surroundings(cw_cell *cell, const cw_entity *player);
 void cw_visibility_seat(cw_cell *cell, cw_entity *player);
 void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space);
 void cw_visibility_remove(cw_cell *cell, cw_entity *entity);

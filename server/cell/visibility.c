@@ -88,10 +88,27 @@ void cw_entity_set_always_relevant(cw_cell *cell, cw_entity *entity, bool is_rel
     }
 }
 
+void cw_tell_surroundings(cw_cell *cell, const cw_entity *player) {
+    const cw_seat *seat = player->seat;
+    cw_surroundings surroundings = {.radius = seat->radius, .margin = seat->margin};
+    const cw_level *level = cw_cell_space_level(cell, player->replica->space);
+    if (level) {
+        const char *name = cw_cell_space_level_name(cell, player->replica->space);
+        surroundings.level =
+            (cw_bytes){(const uint8_t *)name, strnlen(name, CW_MAX_LEVEL_NAME_SIZE)};
+        memcpy(surroundings.digest, level->digest, sizeof level->digest);
+        surroundings.options = (cw_level_options){level->units_per_metre, level->game};
+        surroundings.skill = cell->settings->skill;
+        surroundings.is_deathmatch = cell->settings->deathmatch;
+    }
+    cw_witness_set_surroundings(seat->witness, &surroundings);
+}
+
 void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin) {
     player->seat->radius = radius;
     player->seat->margin = margin;
     cw_interest_watch(cell->interest, player->slot, radius, margin);
+    cw_tell_surroundings(cell, player);
 }
 
 void cw_visibility_seat(cw_cell *cell, cw_entity *player) {
@@ -115,6 +132,7 @@ void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space
     }
     if (entity->seat) {
         show_landmarks_to(cell, entity);
+        cw_tell_surroundings(cell, entity);
     }
 }
 

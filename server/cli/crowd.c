@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/resource.h>
 
+#include "client/api/definitions.h"
 #include "common/core/clock.h"
 #include "common/wire/protocol.h"
 
@@ -25,6 +26,7 @@ typedef struct member {
 
 struct cw_crowd {
     cw_crowd_config config;
+    cw_definitions *definitions;
     cw_resources *resources;
     uv_timer_t timer;
     uint32_t turn, turn_count;
@@ -150,7 +152,7 @@ static void create_client(cw_crowd *crowd, uint32_t index) {
     member *self = &crowd->members[index];
     char *name =
         config->is_numbered ? cw_format("%s%u", config->name, index) : cw_copy_string(config->name);
-    self->client = cw_client_create(&(cw_client_config){.definitions = config->schema,
+    self->client = cw_client_create(&(cw_client_config){.definitions = crowd->definitions,
                                                         .resources = crowd->resources,
                                                         .name = name,
                                                         .server_key = config->server_key});
@@ -165,6 +167,7 @@ static void create_client(cw_crowd *crowd, uint32_t index) {
 
 static bool open_members(cw_crowd *crowd, cw_error *error) {
     const cw_crowd_config *config = &crowd->config;
+    crowd->definitions = cw_definitions_of_schema(config->schema, config->level);
     crowd->resources = cw_resources_create(&(cw_resources_config){.folder = config->assets});
     if (!crowd->resources) {
         return cw_fail(error, "cannot start the loading thread");
@@ -241,5 +244,6 @@ void cw_crowd_free(cw_crowd *crowd) {
         uv_close((uv_handle_t *)&crowd->members[i].socket, on_socket_closed);
     }
     cw_resources_destroy(crowd->resources);
+    cw_definitions_free(crowd->definitions);
     uv_close((uv_handle_t *)&crowd->timer, on_timer_closed);
 }

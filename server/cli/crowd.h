@@ -14,6 +14,7 @@ typedef struct cw_crowd_config {
     uv_loop_t *loop;
     const cw_schema *schema;
     const char *assets;
+    const char *level; /* the world's own setting, or NULL */
     /* Both are NULL for clients that only listen. The loop's owner may release the GIL. */
     cw_client_scripts *scripts;
     cw_host *host;

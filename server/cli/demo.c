@@ -167,6 +167,7 @@ static void start_crowd(demo *self) {
         .loop = &server->loop,
         .schema = self->world.schema,
         .assets = self->world.settings.assets,
+        .level = self->world.settings.level,
         .scripts = self->scripts,
         .host = self->world.host,
         .server = cw_udp_address(server->udp),

@@ -129,6 +129,7 @@ static int run_crowd(cw_visit *visit, cw_host *host, cw_crowd_config config) {
 static int run_in_world(cw_visit *visit, cw_world *world, cw_crowd_config config) {
     config.schema = world->schema;
     config.assets = world->settings.assets;
+    config.level = world->settings.level;
     if (!visit->has_no_scripts) {
         cw_problems problems = {0};
         config.host = world->host;

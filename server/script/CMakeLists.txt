@@ -12,4 +12,5 @@ cw_library(cw_cell_script
     property.c
     remote.c
     runtime.c
+    temporary.c
   USES cw_cell cw_script)

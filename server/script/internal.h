@@ -74,7 +74,20 @@ typedef struct cw_self {
     cw_interpreter *interpreter;
 } cw_self;
 
+typedef struct cw_spawn_request {
+    const cw_entity_type *type;
+    cw_vec3 position;
+    cw_direction direction;
+    uint32_t space;
+} cw_spawn_request;
+
+/* temporary.c */
+PyObject *cw_py_spawn_temporary(PyObject *module, PyObject *arguments, PyObject *keywords);
+
 /* module.c */
+/* Moves spawn's own keywords out of `attributes`, and reads them with the positional arguments. */
+bool cw_read_spawn(const cw_runtime *runtime, const char *format, PyObject *arguments,
+                   PyObject *attributes, cw_spawn_request *request);
 cw_module_state *cw_state_of_type(PyTypeObject *type);
 /* Raises RuntimeError if no world is running. */
 cw_runtime *cw_running(const cw_module_state *state);

@@ -49,16 +49,8 @@ bool cw_space_from_python(const cw_runtime *runtime, PyObject *object, uint32_t 
     return cw_require_space(runtime, id);
 }
 
-typedef struct spawn_request {
-    const cw_entity_type *type;
-    cw_vec3 position;
-    cw_direction direction;
-    uint32_t space;
-} spawn_request;
-
-/* Moves spawn's own keywords out of `attributes`, and reads them with the positional arguments. */
-static bool read_spawn(const cw_runtime *runtime, PyObject *arguments, PyObject *attributes,
-                       spawn_request *request) {
+bool cw_read_spawn(const cw_runtime *runtime, const char *format, PyObject *arguments,
+                   PyObject *attributes, cw_spawn_request *request) {
     char *names[] = {"type", "position", "direction", "space", NULL};
     PyObject *own = PyDict_New();
     /* A property may be called `type`, so a name that has its place already is not taken. */
@@ -74,11 +66,11 @@ static bool read_spawn(const cw_runtime *runtime, PyObject *arguments, PyObject 
     PyObject *direction = Py_None;
     PyObject *space = Py_None;
     const cw_interpreter *interpreter = runtime->interpreter;
-    *request = (spawn_request){.space = CW_DEFAULT_SPACE};
+    *request = (cw_spawn_request){.space = CW_DEFAULT_SPACE};
     bool is_ok =
         own &&
-        PyArg_ParseTupleAndKeywords(arguments, own, "OO|OO:spawn", names, &type, &position,
-                                    &direction, &space) &&
+        PyArg_ParseTupleAndKeywords(arguments, own, format, names, &type, &position, &direction,
+                                    &space) &&
         (request->type = cw_type_from_python(runtime, type)) &&
         cw_position_from_python(interpreter, position, &request->position) &&
         (direction == Py_None ||
@@ -88,7 +80,7 @@ static bool read_spawn(const cw_runtime *runtime, PyObject *arguments, PyObject 
     return is_ok;
 }
 
-static PyObject *create_entity(cw_runtime *runtime, const spawn_request *request,
+static PyObject *create_entity(cw_runtime *runtime, const cw_spawn_request *request,
                                PyObject *attributes) {
     PyObject *spawn_error = runtime->interpreter->core->spawn_error;
     if (!runtime->classes[request->type->index].object) {
@@ -116,10 +108,11 @@ static PyObject *create_entity(cw_runtime *runtime, const spawn_request *request
 static PyObject *spawn(PyObject *module, PyObject *arguments, PyObject *keywords) {
     cw_runtime *runtime = cw_running(PyModule_GetState(module));
     PyObject *attributes = !runtime ? NULL : keywords ? PyDict_Copy(keywords) : PyDict_New();
-    spawn_request request;
-    PyObject *object = attributes && read_spawn(runtime, arguments, attributes, &request)
-                           ? create_entity(runtime, &request, attributes)
-                           : NULL;
+    cw_spawn_request request;
+    PyObject *object =
+        attributes && cw_read_spawn(runtime, "OO|OO:spawn", arguments, attributes, &request)
+            ? create_entity(runtime, &request, attributes)
+            : NULL;
     Py_XDECREF(attributes);
     return object;
 }
@@ -238,6 +231,7 @@ static PyObject *why(PyObject *module, PyObject *arguments, PyObject *keywords) 
 
 static const PyMethodDef functions[] = {
     {"spawn", CW_PY_FUNCTION(spawn), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"spawnTemporary", CW_PY_FUNCTION(cw_py_spawn_temporary), METH_VARARGS | METH_KEYWORDS, NULL},
     {"find", CW_PY_FUNCTION(find), METH_VARARGS | METH_KEYWORDS, NULL},
     {"time", get_time, METH_NOARGS, NULL},
     {"createSpace", create_space, METH_NOARGS, NULL},

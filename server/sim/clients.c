@@ -64,7 +64,7 @@ static void create_library(cw_sim_client *client, const cw_sim_login *login) {
     client->resources = cw_resources_create(
         &(cw_resources_config){.folder = sim->config.settings.assets, .is_manual = true});
     client->client = cw_client_create(&(cw_client_config){
-        .definitions = sim->config.schema,
+        .definitions = sim->definitions,
         .resources = client->resources,
         .name = login->name,
         .login_data = login->data.data,

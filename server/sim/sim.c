@@ -44,6 +44,7 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
         free(sim);
         return NULL;
     }
+    sim->definitions = cw_definitions_of_schema(config->schema, config->settings.level);
     return sim;
 }
 
@@ -51,6 +52,7 @@ void cw_sim_destroy(cw_sim *sim) {
     for (uint32_t i = 0; i < sim->clients.count; i++) {
         cw_sim_client_destroy(sim->clients.items[i]);
     }
+    cw_definitions_free(sim->definitions);
     cw_node_destroy(sim->node);
     cw_network_free(&sim->network);
     cw_array_free(&sim->clients);

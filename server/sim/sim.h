@@ -4,6 +4,7 @@
 
 #include "server/node/node.h"
 
+#include "client/api/definitions.h"
 #include "client/script/scripts.h"
 #include "server/sim/network.h"
 
@@ -55,6 +56,7 @@ struct cw_sim {
     cw_random entropy;
     cw_key server_key;
     cw_node *node;
+    cw_definitions *definitions; /* its clients' */
     cw_network network;
     CW_ARRAY(cw_sim_client *) clients;
     cw_time now;

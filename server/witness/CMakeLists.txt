@@ -13,5 +13,6 @@ cw_library(cw_witness
     replicator.c
     sender.c
     sight.c
+    temporary.c
     witness.c
   USES cw_link cw_schema cw_wire)

@@ -72,7 +72,12 @@ void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_t
     }
     cw_budget_delivered(&witness->budget, flight.size, cw_time_to_seconds(round_trip));
     for (uint32_t i = 0; i < flight.record_count; i++) {
-        cw_pair_acknowledge(witness, &witness->sent.items[flight.first_record + i]);
+        const cw_sent_record *record = &witness->sent.items[flight.first_record + i];
+        if (record->pair == CW_NONE) {
+            cw_temporaries_delivered(witness, record->serial);
+        } else {
+            cw_pair_acknowledge(witness, record);
+        }
     }
     if (witness->parcel_records.count) {
         cw_parcel_sender_delivered(&witness->parcels, ticket);
@@ -91,6 +96,10 @@ void cw_witness_lost(cw_witness *witness, uint32_t ticket) {
     cw_budget_lost(&witness->budget);
     for (uint32_t i = 0; i < flight.record_count; i++) {
         const cw_sent_record *record = &witness->sent.items[flight.first_record + i];
+        if (record->pair == CW_NONE) {
+            cw_temporaries_lost(witness, record->serial);
+            continue;
+        }
         const cw_pair *pair = &witness->pairs.items[record->pair];
         /* A later record, if there is one, carries all that this one did. */
         if (pair->replica && record->serial == pair->serial && pair->acked_serial != pair->serial) {

@@ -7,6 +7,7 @@
 #include "common/wire/record.h"
 #include "server/witness/budget.h"
 #include "server/witness/reckoning.h"
+#include "server/witness/temporary.h"
 #include "server/witness/witness.h"
 
 #define CW_NONE UINT32_MAX
@@ -113,7 +114,8 @@ typedef struct cw_audience {
     } encoded;
 } cw_audience;
 
-/* A record whose fate is unknown. */
+/* A record whose fate is unknown. A temporary's has CW_NONE as `pair`, and its number as `serial`.
+ */
 typedef struct cw_sent_record {
     uint32_t pair, serial, version;
     uint8_t level;
@@ -126,6 +128,18 @@ typedef struct cw_flight {
     bool is_resolved;
 } cw_flight;
 
+typedef struct cw_owed_temporary {
+    cw_temporary *temporary; /* NULL once it is settled */
+    uint32_t tick;
+} cw_owed_temporary;
+
+typedef struct cw_temporaries {
+    CW_ARRAY(cw_owed_temporary) list; /* with consecutive numbers; settled before `first` */
+    uint32_t first, next_number;
+    uint32_t unsent;   /* how many at the end of the list have never been sent */
+    cw_u32_array lost; /* numbers */
+} cw_temporaries;
+
 struct cw_witness {
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
@@ -136,6 +150,12 @@ struct cw_witness {
     bool announces;
     bool knows_player; /* until it does, it hears of nothing else */
     const char *failure;
+
+    /* The debts of the player's own pair, with the first serial that covers each. */
+    cw_buffer surroundings; /* encoded */
+    uint32_t surroundings_from, space_from;
+    bool owes_surroundings, owes_space;
+    cw_temporaries temporaries;
 
     CW_ARRAY(cw_pair) pairs;
     cw_id_map pair_of_id;
@@ -279,6 +299,18 @@ void cw_look_ahead_of_members(const cw_audience *audience);
 /* sender.c */
 void cw_send(cw_witness *witness);
 
+/* temporary.c */
+/* The next one to send, which points into what the witness holds. False if there is none. */
+bool cw_temporaries_next(cw_witness *witness, cw_record *record);
+void cw_temporaries_delivered(cw_witness *witness, uint32_t number);
+void cw_temporaries_lost(cw_witness *witness, uint32_t number);
+void cw_temporaries_expire(cw_witness *witness);
+void cw_temporaries_clear(cw_witness *witness);
+/* Whether none before this number is still owed. */
+bool cw_temporaries_are_settled(const cw_witness *witness, uint32_t next_number);
+
 /* witness.c */
+/* Its player is in another space. */
+void cw_witness_change_space(cw_witness *witness);
 /* A witness's part of the tick. */
 void cw_witness_tick(cw_witness *witness);

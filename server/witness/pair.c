@@ -270,6 +270,10 @@ void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record) {
             pair->stale_levels = record->level;
         }
     }
+    if (pair->replica == witness->player) {
+        witness->owes_surroundings &= !covers(record, witness->surroundings_from);
+        witness->owes_space &= !covers(record, witness->space_from);
+    }
     if (pair->owes_motion && covers(record, pair->motion_from)) {
         pair->owes_motion = false;
     }

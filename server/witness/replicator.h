@@ -30,6 +30,7 @@ typedef struct cw_replicator_stats {
     uint64_t deferred;                       /* records that a budget put off, once per tick */
     uint64_t backoffs;                       /* times that a congested link lowered a budget */
     uint64_t checksums, repairs;
+    uint64_t temporaries, temporaries_given_up; /* once for each client that was owed one */
 } cw_replicator_stats;
 
 cw_replicator *cw_replicator_create(const cw_replicator_config *config);

@@ -246,6 +246,23 @@ static void add_records(packet *out, double reserve) {
     }
 }
 
+static void add_temporaries(packet *out, double reserve) {
+    cw_witness *witness = out->witness;
+    cw_replicator *replicator = witness->replicator;
+    cw_buffer *encoded = &replicator->record;
+    for (cw_record record; credit_of(out) > reserve && cw_temporaries_next(witness, &record);) {
+        encoded->size = 0;
+        cw_record_write(encoded, &record, out->anchor);
+        if (out->size + encoded->size > PACKET_ROOM) {
+            flush(out);
+        }
+        cw_write_bytes(&replicator->records, encoded->data, encoded->size);
+        out->size += encoded->size;
+        cw_array_push(&witness->sent, (cw_sent_record){.pair = CW_NONE, .serial = record.number});
+        replicator->stats.records++;
+    }
+}
+
 static void add_fragments(packet *out) {
     cw_witness *witness = out->witness;
     while (credit_of(out) > 0 && cw_parcel_sender_has_fragment(&witness->parcels)) {
@@ -299,6 +316,8 @@ void cw_send(cw_witness *witness) {
     out.size = out.fragment_count = 0;
     add_walk(&out);
 
+    /* Temporaries get a third of the budget, and then whatever the rest leave. */
+    add_temporaries(&out, witness->budget.credit * 2 / 3);
     /* Records and parcels each get half the budget if they can use it. */
     bool has_parcels = cw_parcel_sender_has_fragment(&witness->parcels);
     add_records(&out, has_parcels ? witness->budget.credit / 2 : 0);
@@ -306,6 +325,7 @@ void cw_send(cw_witness *witness) {
     if (has_parcels) {
         add_records(&out, 0);
     }
+    add_temporaries(&out, 0);
     if (out.size || needs_heartbeat(witness)) {
         flush(&out);
     }

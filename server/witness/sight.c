@@ -81,6 +81,7 @@ void cw_replica_set_space(cw_replica *replica, uint32_t space) {
     for (uint32_t i = 0; replica->audience && i < replica->audience->shown_count; i++) {
         cw_witness *witness = replica->audience->members.items[i].witness;
         if (witness->player == replica) {
+            cw_witness_change_space(witness);
             review_pairs(witness);
             break;
         }

@@ -27,6 +27,36 @@ static void start_session(cw_witness *witness, cw_client_identity client) {
     witness->parcel_records.count = 0;
     cw_parcel_sender_free(&witness->parcels);
     witness->parcels = (cw_parcel_sender){0};
+    cw_temporaries_clear(witness);
+}
+
+/* The player's records carry its space while they carry a motion. Returns the first serial. */
+static uint32_t owe_own_motion(cw_witness *witness) {
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, witness->player->id);
+    cw_pair_owe_motion(witness, index);
+    return witness->pairs.items[index].motion_from;
+}
+
+static void owe_surroundings(cw_witness *witness) {
+    witness->owes_surroundings = true;
+    witness->surroundings_from = owe_own_motion(witness);
+}
+
+void cw_witness_set_surroundings(cw_witness *witness, const cw_surroundings *surroundings) {
+    cw_buffer old = witness->surroundings;
+    witness->surroundings = (cw_buffer){0};
+    cw_surroundings_write(&witness->surroundings, surroundings);
+    if (old.size != witness->surroundings.size ||
+        memcmp(old.data, witness->surroundings.data, old.size) != 0) {
+        owe_surroundings(witness);
+    }
+    cw_buffer_free(&old);
+}
+
+void cw_witness_change_space(cw_witness *witness) {
+    cw_temporaries_clear(witness);
+    witness->owes_space = true;
+    witness->space_from = owe_own_motion(witness);
 }
 
 cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, bool announces) {
@@ -37,6 +67,7 @@ cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, boo
     witness->announces = announces;
     witness->layers = 1;
     witness->correction = replicator->config.first_number;
+    witness->temporaries.next_number = replicator->config.first_number;
     witness->first_free_pair = witness->oldest_cached = witness->newest_cached = CW_NONE;
     witness->next_checksum_tick = replicator->tick + (uint64_t)replicator->config.tick_rate;
     witness->place = replicator->witnesses.count;
@@ -54,6 +85,7 @@ void cw_witness_hand_to(cw_witness *witness, cw_client_identity client) {
         }
     }
     cw_witness_correct(witness);
+    owe_surroundings(witness);
 }
 
 void cw_witness_retire(cw_witness *witness) {
@@ -83,6 +115,8 @@ void cw_witness_destroy(cw_witness *witness) {
     last->place = witness->place;
 
     free(witness->wire_types);
+    cw_buffer_free(&witness->surroundings);
+    cw_temporaries_clear(witness);
     cw_buffer_free(&witness->walk);
     cw_array_free(&witness->pairs);
     cw_id_map_free(&witness->pair_of_id);
@@ -145,6 +179,7 @@ void cw_witness_tick(cw_witness *witness) {
         witness->failure = "this client acknowledged nothing for too long";
     }
     evict(witness);
+    cw_temporaries_expire(witness);
     if (witness->failure || !witness->player || witness->budget.credit <= 0) {
         return;
     }
@@ -193,6 +228,7 @@ cw_buffer *cw_witness_walk(cw_witness *witness) {
 
 void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt) {
     debt->count = 0;
+    cw_array_push(debt, (cw_debt_item){CW_NONE, witness->temporaries.next_number});
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         const cw_pair *pair = &witness->pairs.items[i];
         bool has_more = pair->is_queued || pair->in_parcel;
@@ -204,6 +240,12 @@ void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt) {
 
 bool cw_witness_has_paid(const cw_witness *witness, const cw_debt *debt) {
     for (uint32_t i = 0; i < debt->count; i++) {
+        if (debt->items[i].pair == CW_NONE) {
+            if (!cw_temporaries_are_settled(witness, debt->items[i].serial)) {
+                return false;
+            }
+            continue;
+        }
         const cw_pair *pair = &witness->pairs.items[debt->items[i].pair];
         bool is_clear = !pair->is_queued && !pair->in_parcel &&
                         (pair->is_quiet || pair->acked_serial == pair->serial);

@@ -16,13 +16,14 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-typedef struct cw_schema cw_definitions;
+typedef struct cw_definitions cw_definitions;
 typedef struct cw_resources cw_resources;
 typedef struct cw_resource cw_resource;
 typedef struct cw_arguments cw_arguments;
 typedef struct cw_client cw_client;
 
-/* ---- Definitions: a world's entity types. Any number of clients may share them. ---- */
+/* ---- Definitions: a world's entity types and levels. Clients on any thread may share them. ----
+ */
 
 /* NULL on failure, with the problems in `error`, one per line. For a world that extends stock, it
  * uses the world's own defs/stock if there is one, and else the one installed with this library. */
@@ -135,6 +136,8 @@ typedef enum cw_event_kind {
     CW_EVENT_CALL,         /* name, arguments */
     CW_EVENT_SPACE,        /* old_space: the active player is now in another space */
     CW_EVENT_LOG,          /* text, is_error */
+    CW_EVENT_LEVEL,        /* text: the player is now in this level, or with NULL in none */
+    CW_EVENT_UPDATE,       /* seconds: since this visual entity's last update */
 } cw_event_kind;
 
 /* One step into a container. */
@@ -161,6 +164,7 @@ typedef struct cw_event {
     uint32_t argument_count;
     uint32_t bytes; /* what the record that brought it into view cost */
     uint32_t old_space;
+    double seconds;
     const char *text;
     bool is_from_cache, is_destroyed, is_error;
 } cw_event;
@@ -238,6 +242,11 @@ int64_t cw_client_now(const cw_client *client);
 uint32_t cw_client_tick(const cw_client *client);
 /* The server's time in seconds, as its packets show it. It never runs backwards in a session. */
 double cw_client_server_time(const cw_client *client);
+
+/* The name of the level that the player is in, or NULL. It lasts until CW_EVENT_LEVEL. */
+const char *cw_client_level(const cw_client *client);
+/* The radius of the player's area of interest, in metres. 0 until the server has sent it. */
+double cw_client_view_radius(const cw_client *client);
 
 typedef struct cw_client_stats {
     uint64_t bytes_received, bytes_sent; /* of datagrams */
@@ -329,6 +338,25 @@ int32_t cw_client_create_entity(cw_client *client, const char *type, const cw_po
 /* These two are for client-only entities alone. */
 bool cw_client_set_properties(cw_client *client, int32_t id, const cw_arguments *properties);
 bool cw_client_destroy_entity(cw_client *client, int32_t id);
+
+enum {
+    CW_VISUAL_UPDATES_PER_SECOND = 10
+};
+
+/* How a visual entity moves and ends. On a vehicle, it moves relative to that. */
+typedef struct cw_visual {
+    double velocity[3], acceleration[3];
+    double angular_velocity[3]; /* of roll, pitch and yaw */
+    double lifetime;            /* seconds from now, or from its entering if it has yet to */
+    bool has_lifetime;
+    bool wants_updates; /* CW_EVENT_UPDATE, CW_VISUAL_UPDATES_PER_SECOND times a second */
+} cw_visual;
+
+/* Makes a client-only entity a visual one, or changes how it goes on from where it is now. It is
+ * destroyed when its lifetime ends, it is out of view, or the player changes space. */
+bool cw_client_set_visual(cw_client *client, int32_t id, const cw_visual *visual);
+/* Its velocity now, and the lifetime that is left. False, and all zero, unless it is visual. */
+bool cw_client_get_visual(const cw_client *client, int32_t id, cw_visual *visual);
 
 /* Keeps a resource for the client's life. No entity enters while a preload is loading. */
 void cw_client_preload(cw_client *client, const char *name);

@@ -22,7 +22,8 @@ static void transcribe(void *context, cw_client *client, const cw_event *event) 
         [CW_EVENT_SET_NESTED] = "nested",
         [CW_EVENT_SET_SLICE] = "slice",
         [CW_EVENT_CALL] = "call",
-        [CW_EVENT_LOG] = NULL,
+        [CW_EVENT_LEVEL] = "level",
+        [CW_EVENT_UPDATE] = "update",
     };
     stage *self = context;
     if (event->kind == CW_EVENT_LOG) {
@@ -42,7 +43,7 @@ static void transcribe(void *context, cw_client *client, const cw_event *event) 
 void stage_reset(stage *self) {
     cw_client_destroy(self->client);
     self->client = cw_client_create(&(cw_client_config){
-        .definitions = self->schema, .resources = self->resources, .name = "ann"});
+        .definitions = self->definitions, .resources = self->resources, .name = "ann"});
     self->client->is_in_session = true;
     cw_client_listen(self->client, transcribe, self);
     self->transcript.size = self->logged.size = 0;
@@ -53,9 +54,10 @@ void stage_reset(stage *self) {
 stage *stage_open(const cw_resources_config *resources) {
     stage *self = cw_alloc(1, sizeof *self);
     char error[1024];
-    self->schema = cw_definitions_load(WORLD, error, sizeof error);
+    self->definitions = cw_definitions_load(WORLD, error, sizeof error);
     fputs(error, stderr);
-    assert(self->schema);
+    assert(self->definitions);
+    self->schema = self->definitions->schema;
     cw_resources_config manual = {.folder = WORLD "/assets", .is_manual = true};
     self->resources = cw_resources_create(resources ? resources : &manual);
     stage_reset(self);
@@ -65,7 +67,7 @@ stage *stage_open(const cw_resources_config *resources) {
 void stage_close(stage *self) {
     cw_client_destroy(self->client);
     cw_resources_destroy(self->resources);
-    cw_definitions_free(self->schema);
+    cw_definitions_free(self->definitions);
     cw_buffer *buffers[] = {&self->transcript, &self->logged,  &self->changes,
                             &self->calls,      &self->records, &self->motions};
     for (size_t i = 0; i < CW_COUNT_OF(buffers); i++) {

@@ -17,7 +17,8 @@ enum {
 };
 
 typedef struct stage {
-    cw_schema *schema;
+    cw_definitions *definitions;
+    const cw_schema *schema;
     cw_resources *resources;
     cw_client *client;
     cw_buffer transcript; /* such as "enter 7; set 7 hp; " */

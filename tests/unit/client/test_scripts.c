@@ -225,8 +225,8 @@ static void test_callbacks_run_once_and_in_order(void) {
 
 static void test_clients_that_share_an_interpreter_see_their_own_entities(void) {
     play *p = open_play();
-    cw_client *second = cw_client_create(
-        &(cw_client_config){.definitions = p->stage->schema, .resources = p->stage->resources});
+    cw_client *second = cw_client_create(&(cw_client_config){.definitions = p->stage->definitions,
+                                                             .resources = p->stage->resources});
     cw_scripted_client *other = cw_scripted_client_attach(p->scripts, second, NULL, NULL);
     deliver(p->stage, 1, ENTER(7, 3));
     CU_ASSERT(runs_as(p, other, "spawn('Spark'); assert list(allEntities) == [-1]"));

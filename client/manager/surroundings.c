@@ -1,0 +1,75 @@
+/* What the server says of where the player is, and the level that goes with it. */
+#include "client/manager/internal.h"
+#include "common/core/text.h"
+
+static void release_level(cw_manager *manager) {
+    if (manager->level) {
+        cw_levels_release(manager->levels, manager->level);
+        manager->level = NULL;
+    }
+    free((void *)manager->surroundings.level.data);
+    free(manager->level_name);
+    manager->surroundings.level = (cw_bytes){0};
+    manager->level_name = NULL;
+}
+
+void cw_surroundings_clear(cw_manager *manager) {
+    release_level(manager);
+    manager->surroundings = (cw_surroundings){0};
+    manager->has_surroundings = false;
+}
+
+static void set_level(cw_manager *manager, const cw_surroundings *told) {
+    release_level(manager);
+    manager->surroundings = *told;
+    if (told->level.size) {
+        manager->surroundings.level.data =
+            (uint8_t *)cw_copy_bytes(told->level.data, told->level.size);
+        manager->level_name = cw_printable(told->level.data, told->level.size);
+    }
+}
+
+bool cw_surroundings_take(cw_manager *manager, const cw_incoming *arrival, uint32_t old_space) {
+    const cw_record *record = &arrival->record;
+    if (!record->has_owner || arrival->sequence != manager->player.sequence) {
+        return false;
+    }
+    if (manager->player.space != old_space) {
+        manager->player.space_sequence = arrival->sequence;
+    }
+    cw_surroundings told;
+    bool is_told = record->surroundings.size && cw_surroundings_read(record->surroundings, &told);
+    bool is_new_level = is_told && !cw_is_same_level(&told, &manager->surroundings);
+    if (old_space && manager->player.space != old_space) {
+        cw_visuals_end(manager);
+    }
+    if (is_new_level) {
+        set_level(manager, &told);
+    }
+    if (is_told) {
+        manager->surroundings.radius = told.radius;
+        manager->surroundings.margin = told.margin;
+        manager->has_surroundings = true;
+    }
+    return is_new_level;
+}
+
+bool cw_surroundings_eye(const cw_manager *manager, cw_vec3 *eye) {
+    const cw_replica *player = cw_manager_find(manager, manager->player.id);
+    if (!player || !manager->has_surroundings) {
+        return false;
+    }
+    *eye = cw_manager_shown_motion(manager, player).position;
+    return true;
+}
+
+const cw_level *cw_manager_load_level(cw_manager *manager) {
+    if (manager->level_name && !manager->level) {
+        manager->level = cw_levels_acquire(manager->levels, &manager->surroundings);
+        if (manager->level->failure) {
+            cw_manager_report(manager, NULL, "going on without the level \"%s\": %s",
+                              manager->level_name, manager->level->failure);
+        }
+    }
+    return manager->level ? manager->level->level : NULL;
+}

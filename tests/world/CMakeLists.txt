@@ -12,5 +12,6 @@ foreach(file ${files})
   cw_world_test(${name} tests/world/lab ${file})
 endforeach()
 
+cw_world_test(effects tests/world/effects)
 cw_world_test(template server/cli/template)
 cw_world_test(demo .)

@@ -139,6 +139,8 @@ static void test_F8_an_entity_that_takes_an_alias_inherits_nothing(void) {
     put_record(s, GONE(DESTROY, 7));
     deliver(s, 3, ENTER(8, 3));
     put_value(s, "hp", integer(71));
+    /* The newcomer's own sequence would refuse the value; only the alias's refuses the call. */
+    put_ping(s, 1, 99);
     deliver(s, 2, UPDATE(3, .version = 1));
     CU_ASSERT(told(s, "enter 7; leave 7; forget 7; enter 8; "));
     CU_ASSERT_EQUAL(number_of(s, 8, "hp"), 5);

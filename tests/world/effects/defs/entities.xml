@@ -1,0 +1,8 @@
+<root>
+    <Avatar/>
+    <Blast/>
+    <Crate/>
+    <Ledger/>
+    <Spark/>
+    <Torch/>
+</root>

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Crate(cellwright.Entity):
+    weight = 12

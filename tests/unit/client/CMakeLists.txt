@@ -5,6 +5,7 @@ cw_unit_test(client_manager SOURCES test_manager.c USES cw_client_test_support)
 cw_unit_test(client_motion SOURCES test_motion.c USES cw_client_test_support)
 cw_unit_test(client_resources SOURCES test_resources.c USES cw_client_test_support)
 cw_unit_test(client_scripts SOURCES test_scripts.c USES cw_client_test_support cw_client_script)
+cw_unit_test(client_visual SOURCES test_visual.c USES cw_client_test_support)
 
 # The manual's example, built as an engine would build it: with the header and the shared library.
 set(manual ${PROJECT_SOURCE_DIR}/docs/c-client.md)

@@ -34,7 +34,6 @@ cw_levels *cw_levels_create(const cw_schema *schema, const char *trusted_name) {
 }
 
 static void free_entry(entry *each) {
-    cw_level_free((cw_level *)each->loaded.level);
     free((void *)each->loaded.failure);
     free((void *)each->wanted.level.data);
     free(each);
@@ -78,34 +77,13 @@ static char *path_of(const cw_levels *levels, cw_bytes wanted, cw_error *error) 
                : NULL;
 }
 
-static void fail_with_first_error(const cw_problems *problems, cw_error *error) {
-    for (uint32_t i = problems->list.count; i--;) {
-        if (problems->list.items[i].severity == CW_SEVERITY_ERROR) {
-            char *text = cw_problem_text(&problems->list.items[i]);
-            cw_fail(error, "%s", text);
-            free(text);
-        }
-    }
-}
-
 static cw_level *read_level(cw_levels *levels, const cw_surroundings *wanted, cw_error *error) {
     char *path = path_of(levels, wanted->level, error);
-    if (!path) {
-        return NULL;
+    if (path) {
+        cw_fail(error, "this build has no reader for %s", path);
     }
-    cw_problems problems = {0};
-    levels->read_count++;
-    cw_level *level = cw_level_load(path, &wanted->options, &problems);
-    if (!level) {
-        fail_with_first_error(&problems, error);
-    } else if (memcmp(level->digest, wanted->digest, sizeof level->digest) != 0) {
-        cw_fail(error, "%s is not the same as the server's file", path);
-        cw_level_free(level);
-        level = NULL;
-    }
-    cw_problems_free(&problems);
     free(path);
-    return level;
+    return NULL;
 }
 
 static entry *add_entry(cw_levels *levels, const cw_surroundings *wanted) {

@@ -91,16 +91,7 @@ void cw_entity_set_always_relevant(cw_cell *cell, cw_entity *entity, bool is_rel
 void cw_tell_surroundings(cw_cell *cell, const cw_entity *player) {
     const cw_seat *seat = player->seat;
     cw_surroundings surroundings = {.radius = seat->radius, .margin = seat->margin};
-    const cw_level *level = cw_cell_space_level(cell, player->replica->space);
-    if (level) {
-        const char *name = cw_cell_space_level_name(cell, player->replica->space);
-        surroundings.level =
-            (cw_bytes){(const uint8_t *)name, strnlen(name, CW_MAX_LEVEL_NAME_SIZE)};
-        memcpy(surroundings.digest, level->digest, sizeof level->digest);
-        surroundings.options = (cw_level_options){level->units_per_metre, level->game};
-        surroundings.skill = cell->settings->skill;
-        surroundings.is_deathmatch = cell->settings->deathmatch;
-    }
+    (void)cell;
     cw_witness_set_surroundings(seat->witness, &surroundings);
 }
 

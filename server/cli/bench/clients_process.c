@@ -1,4 +1,5 @@
 /* Real clients, which note what they receive and, now and then, all that they hold. */
+#include "client/api/definitions.h"
 #include "server/cli/crowd.h"
 
 #include "server/cli/bench/journal.h"
@@ -166,8 +167,9 @@ int cw_bench_run_clients(void *journal) {
         uv_sleep(POLL_MILLISECONDS);
     }
     cw_error error;
-    cw_schema *schema =
+    cw_definitions *definitions =
         cw_definitions_load(all.journal->plan.folder, error.message, sizeof error.message);
+    const cw_schema *schema = definitions ? definitions->schema : NULL;
     if (!schema) {
         return cw_command_error("bench", "%s", error.message);
     }
@@ -180,6 +182,6 @@ int cw_bench_run_clients(void *journal) {
         uv_loop_close(&all.loop);
         free(all.items);
     }
-    cw_definitions_free(schema);
+    cw_definitions_free(definitions);
     return status;
 }

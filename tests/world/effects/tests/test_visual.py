@@ -50,7 +50,7 @@ def test_it_ends_with_its_lifetime_out_of_view_or_with_the_space():
     with Sim() as sim:
         ann = sim.join("ann")
         plain, timed = create(ann, "(500, 0, 0)"), create(ann, "lifetime=0.5")
-        runner, faller = create(ann, "velocity=(100, 0, 0)"), create(ann, "velocity=(0, -50, 0)")
+        runner, faller = create(ann, "velocity=(95, 0, 0)"), create(ann, "velocity=(0, -50, 0)")
         outer, inner = create(ann, "(0, 0, 50), lifetime=None"), create(ann, "lifetime=99")
         sim.run(0.4)
         assert ask(ann, timed, "e.lifetime") == 0.1
@@ -65,7 +65,7 @@ def test_it_ends_with_its_lifetime_out_of_view_or_with_the_space():
         ann.player.setAoIRadius(30)
         sim.run(0.5)
         assert of_type(ann, "Spark").keys() == {plain, inner}
-        ann.player.teleport(ORIGIN, space=cellwright.createSpace())
+        ann.player.teleport(cellwright.createSpace(), ORIGIN)
         sim.settle()
         assert of_type(ann, "Spark").keys() == {plain} and not ann.cached
 

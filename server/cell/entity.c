@@ -39,6 +39,7 @@ static void remove_extras(cw_cell *cell, cw_entity *entity) {
     cw_traps_remove(cell, entity);
     cw_visibility_remove(cell, entity);
     cw_array_free(&entity->extras->riders);
+    cw_array_free(&entity->extras->rider_ids);
     cw_array_free(&entity->extras->traps);
     cw_array_free(&entity->extras->trapped_by);
     free(entity->extras);

@@ -19,6 +19,7 @@ typedef struct cw_extras {
     cw_entity *vehicle;
     cw_motion ride; /* relative to it */
     cw_entity_array riders;
+    cw_u32_array rider_ids;  /* beside `riders`, for its replica */
     uint32_t rider_place;    /* in its vehicle's `riders` */
     cw_u32_array traps;      /* its own, by id */
     cw_u32_array trapped_by; /* by id */

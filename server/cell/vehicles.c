@@ -48,7 +48,8 @@ bool cw_entity_board(cw_cell *cell, cw_entity *rider, cw_entity *vehicle, cw_err
     extras->vehicle = vehicle;
     extras->rider_place = riders->count;
     cw_array_push(riders, rider);
-    vehicle->replica->rider_count = riders->count;
+    cw_array_push(&vehicle->extras->rider_ids, rider->id);
+    vehicle->replica->riders = &vehicle->extras->rider_ids;
 
     extras->ride = (cw_motion){.vehicle = vehicle->id, .jumps = rider->pose.jumps};
     cw_place_in_world(rider, rider->pose.position);
@@ -67,7 +68,9 @@ void cw_entity_alight(cw_cell *cell, cw_entity *rider) {
     cw_entity *last = cw_array_pop(riders);
     riders->items[rider->extras->rider_place] = last;
     last->extras->rider_place = rider->extras->rider_place;
-    vehicle->replica->rider_count = riders->count;
+    cw_u32_array *ids = &vehicle->extras->rider_ids;
+    ids->items[rider->extras->rider_place] = last->id;
+    vehicle->replica->riders = --ids->count ? ids : NULL;
 
     rider->extras->vehicle = NULL;
     rider->pose.velocity = (cw_vec3){0};

@@ -73,7 +73,7 @@ static unsigned update_reckoning(cw_replica *replica, cw_reckoning *reckoning,
                                  const cw_motion *pose) {
     const cw_replicator *replicator = replica->replicator;
     cw_tolerance limits = {replicator->seconds_per_tick, replicator->config.tolerance,
-                           replica->rider_count ? VEHICLE_ANGLE_TOLERANCE : ANGLE_TOLERANCE};
+                           replica->riders ? VEHICLE_ANGLE_TOLERANCE : ANGLE_TOLERANCE};
     return cw_reckoning_update(reckoning, pose, replicator->tick,
                                replica->audience->must_resend_motion, &limits);
 }

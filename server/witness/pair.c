@@ -104,15 +104,15 @@ static void remove_from_cache(cw_witness *witness, const cw_pair *pair) {
 
 /* Riders are sent relative to a vehicle exactly while the client is known to have it. */
 static void resend_riders(cw_witness *witness, const cw_replica *vehicle) {
-    for (uint32_t i = 0; vehicle->rider_count && i < witness->pairs.count; i++) {
-        const cw_pair *pair = &witness->pairs.items[i];
-        if (pair->state == CW_PAIR_SHOWN && pair->replica->ride &&
-            pair->replica->ride->vehicle == vehicle->id) {
-            cw_pair_owe_motion(witness, i);
-            /* The position that the client holds for itself is now in the wrong frame. */
-            if (pair->replica == witness->player) {
-                cw_witness_correct(witness);
-            }
+    for (uint32_t i = 0; vehicle->riders && i < vehicle->riders->count; i++) {
+        uint32_t index = cw_id_map_get(&witness->pair_of_id, vehicle->riders->items[i]);
+        if (index == CW_NOT_FOUND || witness->pairs.items[index].state != CW_PAIR_SHOWN) {
+            continue;
+        }
+        cw_pair_owe_motion(witness, index);
+        /* The position that the client holds for itself is now in the wrong frame. */
+        if (witness->pairs.items[index].replica == witness->player) {
+            cw_witness_correct(witness);
         }
     }
 }

@@ -18,7 +18,7 @@ typedef struct cw_stored_value {
     uint32_t replaced; /* the version of the last change that is not in the log of edits */
 } cw_stored_value;
 
-/* Read any field. Write only the four that say so. */
+/* Read any field. Write only those that say so. */
 struct cw_replica {
     cw_replicator *replicator;
     const cw_entity_type *type;
@@ -26,10 +26,10 @@ struct cw_replica {
     const cw_motion *ride;        /* relative to its vehicle, or NULL */
     struct cw_audience *audience; /* NULL while no witness is concerned with it */
     void *owner;                  /* the caller's to write; NULL once released */
+    const cw_u32_array *riders;   /* the caller's to write: their ids, or NULL for none */
     uint32_t id, space, layers;
     uint32_t version, last_call;
     uint32_t visible_size;
-    uint32_t rider_count;  /* the caller's to write */
     bool is_client_driven; /* the caller's to write: its own client knows where it is */
     bool is_released;
     bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */

@@ -6,7 +6,7 @@ const char *cw_client_level(const cw_client *client) {
 }
 
 double cw_client_view_radius(const cw_client *client) {
-    return client->manager.surroundings.radius;
+    return client->manager.whereabouts.radius;
 }
 
 static cw_vec3 vec3_of(const double *components) {

@@ -11,7 +11,7 @@ enum {
 
 typedef struct entry {
     cw_loaded_level loaded; /* first, so that it leads back to the entry */
-    cw_surroundings wanted; /* it owns the name, which has a NUL after it */
+    cw_whereabouts wanted; /* it owns the name, which has a NUL after it */
     uint32_t references;
 } entry;
 
@@ -56,7 +56,7 @@ uint32_t cw_levels_read_count(cw_levels *levels) {
     return count;
 }
 
-bool cw_is_same_level(const cw_surroundings *a, const cw_surroundings *b) {
+bool cw_is_same_level(const cw_whereabouts *a, const cw_whereabouts *b) {
     return a->level.size == b->level.size &&
            (!a->level.size || !memcmp(a->level.data, b->level.data, a->level.size)) &&
            !memcmp(a->digest, b->digest, sizeof a->digest) &&
@@ -77,7 +77,7 @@ static char *path_of(const cw_levels *levels, cw_bytes wanted, cw_error *error) 
                : NULL;
 }
 
-static cw_level *read_level(cw_levels *levels, const cw_surroundings *wanted, cw_error *error) {
+static cw_level *read_level(cw_levels *levels, const cw_whereabouts *wanted, cw_error *error) {
     char *path = path_of(levels, wanted->level, error);
     if (path) {
         cw_fail(error, "this build has no reader for %s", path);
@@ -86,7 +86,7 @@ static cw_level *read_level(cw_levels *levels, const cw_surroundings *wanted, cw
     return NULL;
 }
 
-static entry *add_entry(cw_levels *levels, const cw_surroundings *wanted) {
+static entry *add_entry(cw_levels *levels, const cw_whereabouts *wanted) {
     entry *added = cw_alloc(1, sizeof *added);
     added->wanted = *wanted;
     added->wanted.level.data = (uint8_t *)cw_copy_bytes(wanted->level.data, wanted->level.size);
@@ -99,7 +99,7 @@ static entry *add_entry(cw_levels *levels, const cw_surroundings *wanted) {
     return added;
 }
 
-const cw_loaded_level *cw_levels_acquire(cw_levels *levels, const cw_surroundings *wanted) {
+const cw_loaded_level *cw_levels_acquire(cw_levels *levels, const cw_whereabouts *wanted) {
     uv_mutex_lock(&levels->mutex);
     entry *found = NULL;
     for (uint32_t i = 0; i < levels->entries.count && !found; i++) {

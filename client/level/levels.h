@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/schema/schema.h"
-#include "common/wire/surroundings.h"
+#include "common/wire/whereabouts.h"
 
 typedef struct cw_levels cw_levels;
 
@@ -20,8 +20,8 @@ void cw_levels_free(cw_levels *levels);
 /* How often it has read a level. */
 uint32_t cw_levels_read_count(cw_levels *levels);
 
-/* Whether two surroundings have the same level, read in the same way. */
-bool cw_is_same_level(const cw_surroundings *a, const cw_surroundings *b);
+/* Whether two whereabouts have the same level, read in the same way. */
+bool cw_is_same_level(const cw_whereabouts *a, const cw_whereabouts *b);
 /* Blocks while the file is read. Release the result, even if it is a failure. */
-const cw_loaded_level *cw_levels_acquire(cw_levels *levels, const cw_surroundings *wanted);
+const cw_loaded_level *cw_levels_acquire(cw_levels *levels, const cw_whereabouts *wanted);
 void cw_levels_release(cw_levels *levels, const cw_loaded_level *level);

@@ -8,7 +8,7 @@ cw_library(cw_client_manager
     markers.c
     pose.c
     presence.c
-    surroundings.c
+    whereabouts.c
     temporary.c
     update.c
     visual.c

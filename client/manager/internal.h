@@ -74,14 +74,14 @@ bool cw_pose_board(cw_manager *manager, const cw_replica *rider, const cw_motion
 /* Stops an entity that is about to be cached, and sets its riders down. */
 void cw_pose_park(cw_manager *manager, cw_replica *replica, int64_t tick);
 
-/* ---- surroundings.c ---- */
+/* ---- whereabouts.c ---- */
 
 /* Follows cw_pose_take. Ends what belonged to the old space, and returns whether the level is new.
  */
-bool cw_surroundings_take(cw_manager *manager, const cw_incoming *arrival, uint32_t old_space);
+bool cw_whereabouts_take(cw_manager *manager, const cw_incoming *arrival, uint32_t old_space);
 /* Where the player is. False until there is one, with an area of interest. */
-bool cw_surroundings_eye(const cw_manager *manager, cw_vec3 *eye);
-void cw_surroundings_clear(cw_manager *manager);
+bool cw_whereabouts_eye(const cw_manager *manager, cw_vec3 *eye);
+void cw_whereabouts_clear(cw_manager *manager);
 
 /* ---- temporary.c ---- */
 

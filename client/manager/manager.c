@@ -119,7 +119,7 @@ void cw_manager_clear(cw_manager *manager) {
     for (int list = 0; list < CW_LIST_COUNT; list++) {
         cw_array_free(&manager->lists[list]);
     }
-    cw_surroundings_clear(manager);
+    cw_whereabouts_clear(manager);
     cw_array_free(&manager->visuals);
     free(manager->temporaries.bits);
     manager->temporaries = (cw_temporaries_seen){0};

@@ -72,8 +72,8 @@ typedef struct cw_manager {
     cw_player player;
     cw_predictor *predictor; /* NULL until the player is first driven in this session */
 
-    cw_surroundings surroundings; /* it owns the level's name */
-    bool has_surroundings;
+    cw_whereabouts whereabouts; /* it owns the level's name */
+    bool has_whereabouts;
     char *level_name;             /* that name made printable, or NULL */
     const cw_loaded_level *level; /* NULL until something needs it */
     CW_ARRAY(cw_visual_turn) visuals;

@@ -123,7 +123,7 @@ static void apply_whole(cw_manager *manager, cw_replica *replica, cw_changes *ch
 
     take_values(manager, replica, changes, arrival);
     cw_pose_take(manager, replica, arrival);
-    bool is_new_level = cw_surroundings_take(manager, arrival, old_space);
+    bool is_new_level = cw_whereabouts_take(manager, arrival, old_space);
     if (replica->list == CW_LIST_ACTIVE && changes->replica) {
         cw_changes_announce(changes, manager, arrival->tick);
     }

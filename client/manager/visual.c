@@ -79,7 +79,7 @@ static bool is_out_of_view(const cw_manager *manager, const cw_replica *replica,
         return false;
     }
     cw_vec3 offset = cw_vec3_subtract(position, *eye);
-    double range = manager->surroundings.radius + manager->surroundings.margin;
+    double range = manager->whereabouts.radius + manager->whereabouts.margin;
     /* Height has a limit of its own, so that what falls for ever ends too. */
     return offset.x * offset.x + offset.z * offset.z > range * range ||
            fabs(offset.y) > fmax(range, CW_VISUAL_LEAST_HEIGHT);
@@ -129,7 +129,7 @@ static cw_u32_array list_due(const cw_manager *manager, cw_time time) {
 void cw_visuals_update(cw_manager *manager) {
     cw_u32_array ids = list_due(manager, manager->now);
     cw_vec3 eye;
-    bool has_eye = ids.count && cw_surroundings_eye(manager, &eye);
+    bool has_eye = ids.count && cw_whereabouts_eye(manager, &eye);
     for (uint32_t i = 0; i < ids.count && !manager->is_halted; i++) {
         cw_replica *replica = cw_manager_find(manager, (int32_t)ids.items[i]);
         if (replica) {

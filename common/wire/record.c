@@ -1,6 +1,6 @@
 #include "common/wire/record.h"
 
-#include "common/wire/surroundings.h"
+#include "common/wire/whereabouts.h"
 
 enum {
     KIND_MASK = 7,
@@ -40,9 +40,9 @@ void cw_record_write(cw_buffer *out, const cw_record *record, cw_anchor anchor) 
         cw_write_varint(out, record->wire_type);
     }
     if (record->has_owner) {
-        cw_write_varint(out, (uint64_t)record->space << 1 | (record->surroundings.size > 0));
-        if (record->surroundings.size) {
-            cw_write_sized(out, record->surroundings);
+        cw_write_varint(out, (uint64_t)record->space << 1 | (record->whereabouts.size > 0));
+        if (record->whereabouts.size) {
+            cw_write_sized(out, record->whereabouts);
         }
         cw_write_varint(out, record->correction);
     }
@@ -88,8 +88,8 @@ static void read_space(cw_reader *reader, cw_record *record) {
     uint32_t head = cw_read_bounded(reader, UINT32_MAX);
     record->space = head >> 1;
     if (head & 1) {
-        record->surroundings = cw_read_sized(reader);
-        if (!cw_surroundings_read(record->surroundings, &(cw_surroundings){0})) {
+        record->whereabouts = cw_read_sized(reader);
+        if (!cw_whereabouts_read(record->whereabouts, &(cw_whereabouts){0})) {
             cw_reader_fail(reader);
         }
     }

@@ -28,7 +28,7 @@ typedef struct cw_record {
     bool has_owner;
     uint32_t space;
     uint32_t correction;   /* changes whenever the server overrules the client's moves */
-    cw_bytes surroundings; /* an encoded cw_surroundings, or empty if they are as before */
+    cw_bytes whereabouts; /* an encoded cw_whereabouts, or empty if they are as before */
 
     bool has_motion;
     cw_motion motion;                      /* when read */

@@ -179,7 +179,7 @@ void cw_run_traps(cw_cell *cell);
 
 /* visibility.c */
 /* Tells a player's client its area of interest and its level, if either has changed. */
-void cw_tell_surroundings(cw_cell *cell, const cw_entity *player);
+void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player);
 void cw_visibility_seat(cw_cell *cell, cw_entity *player);
 void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space);
 void cw_visibility_remove(cw_cell *cell, cw_entity *entity);

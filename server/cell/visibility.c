@@ -88,18 +88,18 @@ void cw_entity_set_always_relevant(cw_cell *cell, cw_entity *entity, bool is_rel
     }
 }
 
-void cw_tell_surroundings(cw_cell *cell, const cw_entity *player) {
+void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player) {
     const cw_seat *seat = player->seat;
-    cw_surroundings surroundings = {.radius = seat->radius, .margin = seat->margin};
+    cw_whereabouts whereabouts = {.radius = seat->radius, .margin = seat->margin};
     (void)cell;
-    cw_witness_set_surroundings(seat->witness, &surroundings);
+    cw_witness_set_whereabouts(seat->witness, &whereabouts);
 }
 
 void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin) {
     player->seat->radius = radius;
     player->seat->margin = margin;
     cw_interest_watch(cell->interest, player->slot, radius, margin);
-    cw_tell_surroundings(cell, player);
+    cw_tell_whereabouts(cell, player);
 }
 
 void cw_visibility_seat(cw_cell *cell, cw_entity *player) {
@@ -123,7 +123,7 @@ void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space
     }
     if (entity->seat) {
         show_landmarks_to(cell, entity);
-        cw_tell_surroundings(cell, entity);
+        cw_tell_whereabouts(cell, entity);
     }
 }
 

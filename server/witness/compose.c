@@ -90,8 +90,8 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
         record->has_owner = true;
         record->space = pair->replica->space;
         record->correction = witness->correction;
-        if (witness->owes_surroundings) {
-            record->surroundings = cw_buffer_bytes(&witness->surroundings);
+        if (witness->owes_whereabouts) {
+            record->whereabouts = cw_buffer_bytes(&witness->whereabouts);
         }
     }
 }

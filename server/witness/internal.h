@@ -152,9 +152,9 @@ struct cw_witness {
     const char *failure;
 
     /* The debts of the player's own pair, with the first serial that covers each. */
-    cw_buffer surroundings; /* encoded */
-    uint32_t surroundings_from, space_from;
-    bool owes_surroundings, owes_space;
+    cw_buffer whereabouts; /* encoded */
+    uint32_t whereabouts_from, space_from;
+    bool owes_whereabouts, owes_space;
     cw_temporaries temporaries;
 
     CW_ARRAY(cw_pair) pairs;

@@ -271,7 +271,7 @@ void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record) {
         }
     }
     if (pair->replica == witness->player) {
-        witness->owes_surroundings &= !covers(record, witness->surroundings_from);
+        witness->owes_whereabouts &= !covers(record, witness->whereabouts_from);
         witness->owes_space &= !covers(record, witness->space_from);
     }
     if (pair->owes_motion && covers(record, pair->motion_from)) {

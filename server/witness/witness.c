@@ -37,18 +37,18 @@ static uint32_t owe_own_motion(cw_witness *witness) {
     return witness->pairs.items[index].motion_from;
 }
 
-static void owe_surroundings(cw_witness *witness) {
-    witness->owes_surroundings = true;
-    witness->surroundings_from = owe_own_motion(witness);
+static void owe_whereabouts(cw_witness *witness) {
+    witness->owes_whereabouts = true;
+    witness->whereabouts_from = owe_own_motion(witness);
 }
 
-void cw_witness_set_surroundings(cw_witness *witness, const cw_surroundings *surroundings) {
-    cw_buffer old = witness->surroundings;
-    witness->surroundings = (cw_buffer){0};
-    cw_surroundings_write(&witness->surroundings, surroundings);
-    if (old.size != witness->surroundings.size ||
-        memcmp(old.data, witness->surroundings.data, old.size) != 0) {
-        owe_surroundings(witness);
+void cw_witness_set_whereabouts(cw_witness *witness, const cw_whereabouts *whereabouts) {
+    cw_buffer old = witness->whereabouts;
+    witness->whereabouts = (cw_buffer){0};
+    cw_whereabouts_write(&witness->whereabouts, whereabouts);
+    if (old.size != witness->whereabouts.size ||
+        memcmp(old.data, witness->whereabouts.data, old.size) != 0) {
+        owe_whereabouts(witness);
     }
     cw_buffer_free(&old);
 }
@@ -85,7 +85,7 @@ void cw_witness_hand_to(cw_witness *witness, cw_client_identity client) {
         }
     }
     cw_witness_correct(witness);
-    owe_surroundings(witness);
+    owe_whereabouts(witness);
 }
 
 void cw_witness_retire(cw_witness *witness) {
@@ -115,7 +115,7 @@ void cw_witness_destroy(cw_witness *witness) {
     last->place = witness->place;
 
     free(witness->wire_types);
-    cw_buffer_free(&witness->surroundings);
+    cw_buffer_free(&witness->whereabouts);
     cw_temporaries_clear(witness);
     cw_buffer_free(&witness->walk);
     cw_array_free(&witness->pairs);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/core/array.h"
-#include "common/wire/surroundings.h"
+#include "common/wire/whereabouts.h"
 #include "server/witness/replica.h"
 
 /* Bytes of calls that a client may leave unacknowledged. */
@@ -37,7 +37,7 @@ bool cw_witness_is_finished(const cw_witness *witness);
 void cw_witness_hand_to(cw_witness *witness, cw_client_identity client);
 
 /* Tells its client, unless they are as they were. */
-void cw_witness_set_surroundings(cw_witness *witness, const cw_surroundings *surroundings);
+void cw_witness_set_whereabouts(cw_witness *witness, const cw_whereabouts *whereabouts);
 
 void cw_witness_set_reason(cw_witness *witness, cw_replica *replica, cw_reason reason, bool holds);
 /* For every witness. */

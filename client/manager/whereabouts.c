@@ -7,29 +7,29 @@ static void release_level(cw_manager *manager) {
         cw_levels_release(manager->levels, manager->level);
         manager->level = NULL;
     }
-    free((void *)manager->surroundings.level.data);
+    free((void *)manager->whereabouts.level.data);
     free(manager->level_name);
-    manager->surroundings.level = (cw_bytes){0};
+    manager->whereabouts.level = (cw_bytes){0};
     manager->level_name = NULL;
 }
 
-void cw_surroundings_clear(cw_manager *manager) {
+void cw_whereabouts_clear(cw_manager *manager) {
     release_level(manager);
-    manager->surroundings = (cw_surroundings){0};
-    manager->has_surroundings = false;
+    manager->whereabouts = (cw_whereabouts){0};
+    manager->has_whereabouts = false;
 }
 
-static void set_level(cw_manager *manager, const cw_surroundings *told) {
+static void set_level(cw_manager *manager, const cw_whereabouts *told) {
     release_level(manager);
-    manager->surroundings = *told;
+    manager->whereabouts = *told;
     if (told->level.size) {
-        manager->surroundings.level.data =
+        manager->whereabouts.level.data =
             (uint8_t *)cw_copy_bytes(told->level.data, told->level.size);
         manager->level_name = cw_printable(told->level.data, told->level.size);
     }
 }
 
-bool cw_surroundings_take(cw_manager *manager, const cw_incoming *arrival, uint32_t old_space) {
+bool cw_whereabouts_take(cw_manager *manager, const cw_incoming *arrival, uint32_t old_space) {
     const cw_record *record = &arrival->record;
     if (!record->has_owner || arrival->sequence != manager->player.sequence) {
         return false;
@@ -37,9 +37,9 @@ bool cw_surroundings_take(cw_manager *manager, const cw_incoming *arrival, uint3
     if (manager->player.space != old_space) {
         manager->player.space_sequence = arrival->sequence;
     }
-    cw_surroundings told;
-    bool is_told = record->surroundings.size && cw_surroundings_read(record->surroundings, &told);
-    bool is_new_level = is_told && !cw_is_same_level(&told, &manager->surroundings);
+    cw_whereabouts told;
+    bool is_told = record->whereabouts.size && cw_whereabouts_read(record->whereabouts, &told);
+    bool is_new_level = is_told && !cw_is_same_level(&told, &manager->whereabouts);
     if (old_space && manager->player.space != old_space) {
         cw_visuals_end(manager);
     }
@@ -47,16 +47,16 @@ bool cw_surroundings_take(cw_manager *manager, const cw_incoming *arrival, uint3
         set_level(manager, &told);
     }
     if (is_told) {
-        manager->surroundings.radius = told.radius;
-        manager->surroundings.margin = told.margin;
-        manager->has_surroundings = true;
+        manager->whereabouts.radius = told.radius;
+        manager->whereabouts.margin = told.margin;
+        manager->has_whereabouts = true;
     }
     return is_new_level;
 }
 
-bool cw_surroundings_eye(const cw_manager *manager, cw_vec3 *eye) {
+bool cw_whereabouts_eye(const cw_manager *manager, cw_vec3 *eye) {
     const cw_replica *player = cw_manager_find(manager, manager->player.id);
-    if (!player || !manager->has_surroundings) {
+    if (!player || !manager->has_whereabouts) {
         return false;
     }
     *eye = cw_manager_shown_motion(manager, player).position;
@@ -65,7 +65,7 @@ bool cw_surroundings_eye(const cw_manager *manager, cw_vec3 *eye) {
 
 const cw_level *cw_manager_load_level(cw_manager *manager) {
     if (manager->level_name && !manager->level) {
-        manager->level = cw_levels_acquire(manager->levels, &manager->surroundings);
+        manager->level = cw_levels_acquire(manager->levels, &manager->whereabouts);
         if (manager->level->failure) {
             cw_manager_report(manager, NULL, "going on without the level \"%s\": %s",
                               manager->level_name, manager->level->failure);

@@ -8,7 +8,7 @@ enum {
     CW_MAX_LEVEL_NAME_SIZE = 4096
 };
 
-typedef struct cw_surroundings {
+typedef struct cw_whereabouts {
     double radius, margin; /* of the area of interest; they travel as centimetres */
 
     cw_bytes level; /* its name; empty for none, and the rest is then not sent */
@@ -16,8 +16,8 @@ typedef struct cw_surroundings {
     cw_level_options options;
     uint32_t skill;
     bool is_deathmatch;
-} cw_surroundings;
+} cw_whereabouts;
 
-void cw_surroundings_write(cw_buffer *out, const cw_surroundings *surroundings);
+void cw_whereabouts_write(cw_buffer *out, const cw_whereabouts *whereabouts);
 /* False on bad input. The name points into `bytes`, and may be anything. */
-bool cw_surroundings_read(cw_bytes bytes, cw_surroundings *surroundings);
+bool cw_whereabouts_read(cw_bytes bytes, cw_whereabouts *whereabouts);

@@ -1,0 +1,45 @@
+#include "common/wire/whereabouts.h"
+
+#define CENTIMETRES 100.0
+enum {
+    MOST_CENTIMETRES = 10000 * 100,
+    MOST_SKILL = 255,
+};
+
+void cw_whereabouts_write(cw_buffer *out, const cw_whereabouts *whereabouts) {
+    cw_write_varint(out, (uint64_t)llround(whereabouts->radius * CENTIMETRES));
+    cw_write_varint(out, (uint64_t)llround(whereabouts->margin * CENTIMETRES));
+    if (!whereabouts->level.size) {
+        return;
+    }
+    uint64_t units = 0;
+    memcpy(&units, &whereabouts->options.units_per_metre, sizeof units);
+    cw_write_sized(out, whereabouts->level);
+    cw_write_bytes(out, whereabouts->digest, sizeof whereabouts->digest);
+    cw_write_fixed(out, units, sizeof units);
+    cw_write_varint(out, whereabouts->options.game);
+    cw_write_varint(out, whereabouts->skill);
+    cw_write_varint(out, whereabouts->is_deathmatch);
+}
+
+static bool read_level(cw_reader *reader, cw_whereabouts *out) {
+    out->level = cw_read_sized(reader);
+    for (size_t i = 0; i < sizeof out->digest; i++) {
+        out->digest[i] = cw_read_u8(reader);
+    }
+    uint64_t units = cw_read_fixed(reader, sizeof units);
+    memcpy(&out->options.units_per_metre, &units, sizeof units);
+    out->options.game = (cw_game)cw_read_bounded(reader, CW_GAME_QUAKE3);
+    out->skill = cw_read_bounded(reader, MOST_SKILL);
+    out->is_deathmatch = cw_read_bounded(reader, 1);
+    return out->level.size && out->level.size <= CW_MAX_LEVEL_NAME_SIZE &&
+           isnormal(out->options.units_per_metre) && out->options.units_per_metre > 0;
+}
+
+bool cw_whereabouts_read(cw_bytes bytes, cw_whereabouts *whereabouts) {
+    cw_reader reader = cw_reader_of(bytes);
+    *whereabouts = (cw_whereabouts){0};
+    whereabouts->radius = cw_read_bounded(&reader, MOST_CENTIMETRES) / CENTIMETRES;
+    whereabouts->margin = cw_read_bounded(&reader, MOST_CENTIMETRES) / CENTIMETRES;
+    return (!reader.left || read_level(&reader, whereabouts)) && !reader.failed && !reader.left;
+}

@@ -7,7 +7,7 @@
 
 enum {
     REPLICA_STRIDE = 6, /* replicas are quickly done, so their links are this many turns apart */
-    MOST_QUEUED = 24,
+    MOST_QUEUED = 128,
 };
 
 void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at) {

@@ -1,9 +1,11 @@
 /* Applying an Update, in the steps of docs/replication.md. */
 #include "client/manager/internal.h"
+#include "common/core/prefetch.h"
 #include "common/wire/message.h"
 
 enum {
-    ARENA_LIMIT = CW_MAX_PARCEL_SIZE + (1 << 20)
+    ARENA_LIMIT = CW_MAX_PARCEL_SIZE + (1 << 20),
+    BATCH_SIZE = 32, /* records */
 };
 
 static bool brings_into_view(const cw_record *record) {
@@ -219,28 +221,56 @@ static cw_record read_motion(cw_reader *reader, cw_anchor anchor) {
     return record;
 }
 
+/* An entity is five dependent reads from its alias. For a batch, those overlap. */
+static void fetch_subjects(const cw_manager *manager, const cw_incoming *batch, uint32_t count) {
+    const cw_replica *replicas[BATCH_SIZE];
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_record *record = &batch[i].record;
+        bool is_by_alias =
+            record->kind == CW_RECORD_UPDATE && record->alias < manager->aliases.count;
+        int32_t id = is_by_alias ? manager->aliases.items[record->alias].id : (int32_t)record->id;
+        replicas[found] = cw_manager_find(manager, id);
+        if (replicas[found]) {
+            cw_prefetch(replicas[found++], sizeof(cw_replica));
+        }
+    }
+    for (uint32_t i = 0; i < found; i++) {
+        const cw_track *track = &replicas[i]->track;
+        if (track->capacity) {
+            cw_prefetch(track->points, track->capacity * sizeof *track->points);
+        }
+    }
+}
+
 /* False if the records' framing is broken, since the rest of them are then lost. */
 static bool apply_each(cw_manager *manager, const Cw__Update *update, uint64_t sequence,
                        ProtobufCBinaryData field, cw_record (*read)(cw_reader *, cw_anchor)) {
     cw_anchor anchor = {update->anchor_x, update->anchor_z};
-    cw_incoming arrival = {.sequence = sequence,
-                           .tick = cw_server_clock_unwrap(&manager->clock, update->tick)};
+    int64_t tick = cw_server_clock_unwrap(&manager->clock, update->tick);
     cw_reader reader = cw_reader_of(cw_bytes_of_field(field));
-    while (reader.left && !manager->is_halted) {
-        size_t before = reader.left;
-        arrival.record = read(&reader, anchor);
-        if (reader.failed) {
-            return false;
+    while (reader.left && !reader.failed && !manager->is_halted) {
+        cw_incoming batch[BATCH_SIZE];
+        uint32_t count = 0;
+        while (count < BATCH_SIZE && reader.left && !reader.failed) {
+            size_t before = reader.left;
+            batch[count].record = read(&reader, anchor);
+            batch[count].sequence = sequence;
+            batch[count].tick = tick;
+            batch[count].bytes = (uint32_t)(before - reader.left);
+            count += !reader.failed;
         }
-        arrival.bytes = (uint32_t)(before - reader.left);
-        manager->stats.record_bytes += arrival.bytes;
-        if (arrival.record.kind != CW_RECORD_TEMPORARY) {
-            apply_record(manager, &arrival);
-        } else if (!cw_temporary_take(manager, &arrival)) {
-            count_bad_record(manager);
+        fetch_subjects(manager, batch, count);
+        for (uint32_t i = 0; i < count && !manager->is_halted; i++) {
+            manager->stats.record_bytes += batch[i].bytes;
+            if (batch[i].record.kind != CW_RECORD_TEMPORARY) {
+                apply_record(manager, &batch[i]);
+            } else if (!cw_temporary_take(manager, &batch[i])) {
+                count_bad_record(manager);
+            }
         }
     }
-    return true;
+    return !reader.failed || manager->is_halted;
 }
 
 static bool apply_records(cw_manager *manager, const Cw__Update *update, uint64_t sequence) {

@@ -73,6 +73,7 @@ void cw_cell_destroy(cw_cell *cell) {
 
 void cw_cell_tick(cw_cell *cell) {
     cell->tick++;
+    cw_replicator_expect_fates(cell->replicator);
     cw_receive_messages(cell);
     cw_tend_seats(cell);
 

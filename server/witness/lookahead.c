@@ -1,4 +1,4 @@
-/* Asks memory for what the replicator's two loops will soon need. Each object is reached through
+/* Asks memory for what the replicator's loops will soon need. Each object is reached through
  * the one before it, so each link of a chain is fetched a few turns after the last. Nothing here
  * changes a result. */
 #include "server/witness/internal.h"
@@ -8,6 +8,7 @@
 enum {
     REPLICA_STRIDE = 6, /* replicas are quickly done, so their links are this many turns apart */
     MOST_QUEUED = 128,
+    FEW_RECORDS = 4, /* more for every witness would not stay in the cache */
 };
 
 void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at) {
@@ -73,5 +74,24 @@ void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at) {
         const cw_replica *replica = queued_pair(witnesses[1], i)->replica;
         __builtin_prefetch(replica->pose);
         cw_prefetch(replica->audience, sizeof(cw_audience));
+    }
+}
+
+void cw_replicator_expect_fates(const cw_replicator *replicator) {
+    for (uint32_t at = 0; at < replicator->witnesses.count; at++) {
+        cw_witness *const *witnesses = replicator->witnesses.items + at;
+        uint32_t left = replicator->witnesses.count - at;
+        if (left > 8) {
+            cw_prefetch(witnesses[8], sizeof(cw_witness));
+        }
+        if (left > 4 && witnesses[4]->sent.count) {
+            __builtin_prefetch(witnesses[4]->flights.items);
+            __builtin_prefetch(witnesses[4]->sent.items);
+            __builtin_prefetch(witnesses[4]->free_aliases.items);
+        }
+        const cw_witness *witness = witnesses[0];
+        for (uint32_t i = 0; i < witness->sent.count && i < FEW_RECORDS; i++) {
+            cw_prefetch(&witness->pairs.items[witness->sent.items[i].pair], sizeof(cw_pair));
+        }
     }
 }

@@ -36,6 +36,8 @@ typedef struct cw_replicator_stats {
 cw_replicator *cw_replicator_create(const cw_replicator_config *config);
 /* After every witness and replica. */
 void cw_replicator_destroy(cw_replicator *replicator);
+/* A hint that the fates of the last updates are about to be told. */
+void cw_replicator_expect_fates(const cw_replicator *replicator);
 /* Once per tick, when the entities are as that tick leaves them. */
 void cw_replicate(cw_replicator *replicator, uint64_t tick);
 /* The ids of destroyed entities that some client may still know. */

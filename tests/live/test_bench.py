@@ -95,6 +95,7 @@ class Bench(LiveTest):
     def test_wrong_positions_void_the_run(self):
         brawl, _ = self.figures("brawl", *ALONE, "--set", "net.bytes_per_second=2000", status=1)
         self.assertFalse(brawl["valid"])
+        self.assertGreater(brawl["records_deferred"], 0)
         self.assertIn("positions are off by more than 0.25 m", brawl["void_because"])
 
     def test_a_wrong_call(self):

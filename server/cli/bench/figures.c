@@ -44,6 +44,7 @@ static void take_times(double *of, const cw_journal *journal) {
 
 static void take_traffic(double *of, const cw_journal *journal) {
     double client_ticks = (double)journal->plan.workload->players * journal->plan.ticks;
+    of[CW_FIGURE_DEFERRED] = (double)journal->deferred;
     of[CW_FIGURE_VISIBLE] = (double)journal->entity_ticks / client_ticks;
     of[CW_FIGURE_DATAGRAMS] = (double)journal->datagrams / client_ticks;
     of[CW_FIGURE_DATAGRAM_SIZE] = ratio((double)journal->bytes, (double)journal->datagrams);

@@ -18,6 +18,7 @@
     X(DATAGRAMS, "datagrams_per_client_per_tick", "datagrams per client per tick", 2)              \
     X(DATAGRAM_SIZE, "mean_datagram_bytes", "mean datagram, bytes", 1)                             \
     X(BYTES, "bytes_per_visible_entity_per_tick", "bytes per visible entity per tick", 3)          \
+    X(DEFERRED, "records_deferred", "records that a budget put off", 0)                            \
     X(FIRST_ENTRIES, "first_entries", "first entries", 0)                                          \
     X(FIRST_BYTES, "first_entry_bytes", "  datagram bytes each", 1)                                \
     X(FIRST_RECORD, "first_entry_record_bytes", "  record bytes each", 1)                          \

@@ -62,6 +62,7 @@ typedef struct cw_journal {
     double sleepers_begin; /* none is nearer the origin than this on both axes */
     cw_time elapsed, recording_cpu;
     double resident_bytes;
+    uint64_t deferred; /* records that a budget put off, in the measured ticks */
     cw_mover *movers;
     cw_spot *spots;    /* by tick, then by mover */
     cw_time *tick_cpu; /* by measured tick */

@@ -15,6 +15,7 @@ typedef struct recorder {
     cw_time started_at;
     cw_time last_cpu;           /* the process's, when the last tick was recorded, */
     cw_time last_recording_cpu; /* and what that recording then took */
+    uint64_t deferred_before;
     bool has_failed;
 } recorder;
 
@@ -106,7 +107,9 @@ static void on_tick(void *context, cw_server *server) {
     }
     if (!first || tick < first) {
         self->started_at = read_clock(CLOCK_MONOTONIC);
+        self->deferred_before = stats.replication.deferred;
     } else {
+        journal->deferred = stats.replication.deferred - self->deferred_before;
         journal->tick_cpu[tick - first] = cpu - self->last_cpu - self->last_recording_cpu;
         journal->recording_cpu += self->last_recording_cpu;
         journal->elapsed = read_clock(CLOCK_MONOTONIC) - self->started_at;

@@ -14,6 +14,12 @@ typedef struct cw_error {
 /* Returns false, for `return cw_fail(error, ...)`. `error` may be NULL. */
 bool cw_fail(cw_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Where something is written. */
+typedef struct cw_source {
+    const char *file;
+    uint32_t line;
+} cw_source;
+
 typedef enum cw_severity {
     CW_SEVERITY_WARNING,
     CW_SEVERITY_ERROR,

@@ -76,7 +76,7 @@ typedef struct cw_model {
     cw_bounds bounds;
 } cw_model;
 
-/* Both are UTF-8, with the case and the escapes that the file has. */
+/* Both are UTF-8, in the case that the file has. Backslashes stay, except in \". */
 typedef struct cw_level_key {
     const char *name, *value;
 } cw_level_key;

@@ -1,10 +1,10 @@
 cw_library(cw_schema
-  SOURCES check.c codec.c edit.c keys.c names.c schema.c value.c
-    load/classnames.c load/defaults.c load/definition.c load/digest.c load/extends.c load/files.c
+  SOURCES check.c codec.c edit.c keys.c schema.c value.c
+    load/classnames.c load/defaults.c load/definition.c load/digest.c load/extends.c
     load/flatten.c load/layout.c
     load/literal.c load/loader.c load/members.c load/parts.c load/reserved.c load/types.c
-    load/wire.c load/xml.c load/xml_clean.c
-  USES cw_core PkgConfig::expat PkgConfig::sodium ${CMAKE_DL_LIBS})
+    load/wire.c
+  USES cw_core cw_source PkgConfig::sodium ${CMAKE_DL_LIBS})
 add_dependencies(cw_schema cw_stock)
 
 cw_library(cw_placement SOURCES placement/conversion.c placement/fate.c USES cw_schema cw_level)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/core/error.h"
-#include "common/schema/names.h"
+#include "common/core/names.h"
 #include "common/schema/value.h"
 
 #define CW_NOT_ON_WIRE UINT32_MAX
@@ -25,12 +25,6 @@ typedef enum cw_role {
     CW_ROLE_BASE,
     CW_ROLE_COUNT,
 } cw_role;
-
-/* Where something is declared. */
-typedef struct cw_source {
-    const char *file;
-    uint32_t line;
-} cw_source;
 
 /* Where a property lives, and who else sees it. */
 typedef enum cw_property_flags {

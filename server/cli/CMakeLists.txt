@@ -13,6 +13,7 @@ add_executable(cellwright
   demo_terminal.c
   demo_watch.c
   key.c
+  level.c
   main.c
   modules.c
   new.c
@@ -21,7 +22,7 @@ add_executable(cellwright
   test.c
   visit.c
   world.c)
-target_link_libraries(cellwright PRIVATE cw_cli cw_client_script cw_node cw_sim)
+target_link_libraries(cellwright PRIVATE cw_cli cw_client_script cw_level cw_node cw_sim)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(bench)
 

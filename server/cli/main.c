@@ -19,6 +19,7 @@ static const struct command {
     {"bots", cw_command_bots, "run many clients in one process"},
     {"demo", cw_command_demo, "run a world with clients in it, and show what one of them sees"},
     {"bench", cw_command_bench, "measure a server with real clients, beside its baselines"},
+    {"level", cw_command_level, "describe a level file"},
     {"key", cw_command_key, "print a server's public key"},
 };
 

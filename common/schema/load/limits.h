@@ -4,8 +4,6 @@
 enum {
     CW_MAX_DEF_FILE_SIZE = 8 << 20,
     CW_MAX_DEFS_SIZE = 32 << 20, /* all files together */
-    CW_MAX_XML_NODES = 1 << 20,  /* the elements and attributes of all files */
-    CW_MAX_XML_DEPTH = 128,
     CW_MAX_NAME_SIZE = 200,
     CW_MAX_ENTITY_TYPES = 16384,
     CW_MAX_MEMBERS = 65535, /* a type's properties, or its methods of one role */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "common/core/array.h"
+#include "common/source/encoding.h"
 
 #define DIGITS "0123456789"
 
@@ -13,18 +14,6 @@ typedef struct parser {
 } parser;
 
 static bool parse_value(parser *self, cw_value *value);
-
-void cw_write_code_point(cw_buffer *out, uint32_t code) {
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) {
-        code = 0xfffd;
-    }
-    unsigned extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    cw_write_u8(out, (uint8_t)(leads[extra] | code >> (6 * extra)));
-    while (extra--) {
-        cw_write_u8(out, (uint8_t)(0x80 | (code >> (6 * extra) & 0x3f)));
-    }
-}
 
 double cw_number_as_real(const cw_value *number) {
     if (number->kind == CW_VALUE_FLOAT) {

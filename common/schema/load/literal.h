@@ -11,5 +11,3 @@ const char *cw_parse_number(const char *text, cw_value *value);
 
 /* Takes an INT, UINT or FLOAT. */
 double cw_number_as_real(const cw_value *number);
-/* As UTF-8. What is not a character becomes U+FFFD. */
-void cw_write_code_point(cw_buffer *out, uint32_t code);

@@ -1,9 +1,10 @@
 /* The state of one load, and the steps that share it. schema.c runs them in order. */
 #pragma once
 
-#include "common/schema/load/files.h"
 #include "common/schema/load/limits.h"
-#include "common/schema/load/xml.h"
+#include "common/schema/schema.h"
+#include "common/source/files.h"
+#include "common/source/xml.h"
 
 /* A schema with all that it owns. */
 typedef struct cw_schema_storage {

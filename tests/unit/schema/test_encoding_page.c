@@ -3,7 +3,7 @@
 
 #include "common/schema/codec.h"
 #include "common/schema/edit.h"
-#include "common/schema/load/files.h"
+#include "common/source/files.h"
 #include "tests/unit/schema/world.h"
 
 enum {

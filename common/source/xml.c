@@ -1,8 +1,6 @@
-#include "common/schema/load/xml.h"
+#include "common/source/xml.h"
 
 #include <expat.h>
-
-#include "common/schema/load/limits.h"
 
 typedef struct builder {
     XML_Parser parser;
@@ -65,12 +63,12 @@ static void on_start(void *context, const char *name, const char **attributes) {
     builder *self = context;
     self->node_count += 1 + (uint64_t)XML_GetSpecifiedAttributeCount(self->parser) / 2;
     if (self->node_count > CW_MAX_XML_NODES) {
-        cw_fail(&self->refusal, "the definitions have more than %d elements and attributes",
+        cw_fail(&self->refusal, "the files have more than %d elements and attributes",
                 CW_MAX_XML_NODES);
     } else if (self->depth == CW_MAX_XML_DEPTH) {
         cw_fail(&self->refusal, "elements are nested more than %d deep", CW_MAX_XML_DEPTH);
-    } else if (strlen(name) > CW_MAX_NAME_SIZE) {
-        cw_fail(&self->refusal, "a tag's name is longer than %d bytes", CW_MAX_NAME_SIZE);
+    } else if (strlen(name) > CW_MAX_XML_NAME_SIZE) {
+        cw_fail(&self->refusal, "a tag's name is longer than %d bytes", CW_MAX_XML_NAME_SIZE);
     }
     if (has_stopped(self)) {
         XML_StopParser(self->parser, XML_FALSE);
@@ -108,10 +106,13 @@ static void on_text(void *context, const char *text, int size) {
 
 static void on_doctype(void *context, const char *name, const char *system_id,
                        const char *public_id, int has_subset) {
-    (void)name, (void)system_id, (void)public_id, (void)has_subset;
+    (void)system_id, (void)public_id;
     builder *self = context;
-    cw_fail(&self->refusal, "a DOCTYPE is not allowed in definitions; remove it");
-    XML_StopParser(self->parser, XML_FALSE);
+    /* Old versions of Tiled name a DTD, which is never read. A subset could define entities. */
+    if (has_subset || strcmp(name, "map") != 0) {
+        cw_fail(&self->refusal, "a DOCTYPE is not allowed here; remove it");
+        XML_StopParser(self->parser, XML_FALSE);
+    }
 }
 
 static void report_failure(builder *self, cw_problems *problems) {

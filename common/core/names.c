@@ -1,4 +1,4 @@
-#include "common/schema/names.h"
+#include "common/core/names.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "common/schema/load/files.h"
+#include "common/source/files.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "common/schema/names.h"
+#include "common/core/names.h"
 
 char *cw_join_path(cw_arena *arena, const char *folder, const char *name) {
     size_t folder_size = strlen(folder);

@@ -3,7 +3,13 @@
 
 #include "common/core/arena.h"
 #include "common/core/buffer.h"
-#include "common/schema/schema.h"
+#include "common/core/error.h"
+
+enum {
+    CW_MAX_XML_NODES = 1 << 20, /* the elements and attributes of all the files of one load */
+    CW_MAX_XML_DEPTH = 128,
+    CW_MAX_XML_NAME_SIZE = 200,
+};
 
 typedef struct cw_xml {
     const char *name;

@@ -1,0 +1,19 @@
+/* The few things that loaders ask of the file system. */
+#pragma once
+
+#include "common/core/arena.h"
+#include "common/core/buffer.h"
+#include "common/core/error.h"
+
+typedef CW_ARRAY(const char *) cw_file_names;
+
+char *cw_join_path(cw_arena *arena, const char *folder, const char *name);
+bool cw_path_exists(const char *path);
+bool cw_path_is_file(const char *path);
+bool cw_path_is_folder(const char *path);
+/* Refuses anything but a regular file, since reading a pipe or a device may never end. */
+bool cw_read_regular_file(const char *path, size_t limit, cw_buffer *out, cw_error *error);
+/* Empty if the folder cannot be read. The caller frees the array; the arena holds the names. */
+cw_file_names cw_list_folder(cw_arena *arena, const char *folder);
+/* A name in the path's folder that differs from the path's last part only in case, or NULL. */
+const char *cw_find_other_case(cw_arena *arena, const char *path);

@@ -8,11 +8,18 @@
 /* Metres a second, on each axis. */
 #define CW_MAX_SPEED 1e5
 
+/* Metres a second squared. */
+typedef struct cw_acceleration {
+    float x, y, z;
+} cw_acceleration;
+
 typedef struct cw_motion {
     cw_vec3 position, velocity;
     cw_direction direction;
     uint32_t vehicle; /* the id of the entity that the rest is relative to, or 0 for the world */
     uint8_t jumps;    /* counts teleports, modulo 4: a client does not glide across a change */
+    cw_acceleration acceleration;
+    cw_direction spin; /* radians a second */
 } cw_motion;
 
 /* A coarse position near the watcher. X and Z travel modulo a window that is centred on it. */

@@ -1,10 +1,13 @@
 cw_library(cw_cell
   SOURCES
     activity.c
+    bodies.c
     cell.c
+    contacts.c
     entity.c
     input_queue.c
     movement.c
+    pilots.c
     players.c
     pool.c
     requests.c
@@ -15,4 +18,4 @@ cw_library(cw_cell
     vehicles.c
     visibility.c
     why.c
-  USES cw_interest cw_witness)
+  USES cw_bodies cw_interest cw_witness)

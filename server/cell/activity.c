@@ -21,7 +21,7 @@ static void set_lists(cw_cell *cell, cw_entity *entity, bool moves, bool ticks) 
 
 static bool should_run(cw_cell *cell, cw_entity *entity, bool has_work) {
     if (!cell->settings->dormancy || entity->is_player || entity->is_always_active ||
-        entity->is_witnessed) {
+        entity->is_witnessed || entity->reaches_player) {
         return true;
     }
     if (!entity->is_unplaced) {
@@ -38,7 +38,14 @@ static bool should_run(cw_cell *cell, cw_entity *entity, bool has_work) {
 void cw_activity_refresh(cw_cell *cell, cw_entity *entity) {
     bool moves = cw_is_propelled(entity) || entity->is_spinning;
     bool ticks = cw_handles(cell, entity, CW_HOOK_TICK);
-    entity->is_running = should_run(cell, entity, moves || ticks || !isnan(entity->next_think));
+    bool has_work = moves || ticks || entity->has_body || !isnan(entity->next_think);
+    entity->is_running = should_run(cell, entity, has_work);
+    if (entity->has_body) {
+        cw_body_set_activity(entity->extras->body, entity->is_running,
+                             cw_entity_vehicle(entity) != NULL);
+        entity->is_simulated = cw_body_is_simulated(entity->extras->body);
+        moves = entity->is_simulated ? entity->goal.id != 0 : moves;
+    }
     set_lists(cell, entity, entity->is_running && moves, entity->is_running && ticks);
     if (entity->is_running && entity->owes_think) {
         cw_timers_resume_think(cell, entity);

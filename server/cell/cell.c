@@ -49,6 +49,10 @@ void cw_cell_destroy(cw_cell *cell) {
     }
     cw_show_temporaries(cell);
     cw_array_free(&cell->temporaries);
+    if (cell->physics) {
+        cw_physics_destroy(cell->physics);
+    }
+    cw_array_free(&cell->reaching);
     cw_replicator_destroy(cell->replicator);
     cw_interest_destroy(cell->interest);
     if (cell->afar) {
@@ -86,6 +90,9 @@ void cw_cell_tick(cw_cell *cell) {
     cw_run_traps(cell);
 
     cw_update_interest(cell);
+    if (cell->physics) {
+        cw_wake_large_bodies(cell);
+    }
     /* An entity that these hooks destroy is announced, and so released, on the next tick. */
     uint32_t announced_graves = cell->graves.count;
     cw_announce_sightings(cell);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/core/log.h"
+#include "common/level/level.h"
 #include "common/script/settings.h"
 #include "server/witness/replica.h"
 
@@ -26,6 +27,9 @@ typedef enum cw_hook {
     CW_HOOK_WITNESSED, /* is_witnessed */
     CW_HOOK_LOGOUT,
     CW_HOOK_DESTROY,
+    CW_HOOK_TOUCH,   /* other, which may be NULL, and contact */
+    CW_HOOK_BLOCKED, /* other */
+    CW_HOOK_REACHED,
     CW_HOOK_COUNT,
 } cw_hook;
 
@@ -36,6 +40,7 @@ typedef struct cw_hook_call {
     void *other; /* an entity's script */
     double range, height;
     bool is_witnessed;
+    const struct cw_contact *contact; /* NULL in a trigger */
 } cw_hook_call;
 
 /* Each may call back into the cell, and do anything but tick or destroy it. */
@@ -89,5 +94,11 @@ const char *cw_cell_interest_path(const cw_cell *cell);
 /* 0 beyond CW_MAX_SPACES. */
 uint32_t cw_cell_create_space(cw_cell *cell);
 bool cw_cell_has_space(const cw_cell *cell, uint32_t space);
+/* Gives a space collision and gravity. The level must outlive the cell; the name is copied. */
+void cw_cell_set_space_level(cw_cell *cell, uint32_t space, const cw_level *level,
+                             const char *name);
+/* Each is NULL for a space without a level. */
+const cw_level *cw_cell_space_level(const cw_cell *cell, uint32_t space);
+const char *cw_cell_space_level_name(const cw_cell *cell, uint32_t space);
 /* Destroys its entities, and takes its players to the default space, which must be another. */
 void cw_cell_destroy_space(cw_cell *cell, uint32_t space);

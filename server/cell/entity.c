@@ -38,6 +38,10 @@ static void remove_extras(cw_cell *cell, cw_entity *entity) {
     cw_vehicles_remove(cell, entity);
     cw_traps_remove(cell, entity);
     cw_visibility_remove(cell, entity);
+    if (entity->has_body) {
+        cw_body_destroy(entity->extras->body);
+        entity->has_body = entity->is_simulated = false;
+    }
     cw_array_free(&entity->extras->riders);
     cw_array_free(&entity->extras->rider_ids);
     cw_array_free(&entity->extras->traps);
@@ -103,4 +107,27 @@ void cw_release_graves(cw_cell *cell, uint32_t count) {
 void cw_cell_query(cw_cell *cell, uint32_t space, cw_vec3 centre, double radius,
                    cw_u32_array *slots) {
     cw_interest_query(cell->interest, space, centre.x, centre.z, radius, slots);
+}
+
+void cw_cell_query_players(cw_cell *cell, uint32_t space, cw_vec3 centre, double radius,
+                           cw_u32_array *slots) {
+    /* A circle may hold thousands of other entities, so it pays only where players are many. */
+    const uint32_t many = 256;
+    if (cell->seats.count < many || radius > cell->settings->interest.radius) {
+        for (uint32_t i = 0; i < cell->seats.count; i++) {
+            const cw_entity *player = cell->seats.items[i]->player;
+            if (player && player->replica->space == space) {
+                cw_array_push(slots, player->slot);
+            }
+        }
+        return;
+    }
+    uint32_t kept = slots->count;
+    cw_cell_query(cell, space, centre, radius, slots);
+    for (uint32_t i = kept; i < slots->count; i++) {
+        if (cw_cell_entity_in(cell, slots->items[i])->is_player) {
+            slots->items[kept++] = slots->items[i];
+        }
+    }
+    slots->count = kept;
 }

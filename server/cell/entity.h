@@ -34,6 +34,8 @@ struct cw_entity {
     bool is_unplaced : 1;      /* it arrived since the last interest update */
     bool is_placed_nearby : 1; /* and a look has found a player near */
     bool has_looked : 1, owes_think : 1, was_witnessed : 1, is_dying : 1, is_spinning : 1;
+    bool has_body : 1, is_simulated : 1; /* physics moves it */
+    bool reaches_player : 1;             /* it is large, and a part of it is near one */
     cw_goal goal;
     cw_vec3 acceleration;
     cw_direction angular_velocity;
@@ -60,6 +62,9 @@ cw_entity *cw_cell_next(const cw_cell *cell, uint32_t *slot);
 /* Appends the entities within `radius` on the XZ plane, by slot. */
 void cw_cell_query(cw_cell *cell, uint32_t space, cw_vec3 centre, double radius,
                    cw_u32_array *slots);
+/* The same for players alone. It may add some that are further away. */
+void cw_cell_query_players(cw_cell *cell, uint32_t space, cw_vec3 centre, double radius,
+                           cw_u32_array *slots);
 cw_entity *cw_cell_entity_in(const cw_cell *cell, uint32_t slot);
 
 /* NULL if only the players' slots are left. The caller gives it its script. */
@@ -80,7 +85,7 @@ void cw_entity_set_position(cw_cell *cell, cw_entity *entity, cw_vec3 position);
 void cw_entity_set_direction(cw_cell *cell, cw_entity *entity, cw_direction direction);
 /* A rider's velocity, acceleration and goal are relative to its vehicle. */
 cw_vec3 cw_entity_velocity(const cw_entity *entity);
-/* Ends its goal. */
+/* Ends its goal, unless it is a walker. */
 void cw_entity_set_velocity(cw_cell *cell, cw_entity *entity, cw_vec3 velocity);
 void cw_entity_set_acceleration(cw_cell *cell, cw_entity *entity, cw_vec3 acceleration);
 void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_direction rates);

@@ -3,6 +3,7 @@
 
 #include "common/core/arena.h"
 #include "common/core/id_map.h"
+#include "server/cell/bodies.h"
 #include "server/cell/player.h"
 #include "server/interest/interest.h"
 
@@ -26,6 +27,8 @@ typedef struct cw_extras {
     double appeal_radius;
     bool is_afar_body;       /* it is in the cell's `afar` */
     uint32_t landmark_place; /* in the cell's `landmarks`, or CW_NOWHERE */
+    cw_body *body;
+    uint64_t reached_tick; /* when `reaches_player` was last found true */
 } cw_extras;
 
 typedef struct cw_pool {
@@ -90,6 +93,9 @@ struct cw_cell {
     cw_wheel wheel;
     CW_ARRAY(struct cw_trap *) traps;
     cw_id_map trap_of_id;
+
+    cw_physics *physics;      /* NULL until something needs it */
+    cw_handle_array reaching; /* those with `reaches_player` */
 
     cw_interest *interest;
     /* The same geometry with the roles swapped: entities with an appeal radius watch for players.
@@ -156,6 +162,26 @@ void cw_overrule_client(cw_entity *entity);
 void cw_place_in_world(cw_entity *entity, cw_vec3 position);
 void cw_face_in_world(cw_entity *entity, cw_direction direction);
 void cw_move_entities(cw_cell *cell);
+
+/* bodies.c */
+void cw_bodies_close_space(cw_cell *cell, uint32_t space);
+void cw_wake_large_bodies(cw_cell *cell);
+
+/* contacts.c */
+/* Adds the entities that reach their goals to `handles`. */
+void cw_step_bodies(cw_cell *cell);
+void cw_announce_contacts(cw_cell *cell);
+
+/* pilots.c: each entity here is simulated. */
+void cw_pursue_goal(const cw_cell *cell, cw_entity *entity);
+void cw_end_pursuit(cw_entity *entity);
+/* Stops it if it has arrived. */
+bool cw_finish_pursuit(cw_entity *entity);
+bool cw_pilot_take_move(cw_cell *cell, cw_entity *player, cw_vec3 position);
+/* Simulates the players whose clients have been overruled, or have fallen silent. */
+void cw_review_pilots(cw_cell *cell);
+/* Physics has moved it, which its client may have to be told. */
+void cw_pilot_moved(cw_cell *cell, cw_entity *player);
 
 /* vehicles.c */
 void cw_vehicles_remove(cw_cell *cell, cw_entity *entity);

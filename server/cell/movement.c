@@ -53,6 +53,9 @@ void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
         entity->pose.jumps = jumps;
     }
     report_position(cell, entity);
+    if (extras->body) {
+        cw_body_placed(extras->body);
+    }
     if (extras->is_afar_body) {
         cw_interest_move(cell->afar, entity->slot, entity->pose.position.x,
                          entity->pose.position.z);
@@ -113,13 +116,22 @@ static void steer(cw_cell *cell, cw_entity *entity) {
     if (entity->replica->is_client_driven && (cw_is_propelled(entity) || entity->is_spinning)) {
         cw_overrule_client(entity);
     }
+    if (entity->has_body) {
+        cw_body_set_rates(entity->extras->body, entity->acceleration, entity->angular_velocity);
+    }
     cw_entity_moved(cell, entity);
     cw_activity_refresh(cell, entity);
 }
 
 void cw_entity_set_velocity(cw_cell *cell, cw_entity *entity, cw_vec3 velocity) {
-    end_goal(entity);
-    cw_own_pose(entity)->velocity = velocity;
+    if (!cw_entity_is_walker(entity)) {
+        end_goal(entity);
+    }
+    if (entity->is_simulated) {
+        cw_body_set_velocity(entity->extras->body, velocity);
+    } else {
+        cw_own_pose(entity)->velocity = velocity;
+    }
     steer(cell, entity);
 }
 
@@ -159,16 +171,24 @@ uint32_t cw_entity_move_to(cw_cell *cell, cw_entity *entity, cw_goal goal) {
     end_goal(entity);
     entity->goal = goal;
     entity->goal.id = cw_next_controller_id(cell);
-    cw_motion *pose = cw_own_pose(entity);
-    cw_vec3 way = way_to(&goal, pose);
-    pose->velocity = (cw_vec3){0};
-    head_for_goal(&goal, pose, way, cw_vec3_length(way));
+    if (entity->is_simulated) {
+        cw_pursue_goal(cell, entity);
+    } else {
+        cw_motion *pose = cw_own_pose(entity);
+        cw_vec3 way = way_to(&goal, pose);
+        pose->velocity = (cw_vec3){0};
+        head_for_goal(&goal, pose, way, cw_vec3_length(way));
+    }
     steer(cell, entity);
     return entity->goal.id;
 }
 
 void cw_entity_cancel_move(cw_cell *cell, cw_entity *entity) {
-    if (entity->goal.id) {
+    if (entity->goal.id && entity->is_simulated) {
+        end_goal(entity);
+        cw_end_pursuit(entity);
+        cw_activity_refresh(cell, entity);
+    } else if (entity->goal.id) {
         cw_entity_set_velocity(cell, entity, (cw_vec3){0});
     }
 }
@@ -257,6 +277,10 @@ void cw_move_entities(cw_cell *cell) {
     cell->handles.count = 0;
     for (uint32_t i = 0; i < cell->movers.count; i++) {
         cw_entity *entity = cell->movers.items[i];
+        if (entity->is_simulated) {
+            cw_pursue_goal(cell, entity);
+            continue;
+        }
         if (i + 2 * LOOK_AHEAD < cell->movers.count) {
             const cw_entity *soon = cell->movers.items[i + LOOK_AHEAD];
             cw_prefetch(cell->movers.items[i + 2 * LOOK_AHEAD], offsetof(cw_entity, acceleration));
@@ -273,7 +297,14 @@ void cw_move_entities(cw_cell *cell) {
         if (entity->is_spinning) {
             spin(&pose->direction, entity->angular_velocity, seconds);
         }
+        if (entity->has_body) {
+            cw_body_travelled(entity->extras->body);
+        }
         cw_entity_moved(cell, entity);
+    }
+    if (cell->physics) {
+        cw_step_bodies(cell);
+        cw_announce_contacts(cell);
     }
     /* Hooks run afterwards, so that each sees everything where this tick has put it. */
     for (uint32_t i = 0; i < cell->handles.count; i++) {

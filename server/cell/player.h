@@ -24,6 +24,8 @@ typedef struct cw_seat {
 
     double allowance; /* metres that it may move */
     uint64_t allowance_tick;
+    cw_vec3 claimed_position;          /* by its client's latest move */
+    uint64_t claim_tick, driving_tick; /* of that move, and of the first since it was overruled */
     double call_credit;
     uint64_t credit_tick;
     cw_buffer delayed; /* calls and refreshes, from `delayed_read` on */

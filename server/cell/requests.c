@@ -56,7 +56,7 @@ static bool take_move(cw_cell *cell, cw_seat *seat, const Cw__Move *move) {
     bool is_sane = cw_vec3_is_within(position, CW_MAX_COORDINATE) && isfinite(move->roll) &&
                    isfinite(move->pitch) && isfinite(move->yaw);
     if (!is_sane || (move->vehicle && (!vehicle || vehicle->id != move->vehicle)) ||
-        cw_is_propelled(player) || player->is_spinning) {
+        (cw_is_propelled(player) && !player->is_simulated) || player->is_spinning) {
         return false;
     }
     cw_direction direction = {(float)cw_wrap_angle(move->roll), (float)cw_wrap_angle(move->pitch),
@@ -75,6 +75,16 @@ static bool take_move(cw_cell *cell, cw_seat *seat, const Cw__Move *move) {
         *pose = old;
         return false;
     }
+    if (player->is_simulated) {
+        pose->position = old.position;
+        if (!cw_pilot_take_move(cell, player, position)) {
+            *pose = old;
+            return false;
+        }
+    } else if (player->has_body) {
+        cw_body_travelled(player->extras->body);
+    }
+    seat->claimed_position = position;
     player->replica->is_client_driven = true;
     cw_entity_moved(cell, player);
     /* A client that lacks its vehicle cannot know where that takes it. */

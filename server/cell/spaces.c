@@ -34,4 +34,5 @@ void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
         }
     }
     cw_array_free(&ids);
+    cw_bodies_close_space(cell, space);
 }

@@ -42,6 +42,7 @@ bool cw_entity_board(cw_cell *cell, cw_entity *rider, cw_entity *vehicle, cw_err
         return false;
     }
     cw_entity_alight(cell, rider);
+    cw_entity_cancel_move(cell, rider);
     cw_entity_set_velocity(cell, rider, (cw_vec3){0});
     cw_extras *extras = cw_extras_of(rider);
     cw_entity_array *riders = &cw_extras_of(vehicle)->riders;

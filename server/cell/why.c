@@ -50,6 +50,9 @@ static char *reason_not_to_see(const cw_entity *watcher, const cw_entity *entity
         return cw_format("it is in space %u, and the watcher is in space %u", replica->space,
                          watcher->replica->space);
     }
+    if (replica->is_unlinked) {
+        return cw_copy_string("it is unlinked: its physics.linked is False");
+    }
     if (sight.reasons & CW_HIDDEN) {
         return cw_copy_string("a filter stops it: it is hidden from this watcher");
     }

@@ -19,6 +19,9 @@ const char *cw_callback_name(cw_hook hook) {
         [CW_HOOK_WITNESSED] = "onWitnessed",
         [CW_HOOK_LOGOUT] = "onLogout",
         [CW_HOOK_DESTROY] = "onDestroy",
+        [CW_HOOK_TOUCH] = "onTouch",
+        [CW_HOOK_BLOCKED] = "onBlocked",
+        [CW_HOOK_REACHED] = "onReached",
     };
     return names[hook];
 }

@@ -298,8 +298,12 @@ PyTypeObject *cw_make_entity_type(PyObject *module) {
                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
     PyTypeObject *type = (PyTypeObject *)PyType_FromModuleAndSpec(module, &spec, NULL);
     const cw_members own = {attributes, methods};
-    const cw_members *subjects[] = {&own, &cw_motion_members, &cw_timer_members, &cw_sight_members,
-                                    &cw_remote_members};
+    const cw_members *subjects[] = {&own,
+                                    &cw_motion_members,
+                                    &cw_timer_members,
+                                    &cw_sight_members,
+                                    &cw_remote_members,
+                                    &cw_physics_members};
     for (size_t i = 0; type && i < CW_COUNT_OF(subjects); i++) {
         if (!add_members(type, subjects[i])) {
             Py_CLEAR(type);

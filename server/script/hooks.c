@@ -1,5 +1,5 @@
 /* From the cell's hooks to scripts' callbacks. */
-#include "server/script/internal.h"
+#include "server/script/physics.h"
 
 enum {
     MOST_HOOK_ARGUMENTS = 5
@@ -64,6 +64,12 @@ static size_t hook_arguments(const cw_runtime *runtime, const cw_handler *handle
     case CW_HOOK_ENTER_TRAP:
     case CW_HOOK_LEAVE_TRAP:
         return trap_arguments(runtime, handler, call, arguments);
+    case CW_HOOK_TOUCH:
+        arguments[0] = Py_NewRef(call->other ? call->other : Py_None);
+        arguments[1] =
+            cw_contact_to_python(runtime, handler->parameter_count > 1 ? call->contact : NULL);
+        return 2;
+    case CW_HOOK_BLOCKED:
     case CW_HOOK_ENTERED_AOI:
     case CW_HOOK_LEFT_AOI:
         arguments[0] = Py_NewRef(call->other);

@@ -22,6 +22,7 @@ typedef struct cw_module_state {
     cw_interpreter *interpreter;
     cw_runtime *runtime; /* NULL unless a world is running */
     PyTypeObject *entity_type, *property_type, *remote_type, *view_type;
+    PyTypeObject *physics_type, *trace_type, *contact_type;
 } cw_module_state;
 
 /* An entity type's class, with all that can be looked up once. */
@@ -128,6 +129,7 @@ typedef struct cw_members {
     const PyMethodDef *methods;
 } cw_members;
 extern const cw_members cw_motion_members, cw_sight_members, cw_timer_members, cw_remote_members;
+extern const cw_members cw_physics_members;
 
 /* entity_motion.c */
 bool cw_position_from_python(const cw_interpreter *interpreter, PyObject *object, cw_vec3 *out);

@@ -1,5 +1,5 @@
 /* `_cellwright_cell`: the names that `cellwright` offers to cell scripts. */
-#include "server/script/internal.h"
+#include "server/script/physics.h"
 
 cw_runtime *cw_running(const cw_module_state *state) {
     if (!state->runtime) {
@@ -255,7 +255,7 @@ static int add_names(PyObject *module, const cw_module_state *state) {
                  PyModule_AddObjectRef(module, "Entity", (PyObject *)state->entity_type) == 0;
     Py_XDECREF(names);
     Py_XDECREF(view);
-    return is_ok ? 0 : -1;
+    return is_ok && cw_add_physics(module, PyModule_GetState(module)) ? 0 : -1;
 }
 
 static int execute(PyObject *module) {
@@ -274,6 +274,9 @@ static int traverse(PyObject *module, visitproc visit, void *arg) {
     Py_VISIT(state->property_type);
     Py_VISIT(state->remote_type);
     Py_VISIT(state->view_type);
+    Py_VISIT(state->physics_type);
+    Py_VISIT(state->trace_type);
+    Py_VISIT(state->contact_type);
     return 0;
 }
 
@@ -283,6 +286,9 @@ static int clear(PyObject *module) {
     Py_CLEAR(state->property_type);
     Py_CLEAR(state->remote_type);
     Py_CLEAR(state->view_type);
+    Py_CLEAR(state->physics_type);
+    Py_CLEAR(state->trace_type);
+    Py_CLEAR(state->contact_type);
     return 0;
 }
 

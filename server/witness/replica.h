@@ -31,7 +31,7 @@ struct cw_replica {
     uint32_t version, last_call;
     uint32_t visible_size;
     bool is_client_driven; /* the caller's to write: its own client knows where it is */
-    bool is_released;
+    bool is_released, is_unlinked;
     bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
     cw_stored_value properties[]; /* by property index */
 };
@@ -57,6 +57,8 @@ void cw_replica_set_ride(cw_replica *replica, const cw_motion *ride);
 void cw_replica_set_space(cw_replica *replica, uint32_t space);
 /* A witness sees it only if their layers overlap. */
 void cw_replica_set_layers(cw_replica *replica, uint32_t layers);
+/* No client but its own sees one that is not linked. */
+void cw_replica_set_linked(cw_replica *replica, bool is_linked);
 
 /* Queues a call for the clients that see it now. `audience` is of CW_TO_OWN_CLIENT and
  * CW_TO_OTHER_CLIENTS; `only`, unless NULL, narrows that to one witness. */

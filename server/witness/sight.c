@@ -2,7 +2,8 @@
 #include "server/witness/internal.h"
 
 static bool is_filtered(const cw_witness *witness, const cw_pair *pair) {
-    return pair->reasons & CW_HIDDEN || !(pair->replica->layers & witness->layers);
+    return pair->reasons & CW_HIDDEN || pair->replica->is_unlinked ||
+           !(pair->replica->layers & witness->layers);
 }
 
 void cw_sight_review(cw_witness *witness, uint32_t index) {
@@ -93,6 +94,11 @@ void cw_replica_set_layers(cw_replica *replica, uint32_t layers) {
         replica->layers = layers;
         cw_sight_review_replica(replica);
     }
+}
+
+void cw_replica_set_linked(cw_replica *replica, bool is_linked) {
+    replica->is_unlinked = !is_linked;
+    cw_sight_review_replica(replica);
 }
 
 void cw_witness_set_layers(cw_witness *witness, uint32_t layers) {

@@ -1,0 +1,12 @@
+cw_library(cw_bodies
+  SOURCES
+    body.c
+    broad.c
+    flight.c
+    physics.c
+    push.c
+    query.c
+    scene.c
+    triggers.c
+    walker.c
+  USES cw_physics)

@@ -1,0 +1,82 @@
+/* Which boxes are in which triggers. Only those that moved, or were in one last time, look. */
+#include "server/physics/internal.h"
+
+static bool sets_off_triggers(const cw_body *body) {
+    return body->traits.solid == CW_SOLID_BOX && body->traits.is_linked && body->is_running;
+}
+
+void cw_triggers_notice(cw_body *body) {
+    cw_physics *physics = body->scene->physics;
+    if (sets_off_triggers(body)) {
+        cw_body_list_in(body, CW_LIST_PROBING, &physics->probing);
+    } else {
+        body->probed_from = body->position;
+        body->is_newly_placed = true;
+    }
+    if (body->traits.solid != CW_SOLID_TRIGGER || !body->traits.is_linked || !body->hears_touch) {
+        return;
+    }
+    cw_broad_finds *finds = &physics->in_trace;
+    finds->count = 0;
+    cw_broad_find(&body->scene->grids[CW_LAYER_SOLID], &body->bounds, finds);
+    for (uint32_t i = 0; i < finds->count; i++) {
+        if (sets_off_triggers(finds->items[i])) {
+            cw_body_list_in(finds->items[i], CW_LIST_PROBING, &physics->probing);
+        }
+    }
+}
+
+static cw_trace trace_trigger(const cw_body *body, cw_vec3 start, const cw_body *trigger) {
+    cw_sweep sweep = {start, body->position, body->traits.box, CW_MASK_ALL, false};
+    cw_trace trace = cw_trace_clear(&sweep);
+    if (cw_body_has_brushes(trigger)) {
+        cw_trace_model(&trace, &sweep, body->scene->collision, &trigger->placement);
+    } else {
+        cw_trace_box(&trace, &sweep, trigger->bounds, CW_CONTENTS_SOLID);
+    }
+    return trace;
+}
+
+/* Returns whether it is still in one. */
+static bool probe(cw_body *body) {
+    cw_physics *physics = body->scene->physics;
+    cw_sweep sweep = {.start = body->probed_from, .end = body->position, .box = body->traits.box};
+    cw_bounds bounds = cw_sweep_bounds(&sweep);
+    cw_broad_finds *finds = &physics->nearby;
+    finds->count = 0;
+    cw_broad_find(&body->scene->grids[CW_LAYER_TRIGGER], &bounds, finds);
+    bool is_in_any = false;
+    for (uint32_t i = 0; i < finds->count; i++) {
+        const cw_body *trigger = finds->items[i];
+        if (!trigger->hears_touch) {
+            continue;
+        }
+        bool is_in = trace_trigger(body, body->position, trigger).has_hit;
+        bool has_crossed = false;
+        if (!is_in) {
+            /* If it started inside, that was reported on the tick when it came there. */
+            cw_trace path = trace_trigger(body, body->probed_from, trigger);
+            has_crossed = path.has_hit && (!path.start_contents || body->is_newly_placed);
+        }
+        if (is_in || has_crossed) {
+            cw_array_push(&physics->contacts,
+                          (cw_contact){CW_CONTACT_TRIGGER, body->id, trigger->id,
+                                       .jumps = body->pose->jumps});
+        }
+        is_in_any |= is_in;
+    }
+    return is_in_any;
+}
+
+void cw_triggers_probe(cw_physics *physics) {
+    for (uint32_t i = 0; i < physics->probing.count;) {
+        cw_body *body = physics->probing.items[i];
+        if (sets_off_triggers(body) && probe(body)) {
+            i++;
+        } else {
+            cw_body_list_in(body, CW_LIST_PROBING, NULL);
+        }
+        body->probed_from = body->position;
+        body->is_newly_placed = false;
+    }
+}

@@ -1,5 +1,4 @@
-/* Calling the host's Python half, common/python/_cellwright_host. */
-#include "common/script/internal.h"
+#include "common/script/helper.h"
 
 #include "common/script/report.h"
 
@@ -18,6 +17,13 @@ PyObject *cw_call_helper(const char *module, const char *function, const char *f
     Py_XDECREF(imported);
     Py_XDECREF(arguments);
     return result;
+}
+
+void cw_list_take(PyObject **list, PyObject *item) {
+    if (!item || PyList_Append(*list, item) < 0) {
+        Py_CLEAR(*list);
+    }
+    Py_XDECREF(item);
 }
 
 char *cw_copy_text(PyObject *text) {

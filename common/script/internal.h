@@ -1,17 +1,8 @@
 /* What the host's own files share. */
 #pragma once
 
+#include "common/script/helper.h"
 #include "common/script/watchdog.h"
-
-/* Calls `_cellwright_host.MODULE.FUNCTION` with Py_BuildValue's arguments, which must make a tuple.
- */
-PyObject *cw_call_helper(const char *module, const char *function, const char *format, ...);
-/* Adds a helper's list of (is_error, file, line, message). Returns how many were errors. */
-uint32_t cw_add_problems(cw_problems *problems, PyObject *list);
-/* Takes the exception that is set, and adds it as an error. Returns false. */
-bool cw_add_exception(cw_problems *problems, const char *file);
-/* A C copy of a str, in which what UTF-8 cannot hold is escaped. The caller frees it. */
-char *cw_copy_text(PyObject *text);
 
 static inline const char *cw_script_role_name(cw_role role) {
     return role == CW_ROLE_CLIENT ? "client" : role == CW_ROLE_CELL ? "cell" : "base";

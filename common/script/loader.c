@@ -8,22 +8,14 @@ static PyObject *path_or_none(const char *path) {
     return path ? PyUnicode_DecodeFSDefault(path) : Py_NewRef(Py_None);
 }
 
-/* Takes over `item`. Releases the list, and makes it NULL, on failure. */
-static void append(PyObject **list, PyObject *item) {
-    if (!item || PyList_Append(*list, item) < 0) {
-        Py_CLEAR(*list);
-    }
-    Py_XDECREF(item);
-}
-
 static PyObject *describe_methods(const cw_entity_type *type, cw_role role) {
     PyObject *list = PyList_New(0);
     for (uint32_t i = 0; list && i < type->method_count[role]; i++) {
         const cw_method *method = &type->methods[role][i];
         bool gets_caller = role == CW_ROLE_CELL && method->exposure != CW_NOT_EXPOSED;
-        append(&list, Py_BuildValue("sINNI", method->name, method->argument_count,
-                                    PyBool_FromLong(gets_caller), path_or_none(method->source.file),
-                                    method->source.line));
+        cw_list_take(&list, Py_BuildValue("sINNI", method->name, method->argument_count,
+                                          PyBool_FromLong(gets_caller),
+                                          path_or_none(method->source.file), method->source.line));
     }
     return list;
 }
@@ -31,16 +23,20 @@ static PyObject *describe_methods(const cw_entity_type *type, cw_role role) {
 static PyObject *describe_lineage(const cw_entity_type *type) {
     PyObject *lineage = Py_BuildValue("[(sN)]", type->name, PyBool_FromLong(type->is_stock));
     for (uint32_t i = 0; lineage && i < type->ancestor_count; i++) {
-        append(&lineage, Py_BuildValue("sN", type->ancestors[i],
-                                       PyBool_FromLong(i >= type->own_ancestor_count)));
+        cw_list_take(&lineage, Py_BuildValue("sN", type->ancestors[i],
+                                             PyBool_FromLong(i >= type->own_ancestor_count)));
     }
     return lineage;
 }
 
 static PyObject *describe_type(const cw_entity_type *type, cw_role role) {
-    return Py_BuildValue("sNNNN", type->name, PyBool_FromLong(type->has_part[role]),
-                         path_or_none(type->script[role]), describe_lineage(type),
-                         describe_methods(type, role));
+    PyObject *classnames = PyList_New(0);
+    for (uint32_t i = 0; classnames && i < type->classname_count; i++) {
+        cw_list_take(&classnames, PyUnicode_FromString(type->classnames[i]));
+    }
+    return Py_BuildValue("NNNNNN", describe_lineage(type), PyBool_FromLong(type->has_part[role]),
+                         PyBool_FromLong(cw_is_client_only(type)), path_or_none(type->script[role]),
+                         describe_methods(type, role), classnames);
 }
 
 static PyObject *describe_world(const cw_schema *schema, cw_role role) {
@@ -49,7 +45,7 @@ static PyObject *describe_world(const cw_schema *schema, cw_role role) {
                                            [CW_DIALECT_KBENGINE] = "kbengine"};
     PyObject *types = PyList_New(0);
     for (uint32_t i = 0; types && i < schema->type_count; i++) {
-        append(&types, describe_type(&schema->types[i], role));
+        cw_list_take(&types, describe_type(&schema->types[i], role));
     }
     return Py_BuildValue("ssNNNN", cw_script_role_name(role), dialects[schema->dialect],
                          path_or_none(schema->scripts), path_or_none(schema->script_folder[role]),

@@ -100,5 +100,7 @@ void cw_cell_set_space_level(cw_cell *cell, uint32_t space, const cw_level *leve
 /* Each is NULL for a space without a level. */
 const cw_level *cw_cell_space_level(const cw_cell *cell, uint32_t space);
 const char *cw_cell_space_level_name(const cw_cell *cell, uint32_t space);
+/* Where in the default space players appear: the origin, until this is called. */
+void cw_cell_set_start(cw_cell *cell, cw_vec3 position, cw_direction direction);
 /* Destroys its entities, and takes its players to the default space, which must be another. */
 void cw_cell_destroy_space(cw_cell *cell, uint32_t space);

@@ -78,6 +78,7 @@ struct cw_cell {
     cw_cell_config config;
     const cw_settings *settings;
     const cw_entity_type *player_type; /* or NULL */
+    cw_motion start;                   /* where players appear */
     uint64_t tick;
     double seconds_per_tick;
     cw_cell_stats stats;

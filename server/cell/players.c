@@ -138,7 +138,7 @@ static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_ide
         return true;
     }
     cw_entity *player =
-        cw_entity_create(cell, cell->player_type, CW_DEFAULT_SPACE, &(cw_motion){0}, true, refusal);
+        cw_entity_create(cell, cell->player_type, CW_DEFAULT_SPACE, &cell->start, true, refusal);
     if (!player) {
         return false;
     }

@@ -14,6 +14,10 @@ bool cw_cell_has_space(const cw_cell *cell, uint32_t space) {
     return cw_id_map_get(&cell->spaces, space) != CW_NOT_FOUND;
 }
 
+void cw_cell_set_start(cw_cell *cell, cw_vec3 position, cw_direction direction) {
+    cell->start = (cw_motion){.position = position, .direction = direction};
+}
+
 void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
     /* It goes first, so that no hook can put anything more into it. */
     cw_id_map_remove(&cell->spaces, space);
@@ -28,7 +32,8 @@ void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
             continue;
         }
         if (entity->is_player) {
-            cw_entity_teleport(cell, entity, CW_DEFAULT_SPACE, (cw_vec3){0}, (cw_direction){0});
+            cw_entity_teleport(cell, entity, CW_DEFAULT_SPACE, cell->start.position,
+                               cell->start.direction);
         } else {
             cw_entity_destroy(cell, entity);
         }

@@ -12,6 +12,7 @@ add_executable(cellwright
   demo_screen.c
   demo_terminal.c
   demo_watch.c
+  generate.c
   key.c
   level.c
   main.c

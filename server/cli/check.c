@@ -1,8 +1,10 @@
 #include "server/cli/world.h"
 
+#include "common/core/text.h"
 #include "common/script/loader.h"
 #include "server/cli/commands.h"
 #include "server/output/json.h"
+#include "server/script/runtime.h"
 
 static const char *plural(uint32_t count) {
     return count == 1 ? "" : "s";
@@ -89,15 +91,16 @@ int cw_command_check(int argc, char **argv) {
     cw_words assignments = {0};
     const cw_option options[] = {
         {"WORLD", .text = &path, .help = "the world's folder"},
-        {"--defs-only", .flag = &defs_only, .help = "skip the scripts"},
+        {"--defs-only", .flag = &defs_only, .help = "skip the scripts and the level"},
         CW_OPTION_SET(&assignments),
         CW_OPTION_JSON(&json),
     };
     int status;
-    if (!cw_parse_options(argc, argv,
-                          "Lists every problem in a world's definitions, settings and scripts.\n"
-                          "It imports the scripts, so their top-level code runs.",
-                          options, CW_COUNT_OF(options), &status)) {
+    if (!cw_parse_options(
+            argc, argv,
+            "Lists every problem in a world's definitions, settings, scripts and level.\n"
+            "It imports the scripts, so their top-level code runs.",
+            options, CW_COUNT_OF(options), &status)) {
         return status;
     }
 
@@ -107,7 +110,16 @@ int cw_command_check(int argc, char **argv) {
         cw_world_configure(&world, &assignments, &problems);
     }
     uint32_t scripts = world.host && !defs_only ? check_scripts(&world, &problems) : 0;
+    char *level = world.host && !defs_only && *world.settings.level
+                      ? cw_check_level(world.schema, &world.settings, &problems)
+                      : NULL;
     cw_print_problems(&problems);
+    if (level && *level) {
+        char *line = cw_printable(level, strlen(level));
+        fprintf(stderr, "%s\n", line);
+        free(line);
+    }
+    free(level);
     status = cw_status_of_problems(&problems);
     if (status != CW_EXIT_OK || !world.schema) {
         fprintf(stderr, "%u error%s, %u warning%s.\n", problems.errors, plural(problems.errors),

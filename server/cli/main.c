@@ -12,7 +12,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"new", cw_command_new, "write a small working world, with a test"},
-    {"check", cw_command_check, "list every problem in a world's definitions and scripts"},
+    {"check", cw_command_check, "list every problem in a world's definitions, scripts and level"},
     {"test", cw_command_test, "run a world's tests on the simulator"},
     {"serve", cw_command_serve, "run a world's server"},
     {"client", cw_command_client, "run one client, and print its events"},
@@ -20,6 +20,7 @@ static const struct command {
     {"demo", cw_command_demo, "run a world with clients in it, and show what one of them sees"},
     {"bench", cw_command_bench, "measure a server with real clients, beside its baselines"},
     {"level", cw_command_level, "describe a level file"},
+    {"generate", cw_command_generate, "write a world's classes as a level editor's .fgd"},
     {"key", cw_command_key, "print a server's public key"},
 };
 

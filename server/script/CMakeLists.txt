@@ -9,10 +9,12 @@ cw_library(cw_cell_script
     entity_timers.c
     gameplay.c
     hooks.c
+    level_reader.c
+    levels.c
     module.c
     property.c
     queries.c
     remote.c
     runtime.c
     temporary.c
-  USES cw_cell cw_script)
+  USES cw_cell cw_placement cw_script)

@@ -155,6 +155,11 @@ const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *n
         Py_ssize_t size = 0;
         const char *text = PyUnicode_AsUTF8AndSize(name, &size);
         const cw_entity_type *type = text ? cw_find_type(runtime->schema, text) : NULL;
+        if (text && !type) {
+            type = cw_type_of_classname(runtime->schema, text);
+            /* A level may get a type's case wrong, but a script may not. */
+            type = type && !type->is_stock && cw_same_letters(type->name, text) ? NULL : type;
+        }
         if (type && strlen(text) == (size_t)size) {
             return type;
         }

@@ -14,6 +14,9 @@
 
 #define CW_HELPER_TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
 
+#define CW_SCHEMA_CAPSULE "cw_schema"
+#define CW_LEVEL_CAPSULE "cw_level"
+
 enum {
     CW_VECTOR_ATTRIBUTE_COUNT = 6
 };
@@ -53,6 +56,7 @@ struct cw_runtime {
     uint32_t *handled;
     cw_handler on_start, on_login, on_stop;
     cw_converter converter;
+    PyObject *levels;       /* levels.py's Library; NULL until a level is needed */
     PyObject *tick_seconds; /* onTick's argument */
     PyObject *vector_names[CW_VECTOR_ATTRIBUTE_COUNT];
 };
@@ -77,6 +81,7 @@ typedef struct cw_self {
 
 typedef struct cw_spawn_request {
     const cw_entity_type *type;
+    PyObject *name; /* what named the type; borrowed */
     cw_vec3 position;
     cw_direction direction;
     uint32_t space;
@@ -157,6 +162,17 @@ void cw_gameplay_index(cw_runtime *runtime, PyObject *object);
 void cw_gameplay_ring(void *context);
 /* Runs what setThink gave it. False if there is none. */
 bool cw_gameplay_think(cw_runtime *runtime, PyObject *object, bool has_on_think);
+
+/* levels.c, level_reader.c */
+PyObject *cw_create_space(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *cw_destroy_space(PyObject *module, PyObject *space_object);
+PyObject *cw_level_of(PyObject *module, PyObject *arguments, PyObject *keywords);
+/* The `level` setting's file is read when the runtime is created, and spawned when it starts. */
+bool cw_levels_open_default(cw_runtime *runtime, cw_problems *problems);
+void cw_levels_populate_default(cw_runtime *runtime);
+/* Like cw_find_class, but it also knows the classnames that the loaded classes declare. */
+const cw_entity_type *cw_type_of_classname(const cw_schema *schema, const char *classname);
+int cw_level_reader_add_functions(PyObject *module);
 
 /* hooks.c */
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime);

@@ -76,6 +76,7 @@ bool cw_read_spawn(const cw_runtime *runtime, const char *format, PyObject *argu
         (direction == Py_None ||
          cw_direction_from_python(interpreter, direction, "direction", &request->direction)) &&
         (space == Py_None || cw_space_from_python(runtime, space, &request->space));
+    request->name = type;
     Py_XDECREF(own);
     return is_ok;
 }
@@ -97,23 +98,50 @@ static PyObject *create_entity(cw_runtime *runtime, const cw_spawn_request *requ
     }
     cw_handle handle = cw_handle_of(entity);
     PyObject *object = cw_entity_object_create(runtime, entity, attributes);
-    if (object) {
-        cw_entity_object_start(runtime, object);
-    } else if (cw_cell_resolve(runtime->cell, handle)) {
+    if (!object && cw_cell_resolve(runtime->cell, handle)) {
         cw_entity_discard(runtime->cell, entity);
     }
     return object;
 }
 
-static PyObject *spawn(PyObject *module, PyObject *arguments, PyObject *keywords) {
+/* One class may serve several classnames, so an entity learns which it was spawned by. */
+static bool note_classname(const cw_spawn_request *request, PyObject *attributes) {
+    bool is_classname = PyUnicode_Check(request->name) &&
+                        PyUnicode_CompareWithASCIIString(request->name, request->type->name) != 0;
+    return !is_classname || cw_find_property(request->type, "classname") ||
+           PyDict_GetItemString(attributes, "classname") ||
+           PyDict_SetItemString(attributes, "classname", request->name) == 0;
+}
+
+/* `_create`: the first half of `spawn`, which runs none of the entity's callbacks. */
+static PyObject *create(PyObject *module, PyObject *arguments, PyObject *keywords) {
     cw_runtime *runtime = cw_running(PyModule_GetState(module));
     PyObject *attributes = !runtime ? NULL : keywords ? PyDict_Copy(keywords) : PyDict_New();
     cw_spawn_request request;
-    PyObject *object =
-        attributes && cw_read_spawn(runtime, "OO|OO:spawn", arguments, attributes, &request)
-            ? create_entity(runtime, &request, attributes)
-            : NULL;
+    bool is_read = attributes &&
+                   cw_read_spawn(runtime, "OO|OO:spawn", arguments, attributes, &request) &&
+                   note_classname(&request, attributes);
+    PyObject *object = is_read ? create_entity(runtime, &request, attributes) : NULL;
     Py_XDECREF(attributes);
+    return object;
+}
+
+/* `_start`: the second half. */
+static PyObject *start(PyObject *module, PyObject *object) {
+    cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    cw_self self;
+    if (!runtime || !cw_resolve_argument(runtime, object, "entity", &self)) {
+        return NULL;
+    }
+    cw_entity_object_start(runtime, object);
+    Py_RETURN_NONE;
+}
+
+static PyObject *spawn(PyObject *module, PyObject *arguments, PyObject *keywords) {
+    PyObject *object = create(module, arguments, keywords);
+    if (object) {
+        cw_entity_object_start(cw_running(PyModule_GetState(module)), object);
+    }
     return object;
 }
 
@@ -165,29 +193,6 @@ static PyObject *get_time(PyObject *module, PyObject *unused) {
     return PyFloat_FromDouble(state->runtime ? cw_cell_time(state->runtime->cell) : 0);
 }
 
-static PyObject *create_space(PyObject *module, PyObject *unused) {
-    (void)unused;
-    const cw_runtime *runtime = cw_running(PyModule_GetState(module));
-    uint32_t space = runtime ? cw_cell_create_space(runtime->cell) : 0;
-    if (runtime && !space) {
-        PyErr_Format(PyExc_RuntimeError, "a world may have at most %d spaces", CW_MAX_SPACES);
-    }
-    return space ? PyLong_FromUnsignedLong(space) : NULL;
-}
-
-static PyObject *destroy_space(PyObject *module, PyObject *space_object) {
-    const cw_runtime *runtime = cw_running(PyModule_GetState(module));
-    uint32_t space = 0;
-    if (!runtime || !cw_space_from_python(runtime, space_object, &space)) {
-        return NULL;
-    }
-    if (space == CW_DEFAULT_SPACE) {
-        return PyErr_Format(PyExc_ValueError, "the default space cannot be destroyed");
-    }
-    cw_cell_destroy_space(runtime->cell, space);
-    Py_RETURN_NONE;
-}
-
 /* An entity or its id. */
 static bool read_entity(const cw_runtime *runtime, PyObject *object, const char *what,
                         const cw_entity **entity, long long *id) {
@@ -234,9 +239,16 @@ static const PyMethodDef functions[] = {
     {"spawnTemporary", CW_PY_FUNCTION(cw_py_spawn_temporary), METH_VARARGS | METH_KEYWORDS, NULL},
     {"find", CW_PY_FUNCTION(find), METH_VARARGS | METH_KEYWORDS, NULL},
     {"time", get_time, METH_NOARGS, NULL},
-    {"createSpace", create_space, METH_NOARGS, NULL},
-    {"destroySpace", destroy_space, METH_O, NULL},
+    {"createSpace", CW_PY_FUNCTION(cw_create_space), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"destroySpace", cw_destroy_space, METH_O, NULL},
+    {"levelOf", CW_PY_FUNCTION(cw_level_of), METH_VARARGS | METH_KEYWORDS, NULL},
     {"why", CW_PY_FUNCTION(why), METH_VARARGS | METH_KEYWORDS, NULL},
+    {0},
+};
+
+static const PyMethodDef host_functions[] = {
+    {"_create", CW_PY_FUNCTION(create), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"_start", start, METH_O, NULL},
     {0},
 };
 
@@ -250,7 +262,9 @@ static int add_names(PyObject *module, const cw_module_state *state) {
         Py_XDECREF(name);
     }
     PyObject *view = names ? PyObject_New(PyObject, state->view_type) : NULL;
-    bool is_ok = view && PyModule_AddObjectRef(module, "__all__", names) == 0 &&
+    bool is_ok = view && PyModule_AddFunctions(module, (PyMethodDef *)host_functions) == 0 &&
+                 cw_level_reader_add_functions(module) == 0 &&
+                 PyModule_AddObjectRef(module, "__all__", names) == 0 &&
                  PyModule_AddObjectRef(module, "entities", view) == 0 &&
                  PyModule_AddObjectRef(module, "Entity", (PyObject *)state->entity_type) == 0;
     Py_XDECREF(names);

@@ -56,6 +56,10 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
     runtime->config.cell.hooks = cw_hooks_of(runtime);
     runtime->cell = cw_cell_create(&runtime->config.cell);
     runtime->module->runtime = runtime;
+    if (!cw_levels_open_default(runtime, problems)) {
+        cw_runtime_destroy(runtime);
+        return NULL;
+    }
     return runtime;
 }
 
@@ -69,6 +73,7 @@ void cw_runtime_destroy(cw_runtime *runtime) {
         runtime->cell = NULL;
     }
     cw_gameplay_stop(runtime);
+    Py_XDECREF(runtime->levels);
     cw_handler_free(&runtime->on_start);
     cw_handler_free(&runtime->on_login);
     cw_handler_free(&runtime->on_stop);
@@ -107,6 +112,7 @@ static bool call_main(cw_runtime *runtime, const cw_handler *handler, const char
 }
 
 bool cw_runtime_start(cw_runtime *runtime) {
+    cw_levels_populate_default(runtime);
     PyObject *space = PyLong_FromLong(CW_DEFAULT_SPACE);
     bool is_ok = call_main(runtime, &runtime->on_start, "onStart", &space, 1);
     Py_XDECREF(space);

@@ -18,13 +18,19 @@ typedef struct cw_runtime_config {
 /* `_cellwright_cell`, for cw_host_config.modules. */
 PyObject *cw_cell_module_init(void);
 
-/* Imports the scripts. Adds every problem that it finds, and returns NULL if it added an error. An
- * interpreter has one runtime at a time. */
+/* Imports the scripts, and reads the level. Adds every problem that it finds, and returns NULL if
+ * it added an error. An interpreter has one runtime at a time. */
 cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *problems);
 /* Accepts NULL. */
 void cw_runtime_destroy(cw_runtime *runtime);
 
 cw_cell *cw_runtime_cell(const cw_runtime *runtime);
-/* main.py's onStart and onStop. An exception is reported like any other, and gives false. */
+/* Spawning the level and then main.py's onStart; and its onStop. An exception is reported like any
+ * other, and gives false. */
 bool cw_runtime_start(cw_runtime *runtime);
 bool cw_runtime_stop(cw_runtime *runtime);
+
+/* Adds the problems of the `level` setting's file, and spawns nothing. Call it after checking the
+ * cell's scripts in this interpreter. Returns a line about the level, or NULL; the caller frees it.
+ */
+char *cw_check_level(const cw_schema *schema, const cw_settings *settings, cw_problems *problems);

@@ -6,7 +6,7 @@ import os
 
 from _cellwright_core import ScriptTimeout
 
-from . import Problem, importer, role, stock
+from . import Problem, classnames, importer, role, stock
 from .signatures import argument_range
 
 TYPE_CHECKING = False
@@ -15,21 +15,32 @@ if TYPE_CHECKING:
     from typing import Any
 
 # What loader.c passes. A method: its name, its number of arguments, whether it gets its caller's
-# id, and where it is declared. A type: its name, whether it has this role's part, its script, its
-# lineage (its own name and its ancestors', each with whether it is stock's) and its methods. A
-# world: the role, the dialect, the folders of its scripts, the role's and stock's, and the types.
+# id, and where it is declared. A lineage: a type's name and its ancestors', each with whether it is
+# stock's. A world: the role, the dialect, the folders of its scripts, of the role's and of stock's,
+# and the fields of each EntityType.
 Method = tuple[str, int, bool, str, int]
 Lineage = list[tuple[str, bool]]
-EntityType = tuple[str, bool, str | None, Lineage, list[Method]]
-World = tuple[str, str, str, str, str | None, list[EntityType]]
+World = tuple[str, str, str, str, str | None, list[tuple[object, ...]]]
+
+
+class EntityType:
+    def __init__(self, fields: tuple[Any, ...]) -> None:
+        self.lineage: Lineage = fields[0]
+        self.has_part: bool = fields[1]  # this role's
+        self.is_client_only: bool = fields[2]
+        self.script: str | None = fields[3]
+        self.methods: list[Method] = fields[4]
+        self.classnames: list[str] = fields[5]
+        self.name, self.is_stock = self.lineage[0]
 
 
 class Loader:
     def __init__(self, world: World, is_lenient: bool = False) -> None:
-        self.role, self.dialect, self.scripts, self.folder, self.stock, self.types = world
+        self.role, self.dialect, self.scripts, self.folder, self.stock, types = world
+        self.types = [EntityType(fields) for fields in types]
         self.is_lenient = is_lenient
         self.folders = importer.search_folders(self.role, self.dialect, self.scripts, self.folder)
-        self.script_of = {name: script for name, _, script, _, _ in self.types if script}
+        self.script_of = {each.name: each.script for each in self.types if each.script}
         self.stock_folders = stock.search_folders(self.stock, self.role)
         self.modules: dict[str, ModuleType | None] = {}
         self.problems: list[Problem] = []
@@ -117,8 +128,8 @@ class Loader:
             return found
 
     def load_type(self, entity_type: EntityType) -> type | None:
-        name, has_part, script, lineage, methods = entity_type
-        if not has_part:
+        name, script, lineage = entity_type.name, entity_type.script, entity_type.lineage
+        if not entity_type.has_part:
             return None
         source = (script, name) if script else self.nearest_script(lineage[1:])
         found = self.class_in(*source) if source else entity_class()
@@ -127,7 +138,7 @@ class Loader:
         if source and not self.is_stock(source[0]):
             found = self.with_stock_parent(found, source, lineage)
         if source or self.role != "client":
-            for method in methods:
+            for method in entity_type.methods:
                 self.check_method(name, found, source, method)
         if script:
             return found
@@ -180,8 +191,9 @@ class Loader:
                     self.report(path, 0, message, is_error=False)
 
     def module_of(self, entity_type: EntityType) -> ModuleType | None:
-        name, _, script, lineage, _ = entity_type
-        if not script and (name, True) in lineage[1:]:
+        """One that replaces a stock type, and has no script, has that type's module."""
+        name, script = entity_type.name, entity_type.script
+        if not script and (name, True) in entity_type.lineage[1:]:
             script, _ = self.nearest_script([(name, True)]) or (None, name)
         return self.modules.get(script or "")
 
@@ -191,6 +203,9 @@ class Loader:
             stock.install(self.stock_folders)
         self.warn_of_hidden_modules()
         classes = [self.load_type(entity_type) for entity_type in self.types]
+        for faulty, message in classnames.register(self.role, self.types, classes):
+            script = faulty.script or self.folder
+            self.report(script, class_line(script, faulty.name) if faulty.script else 0, message)
         modules = [self.module_of(entity_type) for entity_type in self.types]
         return classes, modules, self.module(self.main_script())
 

@@ -25,7 +25,10 @@ def prepare(wanted: str) -> ModuleType:
         if name == "cell":
             from cellwright.gameplay import host
 
+            from . import placed
+
             host.install()
+            placed.install()
     elif name != wanted:
         raise RuntimeError(f"an interpreter that ran {name} scripts cannot run {wanted} scripts")
     return native

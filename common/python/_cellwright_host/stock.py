@@ -20,8 +20,10 @@ class Aliases:
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         paths = (os.path.join(folder, f"{name}.py") for folder in self.folders)
+        if path is not None or not any(map(os.path.isfile, paths)):
+            return None
         loader: Any = self
-        return ModuleSpec(name, loader) if path is None and any(map(os.path.isfile, paths)) else None
+        return ModuleSpec(name, loader)
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
@@ -62,7 +64,8 @@ def import_script(path: str) -> ModuleType:
 
 def mix(own: type, parent: type) -> type:
     """A class like `own`, as if it had derived from `parent`."""
-    body = {name: vars(own).get(name) for name in ("__module__", "__doc__")}
+    uninherited = ("__module__", "__doc__", "classnames")
+    body = {name: value for name, value in vars(own).items() if name in uninherited}
     return type(own)(own.__name__, (own, parent), body)
 
 

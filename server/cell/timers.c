@@ -1,6 +1,11 @@
 /* Timers and thinks, on a wheel: a tick looks only at the spoke that it is due on. */
 #include "server/cell/internal.h"
 
+#include "common/core/prefetch.h"
+
+/* A timer is fetched from memory this many turns before its entity, and that before it rings. */
+#define LOOK_AHEAD 2L
+
 /* In ticks. Keeps 0.1 + 0.2 from being a tick later than 0.3. */
 #define ROUNDING_SLACK 1e-6
 #define LAST_TICK 1e18
@@ -201,6 +206,14 @@ void cw_run_timers(cw_cell *cell) {
     collect_due(cell);
     for (uint32_t i = 0; i < wheel->due.count; i++) {
         cw_due_timer due = wheel->due.items[i];
+        if (i + 2 * LOOK_AHEAD < wheel->due.count) {
+            const cw_due_timer *next = &wheel->due.items[i];
+            cw_prefetch(&wheel->timers.items[next[2 * LOOK_AHEAD].timer], sizeof(cw_timer));
+            const cw_timer *soon = &wheel->timers.items[next[LOOK_AHEAD].timer];
+            if (soon->stamp == next[LOOK_AHEAD].stamp) {
+                cw_prefetch(soon->entity, sizeof(cw_entity));
+            }
+        }
         const cw_timer *timer = &wheel->timers.items[due.timer];
         if (timer->stamp != due.stamp) {
             continue;

@@ -46,7 +46,8 @@ static void on_timer(uv_timer_t *timer) {
     server->ticks++;
     cw_udp_drain(server->udp);
     cw_host_acquire_gil(host);
-    cw_node_tick(server->node, cw_udp_now());
+    cw_node_step(server->node, cw_udp_now());
+    cw_gateway_flush(server->node->gateway, cw_udp_now());
     cw_udp_send(server->udp);
     server->busy_time += cw_udp_now() - start;
     if (server->config.on_tick) {

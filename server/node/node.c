@@ -55,9 +55,13 @@ void cw_node_destroy(cw_node *node) {
     }
 }
 
-void cw_node_tick(cw_node *node, cw_time now) {
+void cw_node_step(cw_node *node, cw_time now) {
     cw_gateway_update(node->gateway, now);
     cw_cell_tick(node->cell);
+}
+
+void cw_node_tick(cw_node *node, cw_time now) {
+    cw_node_step(node, now);
     cw_gateway_flush(node->gateway, now);
 }
 

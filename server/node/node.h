@@ -37,6 +37,9 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems);
 void cw_node_destroy(cw_node *node);
 /* Afterwards, send what is in the gateway's outbox. */
 void cw_node_tick(cw_node *node, cw_time now);
+/* A tick without its cw_gateway_flush. On a real clock that needs the time anew, or the cell's own
+ * work counts as part of every round trip. */
+void cw_node_step(cw_node *node, cw_time now);
 
 /* Named counts of what the roles have done. A NULL name ends them. */
 typedef struct cw_counters {

@@ -23,6 +23,7 @@ bool cw_client_entity_info(const cw_client *client, int32_t id, cw_entity_info *
     const cw_replica *replica = find(client, id);
     if (replica) {
         *info = (cw_entity_info){.type = replica->type->name,
+                                 .classname = replica->placed ? replica->placed->classname : NULL,
                                  .list = replica->list,
                                  .space = client->manager.player.space,
                                  .is_player = id == client->manager.player.id,

@@ -1,4 +1,4 @@
-/* The level and visual entities, through the public header. */
+/* The level, its entities and visual entities, through the public header. */
 #include "client/api/client.h"
 
 const char *cw_client_level(const cw_client *client) {
@@ -7,6 +7,21 @@ const char *cw_client_level(const cw_client *client) {
 
 double cw_client_view_radius(const cw_client *client) {
     return client->manager.whereabouts.radius;
+}
+
+static const cw_level_entity *placed_as(const cw_client *client, int32_t id) {
+    const cw_replica *replica = cw_manager_find(&client->manager, id);
+    return replica ? replica->placed : NULL;
+}
+
+const char *cw_client_key(const cw_client *client, int32_t id, const char *name) {
+    const cw_level_entity *placed = placed_as(client, id);
+    return placed ? cw_level_value(placed, name) : NULL;
+}
+
+const char *cw_client_key_name(const cw_client *client, int32_t id, uint32_t index) {
+    const cw_level_entity *placed = placed_as(client, id);
+    return placed && index < placed->key_count ? placed->keys[index].name : NULL;
 }
 
 static cw_vec3 vec3_of(const double *components) {

@@ -1,1 +1,3 @@
-cw_library(cw_client_level SOURCES levels.c USES cw_client_resource cw_schema cw_wire)
+cw_library(cw_client_level
+  SOURCES levels.c scenery.c
+  USES cw_client_resource cw_level cw_placement cw_wire)

@@ -11,7 +11,7 @@ enum {
 
 typedef struct entry {
     cw_loaded_level loaded; /* first, so that it leads back to the entry */
-    cw_whereabouts wanted; /* it owns the name, which has a NUL after it */
+    cw_whereabouts wanted;  /* it owns the name, which has a NUL after it */
     uint32_t references;
 } entry;
 
@@ -34,6 +34,8 @@ cw_levels *cw_levels_create(const cw_schema *schema, const char *trusted_name) {
 }
 
 static void free_entry(entry *each) {
+    cw_level_free((cw_level *)each->loaded.level);
+    cw_scenery_free(&each->loaded.scenery);
     free((void *)each->loaded.failure);
     free((void *)each->wanted.level.data);
     free(each);
@@ -77,13 +79,34 @@ static char *path_of(const cw_levels *levels, cw_bytes wanted, cw_error *error) 
                : NULL;
 }
 
+static void fail_with_first_error(const cw_problems *problems, cw_error *error) {
+    for (uint32_t i = problems->list.count; i--;) {
+        if (problems->list.items[i].severity == CW_SEVERITY_ERROR) {
+            char *text = cw_problem_text(&problems->list.items[i]);
+            cw_fail(error, "%s", text);
+            free(text);
+        }
+    }
+}
+
 static cw_level *read_level(cw_levels *levels, const cw_whereabouts *wanted, cw_error *error) {
     char *path = path_of(levels, wanted->level, error);
-    if (path) {
-        cw_fail(error, "this build has no reader for %s", path);
+    if (!path) {
+        return NULL;
     }
+    cw_problems problems = {0};
+    levels->read_count++;
+    cw_level *level = cw_level_load(path, &wanted->options, &problems);
+    if (!level) {
+        fail_with_first_error(&problems, error);
+    } else if (memcmp(level->digest, wanted->digest, sizeof level->digest) != 0) {
+        cw_fail(error, "%s is not the same as the server's file", path);
+        cw_level_free(level);
+        level = NULL;
+    }
+    cw_problems_free(&problems);
     free(path);
-    return NULL;
+    return level;
 }
 
 static entry *add_entry(cw_levels *levels, const cw_whereabouts *wanted) {
@@ -92,7 +115,10 @@ static entry *add_entry(cw_levels *levels, const cw_whereabouts *wanted) {
     added->wanted.level.data = (uint8_t *)cw_copy_bytes(wanted->level.data, wanted->level.size);
     cw_error error = {""};
     added->loaded.level = read_level(levels, &added->wanted, &error);
-    if (!added->loaded.level) {
+    if (added->loaded.level) {
+        cw_placement_rules rules = {wanted->skill, wanted->is_deathmatch};
+        added->loaded.scenery = cw_scenery_of(added->loaded.level, levels->schema, rules);
+    } else {
         added->loaded.failure = cw_copy_string(error.message);
     }
     cw_array_push(&levels->entries, added);

@@ -2,7 +2,7 @@
  * file is then read once however many of them are in it. */
 #pragma once
 
-#include "common/schema/schema.h"
+#include "client/level/scenery.h"
 #include "common/wire/whereabouts.h"
 
 typedef struct cw_levels cw_levels;
@@ -11,6 +11,7 @@ typedef struct cw_levels cw_levels;
 typedef struct cw_loaded_level {
     const cw_level *level; /* NULL if it is missing, malformed or not the server's */
     const char *failure;   /* and why */
+    cw_scenery scenery;
 } cw_loaded_level;
 
 /* A server may name only files inside the world's folder, or `trusted_name`, which may be NULL. */

@@ -8,8 +8,9 @@ cw_library(cw_client_manager
     markers.c
     pose.c
     presence.c
-    whereabouts.c
+    props.c
     temporary.c
     update.c
     visual.c
+    whereabouts.c
   USES cw_client_level cw_client_motion cw_client_prediction cw_client_resource cw_schema cw_wire)

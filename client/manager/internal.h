@@ -83,6 +83,11 @@ bool cw_whereabouts_take(cw_manager *manager, const cw_incoming *arrival, uint32
 bool cw_whereabouts_eye(const cw_manager *manager, cw_vec3 *eye);
 void cw_whereabouts_clear(cw_manager *manager);
 
+/* ---- props.c ---- */
+
+void cw_props_update(cw_manager *manager);
+void cw_props_clear(cw_manager *manager);
+
 /* ---- temporary.c ---- */
 
 /* False for a malformed record. */

@@ -35,6 +35,18 @@ typedef struct cw_temporaries_seen {
     uint32_t newest;
 } cw_temporaries_seen;
 
+typedef struct cw_near_prop {
+    uint32_t index; /* in the level's scenery */
+    int32_t id;     /* its entity, which a script may have destroyed since */
+} cw_near_prop;
+
+typedef struct cw_props {
+    CW_ARRAY(cw_near_prop) near;
+    cw_id_map is_near; /* a set of their indices, each plus one */
+    cw_vec3 surveyed_from;
+    bool is_surveyed;
+} cw_props;
+
 typedef struct cw_alias {
     uint64_t sequence; /* 0 while it is unbound */
     int32_t id;
@@ -76,6 +88,7 @@ typedef struct cw_manager {
     bool has_whereabouts;
     char *level_name;             /* that name made printable, or NULL */
     const cw_loaded_level *level; /* NULL until something needs it */
+    cw_props props;
     CW_ARRAY(cw_visual_turn) visuals;
     cw_temporaries_seen temporaries;
 

@@ -206,6 +206,7 @@ void cw_manager_update(cw_manager *manager, cw_time now) {
     manager->now = now;
     cw_server_clock_advance(&manager->clock, now);
     cw_driving_update(manager);
+    cw_props_update(manager);
     cw_visuals_update(manager);
     if (manager->resources) {
         follow_loads(manager, now);

@@ -53,8 +53,9 @@ typedef struct cw_replica {
     /* A client-only entity that is destroyed during one of its own events goes after the event. */
     bool is_busy, is_doomed;
 
-    cw_entry *entry;         /* while it is pending */
-    cw_visual_state *visual; /* or NULL */
+    cw_entry *entry;                      /* while it is pending */
+    const struct cw_level_entity *placed; /* in the manager's level, or NULL */
+    cw_visual_state *visual;              /* or NULL */
     cw_resource_array prerequisites;
     cw_id_map riders; /* a set of those that may be relative to it */
     cw_slot slots[];

@@ -3,6 +3,7 @@
 #include "common/core/text.h"
 
 static void release_level(cw_manager *manager) {
+    cw_props_clear(manager);
     if (manager->level) {
         cw_levels_release(manager->levels, manager->level);
         manager->level = NULL;
@@ -41,6 +42,7 @@ bool cw_whereabouts_take(cw_manager *manager, const cw_incoming *arrival, uint32
     bool is_told = record->whereabouts.size && cw_whereabouts_read(record->whereabouts, &told);
     bool is_new_level = is_told && !cw_is_same_level(&told, &manager->whereabouts);
     if (old_space && manager->player.space != old_space) {
+        cw_props_clear(manager);
         cw_visuals_end(manager);
     }
     if (is_new_level) {
@@ -50,6 +52,7 @@ bool cw_whereabouts_take(cw_manager *manager, const cw_incoming *arrival, uint32
         manager->whereabouts.radius = told.radius;
         manager->whereabouts.margin = told.margin;
         manager->has_whereabouts = true;
+        manager->props.is_surveyed = false;
     }
     return is_new_level;
 }
@@ -63,13 +66,21 @@ bool cw_whereabouts_eye(const cw_manager *manager, cw_vec3 *eye) {
     return true;
 }
 
+static void report_problems(cw_manager *manager) {
+    const cw_scenery *scenery = &manager->level->scenery;
+    if (manager->level->failure) {
+        cw_manager_report(manager, NULL, "going on without the level \"%s\": %s",
+                          manager->level_name, manager->level->failure);
+    } else if (scenery->problem_count) {
+        cw_manager_report(manager, NULL, "%s: %s (%u such in all)", manager->level_name,
+                          scenery->first_problem, scenery->problem_count);
+    }
+}
+
 const cw_level *cw_manager_load_level(cw_manager *manager) {
     if (manager->level_name && !manager->level) {
         manager->level = cw_levels_acquire(manager->levels, &manager->whereabouts);
-        if (manager->level->failure) {
-            cw_manager_report(manager, NULL, "going on without the level \"%s\": %s",
-                              manager->level_name, manager->level->failure);
-        }
+        report_problems(manager);
     }
     return manager->level ? manager->level->level : NULL;
 }

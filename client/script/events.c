@@ -75,6 +75,9 @@ static PyObject *make_object(cw_scripted_client *scripted, const cw_replica *rep
         Py_DECREF(entity);
         return NULL;
     }
+    if (replica->placed && !cw_set_placed_attributes(entity, replica->placed)) {
+        report(entity, "", "keys");
+    }
     if (attributes) {
         set_plain_attributes(entity, attributes);
     }

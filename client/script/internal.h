@@ -153,6 +153,11 @@ void cw_model_hold(cw_model_object *model, cw_scripted_client *owner);
 bool cw_model_is_spent(const cw_model_object *model);
 void cw_models_report_failures(cw_scripted_client *scripted);
 
+/* ---- placed.c ---- */
+
+/* Sets `classname`, `spawnflags` and `keys`. Raises if it returns false. */
+bool cw_set_placed_attributes(cw_client_entity *entity, const cw_level_entity *placed);
+
 /* ---- remote.c ---- */
 
 extern const PyType_Spec cw_remote_spec;

@@ -27,7 +27,7 @@ typedef struct cw_record {
     /* Only about the client's own player, and whenever such a record has a motion. */
     bool has_owner;
     uint32_t space;
-    uint32_t correction;   /* changes whenever the server overrules the client's moves */
+    uint32_t correction;  /* changes whenever the server overrules the client's moves */
     cw_bytes whereabouts; /* an encoded cw_whereabouts, or empty if they are as before */
 
     bool has_motion;

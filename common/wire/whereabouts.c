@@ -4,6 +4,8 @@
 enum {
     MOST_CENTIMETRES = 10000 * 100,
     MOST_SKILL = 255,
+    IS_DEATHMATCH = 1 << 0,
+    HAS_CLIENT_ONLY = 1 << 1,
 };
 
 void cw_whereabouts_write(cw_buffer *out, const cw_whereabouts *whereabouts) {
@@ -19,7 +21,8 @@ void cw_whereabouts_write(cw_buffer *out, const cw_whereabouts *whereabouts) {
     cw_write_fixed(out, units, sizeof units);
     cw_write_varint(out, whereabouts->options.game);
     cw_write_varint(out, whereabouts->skill);
-    cw_write_varint(out, whereabouts->is_deathmatch);
+    cw_write_varint(out, (whereabouts->is_deathmatch ? IS_DEATHMATCH : 0) |
+                             (whereabouts->has_client_only ? HAS_CLIENT_ONLY : 0));
 }
 
 static bool read_level(cw_reader *reader, cw_whereabouts *out) {
@@ -31,7 +34,9 @@ static bool read_level(cw_reader *reader, cw_whereabouts *out) {
     memcpy(&out->options.units_per_metre, &units, sizeof units);
     out->options.game = (cw_game)cw_read_bounded(reader, CW_GAME_QUAKE3);
     out->skill = cw_read_bounded(reader, MOST_SKILL);
-    out->is_deathmatch = cw_read_bounded(reader, 1);
+    uint32_t flags = cw_read_bounded(reader, IS_DEATHMATCH | HAS_CLIENT_ONLY);
+    out->is_deathmatch = flags & IS_DEATHMATCH;
+    out->has_client_only = flags & HAS_CLIENT_ONLY;
     return out->level.size && out->level.size <= CW_MAX_LEVEL_NAME_SIZE &&
            isnormal(out->options.units_per_metre) && out->options.units_per_metre > 0;
 }

@@ -16,6 +16,7 @@ typedef struct cw_whereabouts {
     cw_level_options options;
     uint32_t skill;
     bool is_deathmatch;
+    bool has_client_only; /* whether the level has entities for the client to create */
 } cw_whereabouts;
 
 void cw_whereabouts_write(cw_buffer *out, const cw_whereabouts *whereabouts);

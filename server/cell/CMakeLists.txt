@@ -17,5 +17,6 @@ cw_library(cw_cell
     traps.c
     vehicles.c
     visibility.c
+    whereabouts.c
     why.c
-  USES cw_bodies cw_interest cw_witness)
+  USES cw_bodies cw_interest cw_placement cw_witness)

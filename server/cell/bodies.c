@@ -15,6 +15,12 @@ static cw_scene *find_scene(const cw_cell *cell, uint32_t space) {
 void cw_cell_set_space_level(cw_cell *cell, uint32_t space, const cw_level *level,
                              const char *name) {
     cw_scene_set_level(cw_cell_scene(cell, space), level, name);
+    for (uint32_t i = 0; i < cell->seats.count; i++) {
+        const cw_entity *player = cell->seats.items[i]->player;
+        if (player && player->replica->space == space) {
+            cw_tell_whereabouts(cell, player);
+        }
+    }
 }
 
 const cw_level *cw_cell_space_level(const cw_cell *cell, uint32_t space) {

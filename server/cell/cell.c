@@ -49,6 +49,7 @@ void cw_cell_destroy(cw_cell *cell) {
     }
     cw_show_temporaries(cell);
     cw_array_free(&cell->temporaries);
+    cw_array_free(&cell->told_levels);
     if (cell->physics) {
         cw_physics_destroy(cell->physics);
     }

@@ -74,6 +74,11 @@ typedef struct cw_new_temporary {
     uint32_t order; /* its index in the cell's `temporaries` */
 } cw_new_temporary;
 
+typedef struct cw_told_level {
+    const cw_level *level;
+    bool has_client_only;
+} cw_told_level;
+
 struct cw_cell {
     cw_cell_config config;
     const cw_settings *settings;
@@ -104,6 +109,7 @@ struct cw_cell {
     cw_interest *afar;
     cw_entity_array landmarks;              /* always relevant */
     CW_ARRAY(cw_new_temporary) temporaries; /* of this tick */
+    CW_ARRAY(cw_told_level) told_levels;
     cw_replicator *replicator;
 
     CW_ARRAY(cw_seat *) seats;
@@ -205,14 +211,16 @@ void cw_traps_remove(cw_cell *cell, cw_entity *entity);
 void cw_run_traps(cw_cell *cell);
 
 /* visibility.c */
-/* Tells a player's client its area of interest and its level, if either has changed. */
-void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player);
 void cw_visibility_seat(cw_cell *cell, cw_entity *player);
 void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space);
 void cw_visibility_remove(cw_cell *cell, cw_entity *entity);
 void cw_visibility_on_witnessed(void *context, cw_replica *replica, bool is_witnessed);
 void cw_update_interest(cw_cell *cell);
 void cw_announce_sightings(cw_cell *cell);
+
+/* whereabouts.c */
+/* Tells a player's client its area of interest and its level, if either has changed. */
+void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player);
 
 /* players.c */
 void cw_receive_messages(cw_cell *cell);

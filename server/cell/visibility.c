@@ -88,13 +88,6 @@ void cw_entity_set_always_relevant(cw_cell *cell, cw_entity *entity, bool is_rel
     }
 }
 
-void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player) {
-    const cw_seat *seat = player->seat;
-    cw_whereabouts whereabouts = {.radius = seat->radius, .margin = seat->margin};
-    (void)cell;
-    cw_witness_set_whereabouts(seat->witness, &whereabouts);
-}
-
 void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin) {
     player->seat->radius = radius;
     player->seat->margin = margin;

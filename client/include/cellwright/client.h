@@ -279,6 +279,7 @@ typedef enum cw_entity_list {
 
 typedef struct cw_entity_info {
     const char *type;
+    const char *classname; /* NULL unless the client created it from the level */
     cw_entity_list list;
     uint32_t space;
     bool is_player, is_client_only;
@@ -305,6 +306,10 @@ bool cw_client_latest_pose(const cw_client *client, int32_t id, cw_pose *pose);
 cw_data cw_client_property(const cw_client *client, int32_t id, const char *name);
 /* NULL past the last one. */
 const char *cw_client_property_name(const cw_client *client, int32_t id, uint32_t index);
+/* The keys of an entity that the client created from the level, as the file has them. A name may
+ * be in any case. */
+const char *cw_client_key(const cw_client *client, int32_t id, const char *name);
+const char *cw_client_key_name(const cw_client *client, int32_t id, uint32_t index);
 
 /* Moves the player or a client-only entity. The pose's velocity and vehicle are not used. */
 bool cw_client_move(cw_client *client, int32_t id, const cw_pose *pose);

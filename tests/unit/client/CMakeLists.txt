@@ -1,6 +1,7 @@
 cw_library(cw_client_test_support SOURCES stage.c USES cw_client cw_test_support)
 
 cw_unit_test(client_api SOURCES test_api.c USES cw_client_test_support)
+cw_unit_test(client_levels SOURCES test_levels.c USES cw_client_test_support)
 cw_unit_test(client_manager SOURCES test_manager.c USES cw_client_test_support)
 cw_unit_test(client_motion SOURCES test_motion.c USES cw_client_test_support)
 cw_unit_test(client_resources SOURCES test_resources.c USES cw_client_test_support)

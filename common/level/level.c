@@ -29,8 +29,10 @@ static void read_level(cw_level_builder *self, cw_bytes bytes) {
         cw_buffer text = {0};
         cw_level_read_map(self, cw_level_decode(self, bytes, &text));
         cw_buffer_free(&text);
+    } else if (self->level.format == CW_LEVEL_BSP) {
+        cw_level_read_bsp(self, bytes);
     } else {
-        cw_level_fail(self, 0, "this format is not read yet");
+        cw_level_read_tiled(self, bytes);
     }
 }
 

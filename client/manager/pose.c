@@ -108,7 +108,7 @@ static cw_motion on_ground(const cw_manager *manager, cw_motion motion, int64_t 
 }
 
 static cw_motion at_rest(cw_motion motion) {
-    motion.velocity = (cw_vec3){0};
+    cw_motion_halt(&motion);
     return motion;
 }
 

@@ -49,3 +49,11 @@ static inline bool cw_vec3_is_within(cw_vec3 a, double limit) {
 static inline double cw_wrap_angle(double angle) {
     return fabs(angle) <= CW_PI ? angle : remainder(angle, 2 * CW_PI);
 }
+
+/* Each angle, after it has changed at its own rate. */
+static inline cw_direction cw_direction_turned(cw_direction direction, cw_direction rates,
+                                               double seconds) {
+    return (cw_direction){(float)cw_wrap_angle(direction.roll + rates.roll * seconds),
+                          (float)cw_wrap_angle(direction.pitch + rates.pitch * seconds),
+                          (float)cw_wrap_angle(direction.yaw + rates.yaw * seconds)};
+}

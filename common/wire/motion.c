@@ -12,8 +12,14 @@ enum {
     HAS_TILT = 1 << 5,
     JUMPS_SHIFT = 6,
 
+    /* A velocity is never sent as all zeros, so that stands for a byte of these, which follows. */
+    HAS_ACCELERATION = 1 << 0,
+    HAS_SPIN = 1 << 1,
+
     STEPS_PER_METRE = 100,
     STEPS_PER_SPEED = 256,
+    STEPS_PER_ACCELERATION = 256,
+    STEPS_PER_SPIN = 65536,
     STEPS_PER_TURN = 65536,
     STEPS_PER_ANCHOR = 8192,
 };
@@ -26,6 +32,8 @@ typedef struct steps {
     int64_t x, y, z, speed_x, speed_y, speed_z;
     uint16_t roll, pitch, yaw;
     bool has_yaw;
+    unsigned curve; /* which of these two it has */
+    int64_t acceleration[3], spin[3];
 } steps;
 
 static int64_t to_steps(double value, double limit, double per_unit) {
@@ -47,6 +55,24 @@ static double heading_of(const steps *motion) {
     return is_moving ? atan2((double)motion->speed_x, (double)motion->speed_z) : 0;
 }
 
+static bool three_to_steps(cw_vec3 value, double limit, double per_unit, int64_t *out) {
+    out[0] = to_steps(value.x, limit, per_unit);
+    out[1] = to_steps(value.y, limit, per_unit);
+    out[2] = to_steps(value.z, limit, per_unit);
+    return out[0] || out[1] || out[2];
+}
+
+static void curve_to_steps(const cw_motion *motion, steps *out) {
+    cw_vec3 rate = {motion->acceleration.x, motion->acceleration.y, motion->acceleration.z};
+    cw_vec3 spin = {motion->spin.roll, motion->spin.pitch, motion->spin.yaw};
+    if (three_to_steps(rate, CW_MAX_SENT_ACCELERATION, STEPS_PER_ACCELERATION, out->acceleration)) {
+        out->curve |= HAS_ACCELERATION;
+    }
+    if (three_to_steps(spin, CW_MAX_SENT_SPIN, STEPS_PER_SPIN, out->spin)) {
+        out->curve |= HAS_SPIN;
+    }
+}
+
 static steps steps_of(const cw_motion *motion) {
     steps result = {
         .x = to_steps(motion->position.x, CW_MAX_COORDINATE, STEPS_PER_METRE),
@@ -59,6 +85,9 @@ static steps steps_of(const cw_motion *motion) {
         .pitch = angle_to_steps(motion->direction.pitch),
         .yaw = angle_to_steps(motion->direction.yaw),
     };
+    if (cw_motion_accelerates(motion) || cw_motion_spins(motion)) {
+        curve_to_steps(motion, &result);
+    }
     double off_heading = cw_wrap_angle(motion->direction.yaw - heading_of(&result));
     bool has_heading = result.speed_x || result.speed_z;
     result.has_yaw = has_heading ? fabs(off_heading) > HEADING_TOLERANCE : result.yaw != 0;
@@ -77,6 +106,11 @@ static cw_motion motion_of(const steps *in, uint32_t vehicle, unsigned jumps) {
                       in->has_yaw ? angle_from_steps(in->yaw) : (float)heading_of(in)},
         .vehicle = vehicle,
         .jumps = jumps & 3,
+        .acceleration = {(float)in->acceleration[0] / STEPS_PER_ACCELERATION,
+                         (float)in->acceleration[1] / STEPS_PER_ACCELERATION,
+                         (float)in->acceleration[2] / STEPS_PER_ACCELERATION},
+        .spin = {(float)in->spin[0] / STEPS_PER_SPIN, (float)in->spin[1] / STEPS_PER_SPIN,
+                 (float)in->spin[2] / STEPS_PER_SPIN},
     };
 }
 
@@ -94,6 +128,15 @@ cw_motion cw_motion_rounded(const cw_motion *motion) {
 cw_motion cw_motion_advanced(const cw_motion *motion, double seconds) {
     cw_motion later = *motion;
     later.position = cw_vec3_add(motion->position, cw_vec3_scale(motion->velocity, seconds));
+    if (cw_motion_accelerates(motion)) {
+        cw_acceleration rate = motion->acceleration;
+        cw_vec3 gained = cw_vec3_scale((cw_vec3){rate.x, rate.y, rate.z}, seconds);
+        later.position = cw_vec3_add(later.position, cw_vec3_scale(gained, seconds / 2));
+        later.velocity = cw_vec3_add(later.velocity, gained);
+    }
+    if (cw_motion_spins(motion)) {
+        later.direction = cw_direction_turned(motion->direction, motion->spin, seconds);
+    }
     return later;
 }
 
@@ -131,6 +174,25 @@ cw_vec3 cw_position_on_vehicle(cw_vec3 world_position, const cw_motion *vehicle)
     return offset;
 }
 
+static void write_velocity(cw_buffer *out, const steps *in, unsigned flags) {
+    cw_write_signed(out, in->speed_x);
+    cw_write_signed(out, in->speed_z);
+    if (flags & HAS_HEIGHT) {
+        cw_write_signed(out, in->speed_y);
+    }
+}
+
+static void write_curve(cw_buffer *out, const steps *in, unsigned flags) {
+    write_velocity(out, &(steps){0}, flags);
+    cw_write_u8(out, (uint8_t)in->curve);
+    for (unsigned i = 0; in->curve & HAS_ACCELERATION && i < 3; i++) {
+        cw_write_signed(out, in->acceleration[i]);
+    }
+    for (unsigned i = 0; in->curve & HAS_SPIN && i < 3; i++) {
+        cw_write_signed(out, in->spin[i]);
+    }
+}
+
 cw_packed_motion cw_motion_pack(const cw_motion *motion) {
     steps in = steps_of(motion);
     cw_packed_motion packed = {.x = (int32_t)in.x, .z = (int32_t)in.z};
@@ -145,13 +207,12 @@ cw_packed_motion cw_motion_pack(const cw_motion *motion) {
         flags |= HAS_HEIGHT;
         cw_write_signed(&tail, in.y);
     }
-    if (in.speed_x || in.speed_y || in.speed_z) {
+    if (in.curve) {
+        write_curve(&tail, &in, flags);
+    }
+    if (in.speed_x || in.speed_y || in.speed_z || in.curve) {
         flags |= HAS_VELOCITY;
-        cw_write_signed(&tail, in.speed_x);
-        cw_write_signed(&tail, in.speed_z);
-        if (flags & HAS_HEIGHT) {
-            cw_write_signed(&tail, in.speed_y);
-        }
+        write_velocity(&tail, &in, flags);
     }
     if (in.has_yaw) {
         flags |= HAS_YAW;
@@ -196,6 +257,31 @@ static int64_t read_coordinate(cw_reader *reader, unsigned width, int32_t anchor
     return centre + (int64_t)offset - (int64_t)(window / 2);
 }
 
+static void read_velocity(cw_reader *reader, steps *out, unsigned flags) {
+    out->speed_x = cw_read_signed(reader);
+    out->speed_z = cw_read_signed(reader);
+    out->speed_y = flags & HAS_HEIGHT ? cw_read_signed(reader) : 0;
+}
+
+static void read_three(cw_reader *reader, double limit, int64_t *out) {
+    for (unsigned i = 0; i < 3; i++) {
+        out[i] = cw_read_signed(reader);
+        if (fabs((double)out[i]) > limit) {
+            cw_reader_fail(reader);
+        }
+    }
+}
+
+static void read_curve(cw_reader *reader, steps *out) {
+    out->curve = cw_read_bounded(reader, HAS_ACCELERATION | HAS_SPIN);
+    if (out->curve & HAS_ACCELERATION) {
+        read_three(reader, CW_MAX_SENT_ACCELERATION * STEPS_PER_ACCELERATION, out->acceleration);
+    }
+    if (out->curve & HAS_SPIN) {
+        read_three(reader, CW_MAX_SENT_SPIN * STEPS_PER_SPIN, out->spin);
+    }
+}
+
 cw_motion cw_motion_read(cw_reader *reader, cw_anchor anchor) {
     unsigned flags = cw_read_u8(reader);
     unsigned form = flags & FORM_MASK;
@@ -205,9 +291,11 @@ cw_motion cw_motion_read(cw_reader *reader, cw_anchor anchor) {
     uint32_t vehicle = form == FORM_RIDING ? cw_read_bounded(reader, INT32_MAX) : 0;
     in.y = flags & HAS_HEIGHT ? cw_read_signed(reader) : 0;
     if (flags & HAS_VELOCITY) {
-        in.speed_x = cw_read_signed(reader);
-        in.speed_z = cw_read_signed(reader);
-        in.speed_y = flags & HAS_HEIGHT ? cw_read_signed(reader) : 0;
+        read_velocity(reader, &in, flags);
+        if (!in.speed_x && !in.speed_y && !in.speed_z) {
+            read_curve(reader, &in);
+            read_velocity(reader, &in, flags);
+        }
     }
     in.yaw = in.has_yaw ? (uint16_t)cw_read_fixed(reader, 2) : 0;
     if (flags & HAS_TILT) {

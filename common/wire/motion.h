@@ -7,6 +7,9 @@
 
 /* Metres a second, on each axis. */
 #define CW_MAX_SPEED 1e5
+/* A greater acceleration or spin is sent as this. */
+#define CW_MAX_SENT_ACCELERATION 1e5
+#define CW_MAX_SENT_SPIN 1e3
 
 /* Metres a second squared. */
 typedef struct cw_acceleration {
@@ -31,12 +34,28 @@ typedef struct cw_anchor {
 typedef struct cw_packed_motion {
     int32_t x, z;
     uint8_t flags, tail_size;
-    uint8_t tail[30];
+    uint8_t tail[56];
 } cw_packed_motion;
 
 enum {
     CW_MAX_MOTION_SIZE = 9 + sizeof((cw_packed_motion *)0)->tail
 };
+
+static inline bool cw_motion_accelerates(const cw_motion *motion) {
+    return motion->acceleration.x != 0 || motion->acceleration.y != 0 ||
+           motion->acceleration.z != 0;
+}
+
+static inline bool cw_motion_spins(const cw_motion *motion) {
+    return motion->spin.roll != 0 || motion->spin.pitch != 0 || motion->spin.yaw != 0;
+}
+
+/* Leaves it where it is, with nothing to extrapolate. */
+static inline void cw_motion_halt(cw_motion *motion) {
+    motion->velocity = (cw_vec3){0};
+    motion->acceleration = (cw_acceleration){0};
+    motion->spin = (cw_direction){0};
+}
 
 cw_anchor cw_anchor_near(cw_vec3 position);
 

@@ -254,12 +254,6 @@ static void step_freely(cw_motion *pose, cw_vec3 acceleration, double seconds) {
     stop_at_edge(&pose->position.z, &pose->velocity.z);
 }
 
-static void spin(cw_direction *direction, cw_direction rates, double seconds) {
-    direction->roll = (float)cw_wrap_angle(direction->roll + rates.roll * seconds);
-    direction->pitch = (float)cw_wrap_angle(direction->pitch + rates.pitch * seconds);
-    direction->yaw = (float)cw_wrap_angle(direction->yaw + rates.yaw * seconds);
-}
-
 static void announce_arrival(cw_cell *cell, cw_entity *entity) {
     cw_goal goal = entity->goal;
     entity->goal = (cw_goal){0};
@@ -295,7 +289,8 @@ void cw_move_entities(cw_cell *cell) {
             cw_array_push(&cell->handles, cw_handle_of(entity));
         }
         if (entity->is_spinning) {
-            spin(&pose->direction, entity->angular_velocity, seconds);
+            pose->direction =
+                cw_direction_turned(pose->direction, entity->angular_velocity, seconds);
         }
         if (entity->has_body) {
             cw_body_travelled(entity->extras->body);

@@ -152,12 +152,6 @@ void cw_body_show_acceleration(cw_body *body, cw_vec3 acceleration) {
         (cw_acceleration){(float)acceleration.x, (float)acceleration.y, (float)acceleration.z};
 }
 
-cw_direction cw_turned(cw_direction direction, cw_direction rates, double seconds) {
-    return (cw_direction){(float)cw_wrap_angle(direction.roll + rates.roll * seconds),
-                          (float)cw_wrap_angle(direction.pitch + rates.pitch * seconds),
-                          (float)cw_wrap_angle(direction.yaw + rates.yaw * seconds)};
-}
-
 /* Clients extrapolate what the pose shows, so it must not show a motion that will not happen. */
 static void stop_showing_motion(cw_body *body) {
     body->pose->acceleration = (cw_acceleration){0};

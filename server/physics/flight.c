@@ -26,7 +26,7 @@ static bool finish(cw_body *body, cw_vec3 acceleration, bool has_stopped, double
     pose->spin = has_stopped ? (cw_direction){0} : body->spin;
     bool is_spinning = !cw_direction_is_zero(pose->spin);
     if (is_spinning) {
-        pose->direction = cw_turned(pose->direction, pose->spin, seconds);
+        pose->direction = cw_direction_turned(pose->direction, pose->spin, seconds);
     }
     cw_body_note_move(body);
     return has_stopped ||
@@ -54,9 +54,7 @@ void cw_body_settle_hit(cw_body *body, const cw_contact *hit) {
     cw_motion *pose = body->pose;
     if (body->traits.move_type == CW_MOVE_MISSILE && pose->jumps == hit->jumps &&
         cw_vec3_is_same(pose->velocity, hit->velocity)) {
-        pose->velocity = (cw_vec3){0};
-        pose->acceleration = (cw_acceleration){0};
-        pose->spin = (cw_direction){0};
+        cw_motion_halt(pose);
         body->is_at_rest = true;
         cw_body_list_in(body, CW_LIST_AWAKE, NULL);
     }

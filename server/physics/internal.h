@@ -62,7 +62,6 @@ void cw_body_set_ground(cw_body *body, bool is_on_ground, uint32_t number);
 /* How far it has come on this tick. */
 cw_vec3 cw_body_travel(const cw_body *body);
 void cw_body_show_acceleration(cw_body *body, cw_vec3 acceleration);
-cw_direction cw_turned(cw_direction direction, cw_direction rates, double seconds);
 
 /* scene.c */
 void cw_scene_free_if_done(cw_scene *scene);

@@ -150,7 +150,8 @@ static void push_body(push *move, const cw_part *part, cw_body *body) {
     shove(body, move->team, carried_way(part, body->pose->position));
     if (is_rider && body->pilot == CW_PILOT_TICK) {
         cw_direction turn = {.yaw = part->body->spin.yaw};
-        body->pose->direction = cw_turned(body->pose->direction, turn, move->stride_seconds);
+        body->pose->direction =
+            cw_direction_turned(body->pose->direction, turn, move->stride_seconds);
     }
     cw_body *inside = ease_out(body, move->team);
     cw_body_relink(body);
@@ -187,7 +188,8 @@ static void take_stride(push *move, double share, double seconds) {
         part->before = cw_place_model(0, pose->position, pose->direction);
         cw_vec3 way = cw_vec3_subtract(part->end, part->start);
         pose->position = share < 1 ? cw_vec3_along(part->start, way, share) : part->end;
-        pose->direction = cw_turned(part->start_direction, part->body->spin, share * seconds);
+        pose->direction =
+            cw_direction_turned(part->start_direction, part->body->spin, share * seconds);
         cw_body_relink(part->body);
     }
     for (uint32_t i = 0; i < physics->parts.count && !move->blocked; i++) {

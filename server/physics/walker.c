@@ -23,7 +23,7 @@ static bool walk(cw_body *body, const cw_walk_input *input, double seconds) {
     bool is_falling = !is_held && walker.water_level < 2;
     cw_body_show_acceleration(body, (cw_vec3){0, is_falling ? -around.gravity : 0, 0});
     pose->spin = body->spin;
-    pose->direction = cw_turned(pose->direction, body->spin, seconds);
+    pose->direction = cw_direction_turned(pose->direction, body->spin, seconds);
     cw_body_note_move(body);
     return is_held && cw_vec3_is_zero(walker.velocity) && cw_direction_is_zero(body->spin);
 }
@@ -90,8 +90,7 @@ bool cw_body_follow(cw_body *body, cw_vec3 position) {
         }
     }
     pose->position = position;
-    pose->velocity = (cw_vec3){0};
-    pose->acceleration = (cw_acceleration){0};
+    cw_motion_halt(pose);
     body->input = (cw_walk_input){0};
     cw_walker walker = cw_body_survey(body);
     cw_body_set_ground(body, walker.is_on_ground && body->traits.is_linked, walker.ground);

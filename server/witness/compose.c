@@ -75,7 +75,7 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
     if (is_moving && !(cw_detail_parts(witness, pair) & CW_PART_POSITION)) {
         cw_motion frozen =
             cw_reckoning_at(reckoning, replicator->tick, replicator->seconds_per_tick);
-        frozen.velocity = (cw_vec3){0};
+        cw_motion_halt(&frozen);
         replicator->frozen_motion = cw_motion_pack(&frozen);
         record->packed_motion = &replicator->frozen_motion;
         is_moving = false;

@@ -6,6 +6,12 @@
 /* A slower velocity is sent as none. */
 #define LEAST_SPEED (0.5 / 256)
 
+/* Radians. What spins is often large, and its angle drifts slowly, so this costs little. */
+#define SPINNING_ANGLE 0.002
+/* Seconds. A client that hears of an acceleration late gets a velocity that was rounded again, and
+ * strays by up to 2 mm a second more than the others. */
+#define LONGEST_CURVE 5.0
+
 static bool are_apart(cw_vec3 a, cw_vec3 b, double distance) {
     cw_vec3 offset = cw_vec3_subtract(a, b);
     return cw_vec3_dot(offset, offset) > distance * distance;
@@ -26,14 +32,53 @@ static cw_vec3 apparent_velocity(cw_reckoning *reckoning, const cw_motion *pose,
     reckoning->last_position = pose->position;
     reckoning->last_tick = tick;
     reckoning->last_step = cw_vec3_is_zero(pose->velocity) ? step : (cw_vec3){0};
-    if (!cw_vec3_is_zero(pose->velocity)) {
+    if (!cw_vec3_is_zero(pose->velocity) || cw_motion_accelerates(pose)) {
         return pose->velocity;
     }
     return is_steady ? cw_vec3_scale(step, 1 / limits->seconds_per_tick) : (cw_vec3){0};
 }
 
+static unsigned turned_parts(cw_direction now, cw_direction expected, double limit) {
+    return if_turned(now.yaw, expected.yaw, limit, CW_PART_YAW) |
+           if_turned(now.pitch, expected.pitch, limit, CW_PART_PITCH) |
+           if_turned(now.roll, expected.roll, limit, CW_PART_ROLL);
+}
+
+static bool is_curved(const cw_motion *motion) {
+    return cw_motion_accelerates(motion) || cw_motion_spins(motion);
+}
+
+/* For a motion that accelerates or spins, or that clients think does. */
+static unsigned stale_curve(const cw_reckoning *reckoning, const cw_motion *now, uint64_t tick,
+                            const cw_tolerance *limits) {
+    const cw_motion *sent = &reckoning->sent;
+    cw_motion fresh = cw_motion_rounded(now);
+    double age = (double)(tick - reckoning->tick) * limits->seconds_per_tick;
+    bool is_resting = cw_vec3_is_zero(fresh.velocity) && !cw_motion_accelerates(&fresh);
+    bool was_resting = cw_vec3_is_zero(sent->velocity) && !cw_motion_accelerates(sent);
+    bool has_same_rates = fresh.acceleration.x == sent->acceleration.x &&
+                          fresh.acceleration.y == sent->acceleration.y &&
+                          fresh.acceleration.z == sent->acceleration.z &&
+                          fresh.spin.roll == sent->spin.roll &&
+                          fresh.spin.pitch == sent->spin.pitch && fresh.spin.yaw == sent->spin.yaw;
+    double distance = is_resting ? RESTING_DISTANCE : fmax(limits->distance, RESTING_DISTANCE);
+
+    unsigned parts = 0;
+    if (!has_same_rates || is_resting != was_resting ||
+        (cw_motion_accelerates(sent) && age > LONGEST_CURVE) ||
+        are_apart(cw_motion_advanced(sent, age).position, now->position, distance)) {
+        parts |= CW_PART_POSITION | (is_resting ? CW_PART_REST : 0);
+    }
+    double angle = cw_motion_spins(sent) ? fmin(limits->angle, SPINNING_ANGLE) : limits->angle;
+    return parts | turned_parts(now->direction,
+                                cw_direction_turned(reckoning->direction, sent->spin, age), angle);
+}
+
 static unsigned stale_parts(const cw_reckoning *reckoning, const cw_motion *now, uint64_t tick,
                             const cw_tolerance *limits) {
+    if (is_curved(now) || is_curved(&reckoning->sent)) {
+        return stale_curve(reckoning, now, tick, limits);
+    }
     bool is_resting = cw_vec3_is_within(now->velocity, LEAST_SPEED);
     cw_vec3 expected = cw_reckoning_at(reckoning, tick, limits->seconds_per_tick).position;
     double distance = is_resting ? RESTING_DISTANCE : fmax(limits->distance, RESTING_DISTANCE);
@@ -44,10 +89,7 @@ static unsigned stale_parts(const cw_reckoning *reckoning, const cw_motion *now,
         are_apart(expected, now->position, distance)) {
         parts |= CW_PART_POSITION | (is_resting ? CW_PART_REST : 0);
     }
-    parts |= if_turned(now->direction.yaw, reckoning->direction.yaw, angle, CW_PART_YAW);
-    parts |= if_turned(now->direction.pitch, reckoning->direction.pitch, angle, CW_PART_PITCH);
-    parts |= if_turned(now->direction.roll, reckoning->direction.roll, angle, CW_PART_ROLL);
-    return parts;
+    return parts | turned_parts(now->direction, reckoning->direction, angle);
 }
 
 unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,

@@ -41,5 +41,6 @@ const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t ti
                                             double seconds_per_tick);
 
 static inline bool cw_reckoning_is_moving(const cw_reckoning *reckoning) {
-    return !cw_vec3_is_zero(reckoning->sent.velocity);
+    const cw_motion *sent = &reckoning->sent;
+    return !cw_vec3_is_zero(sent->velocity) || cw_motion_accelerates(sent) || cw_motion_spins(sent);
 }

@@ -35,7 +35,7 @@ void cw_replica_destroy(cw_replica *replica) {
         cw_id_map_set(&replica->replicator->lingering_ids, replica->id, 0);
         /* Its last calls may need to know where it ended. */
         audience->reckoning = (cw_reckoning){.sent = *replica->pose, .packed_tick = UINT64_MAX};
-        audience->reckoning.sent.velocity = (cw_vec3){0};
+        cw_motion_halt(&audience->reckoning.sent);
     }
     replica->pose = replica->ride = NULL;
     cw_sight_review_replica(replica);

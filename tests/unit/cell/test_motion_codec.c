@@ -29,7 +29,13 @@ static bool is_close(const cw_motion *a, const cw_motion *b) {
            fabs(cw_wrap_angle(a->direction.yaw - b->direction.yaw)) < 0.0051 &&
            fabs(cw_wrap_angle(a->direction.pitch - b->direction.pitch)) < 1e-4 &&
            fabs(cw_wrap_angle(a->direction.roll - b->direction.roll)) < 1e-4 &&
-           a->vehicle == b->vehicle && a->jumps == b->jumps;
+           fabsf(a->acceleration.x - b->acceleration.x) < 0.01F &&
+           fabsf(a->acceleration.y - b->acceleration.y) < 0.01F &&
+           fabsf(a->acceleration.z - b->acceleration.z) < 0.01F &&
+           fabsf(a->spin.roll - b->spin.roll) < 1e-4F &&
+           fabsf(a->spin.pitch - b->spin.pitch) < 1e-4F &&
+           fabsf(a->spin.yaw - b->spin.yaw) < 1e-4F && a->vehicle == b->vehicle &&
+           a->jumps == b->jumps;
 }
 
 static void test_a_motion_survives_at_any_distance_from_any_watcher(void) {
@@ -45,6 +51,10 @@ static void test_a_motion_survives_at_any_distance_from_any_watcher(void) {
             .vehicle = i % 11 ? 0 : INT32_MAX - i,
             .jumps = i % 4,
         };
+        cw_vec3 rate = random_vector(&random, i % 13 < 3 ? CW_MAX_SENT_ACCELERATION : 0);
+        cw_vec3 spin = random_vector(&random, i % 17 < 4 ? CW_MAX_SENT_SPIN : 0);
+        motion.acceleration = (cw_acceleration){(float)rate.x, (float)rate.y, (float)rate.z};
+        motion.spin = (cw_direction){(float)spin.x, (float)spin.y, (float)spin.z};
         cw_motion read;
         size_t size = round_trip(&motion, watcher, &read);
         wrong += !size || size > CW_MAX_MOTION_SIZE || !is_close(&motion, &read);
@@ -59,6 +69,14 @@ static void test_a_nearby_walker_takes_nine_bytes(void) {
     cw_motion read;
     CU_ASSERT_EQUAL(round_trip(&walker, (cw_vec3){900000, 0, 0}, &read), 9);
     CU_ASSERT(is_close(&walker, &read));
+}
+
+static void test_a_curved_motion_advances_exactly(void) {
+    cw_motion grenade = {.velocity = {2, 10, 0}, .acceleration = {0, -25, 0}, .spin = {.yaw = 2}};
+    cw_motion later = cw_motion_advanced(&grenade, 2);
+    CU_ASSERT(cw_vec3_is_zero(cw_vec3_subtract(later.position, (cw_vec3){4, -30, 0})));
+    CU_ASSERT(cw_vec3_is_zero(cw_vec3_subtract(later.velocity, (cw_vec3){2, -40, 0})));
+    CU_ASSERT_DOUBLE_EQUAL(later.direction.yaw, 4 - 2 * CW_PI, 1e-6);
 }
 
 static void test_a_rider_is_turned_by_its_vehicle(void) {
@@ -96,5 +114,6 @@ static void test_garbage_never_reads_as_a_motion_out_of_range(void) {
 
 CW_TEST_MAIN(CW_TEST(test_a_motion_survives_at_any_distance_from_any_watcher),
              CW_TEST(test_a_nearby_walker_takes_nine_bytes),
+             CW_TEST(test_a_curved_motion_advances_exactly),
              CW_TEST(test_a_rider_is_turned_by_its_vehicle),
              CW_TEST(test_garbage_never_reads_as_a_motion_out_of_range))

@@ -8,7 +8,7 @@
 
 enum {
     MOST_NUDGES = 4,
-    DOUBLINGS = 8, /* so the furthest try is 8 m away */
+    RINGS = 15, /* each is wider by the root of 2, so the last is 8 m away */
 };
 
 static cw_trace probe(const cw_surroundings *around, cw_bounds box, cw_vec3 start, cw_vec3 end) {
@@ -51,10 +51,11 @@ static bool search(const cw_surroundings *around, cw_vec3 *position, bool may_cr
     static const signed char sides[][2] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
                                            {1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
     static const signed char rises[] = {1, 0, -1};
-    for (unsigned doubling = 0; doubling < DOUBLINGS; doubling++) {
+    for (unsigned ring = 0; ring < RINGS; ring++) {
+        double distance = NEAREST_TRY * sqrt(1U << ring);
         for (unsigned i = 0; i < sizeof rises * 9; i++) {
             cw_vec3 way = {sides[i % 9][0], rises[i / 9], sides[i % 9][1]};
-            cw_vec3 place = cw_vec3_along(*position, way, NEAREST_TRY * (1U << doubling));
+            cw_vec3 place = cw_vec3_along(*position, way, distance);
             if (!probe(around, around->box, place, place).has_hit &&
                 is_reachable(around, *position, place, may_cross_solid)) {
                 *position = place;

@@ -8,7 +8,7 @@ static cw_walker walker_of(const cw_body *body) {
     return (cw_walker){.position = body->pose->position, .velocity = body->pose->velocity};
 }
 
-/* Returns whether another step with no input would leave it as it is. */
+/* Returns whether another step with the same wish would leave it as it is. */
 static bool walk(cw_body *body, const cw_walk_input *input, double seconds) {
     cw_motion *pose = body->pose;
     cw_surroundings around = cw_surroundings_of(body);
@@ -25,13 +25,15 @@ static bool walk(cw_body *body, const cw_walk_input *input, double seconds) {
     pose->spin = body->spin;
     pose->direction = cw_direction_turned(pose->direction, body->spin, seconds);
     cw_body_note_move(body);
-    return is_held && cw_vec3_is_zero(walker.velocity) && cw_direction_is_zero(body->spin);
+    bool is_content = walker.is_trapped || cw_vec3_is_zero(input->wish_velocity);
+    return is_held && is_content && cw_vec3_is_zero(walker.velocity) &&
+           cw_direction_is_zero(body->spin);
 }
 
 bool cw_step_walker(cw_body *body, double seconds) {
     bool is_still = walk(body, &body->input, seconds);
     body->input.jump_speed = 0;
-    return is_still && cw_vec3_is_zero(body->input.wish_velocity);
+    return is_still;
 }
 
 void cw_body_walk(cw_body *body, const cw_walk_input *input, double seconds) {

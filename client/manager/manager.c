@@ -97,12 +97,40 @@ void cw_manager_report(cw_manager *manager, const cw_replica *replica, const cha
     free(line);
 }
 
-/* The player goes last, so that the others' callbacks can still use it. */
+/* The player follows the others, whose callbacks may use it, and client-only entities follow
+ * their owners, whose callbacks may create and destroy them. */
+typedef enum leaving_turn {
+    OTHERS_LEAVE,
+    PLAYER_LEAVES,
+    CLIENT_ONLY_LEAVE
+} leaving_turn;
+
+static leaving_turn turn_of(const cw_manager *manager, int32_t id) {
+    return id < 0 ? CLIENT_ONLY_LEAVE : id == manager->player.id ? PLAYER_LEAVES : OTHERS_LEAVE;
+}
+
+static void take_out_of_world(cw_manager *manager, leaving_turn turn) {
+    CW_ARRAY(int32_t) ids = {0};
+    for (uint32_t i = 0; i < manager->lists[CW_LIST_ACTIVE].count; i++) {
+        int32_t id = manager->lists[CW_LIST_ACTIVE].items[i]->id;
+        if (turn_of(manager, id) == turn) {
+            cw_array_push(&ids, id);
+        }
+    }
+    while (ids.count) {
+        cw_replica *replica = cw_manager_find(manager, cw_array_pop(&ids));
+        if (replica) {
+            replica->is_busy = true;
+            cw_replica_depart(manager, replica, manager->clock.newest_tick);
+        }
+    }
+    cw_array_free(&ids);
+}
+
 static cw_replica *next_to_forget(const cw_manager *manager) {
-    static const cw_entity_list order[] = {CW_LIST_PENDING, CW_LIST_CACHED, CW_LIST_ACTIVE};
-    for (size_t i = 0; i < CW_COUNT_OF(order); i++) {
-        for (uint32_t index = manager->lists[order[i]].count; index--;) {
-            cw_replica *replica = manager->lists[order[i]].items[index];
+    for (int list = 0; list < CW_LIST_COUNT; list++) {
+        for (uint32_t index = manager->lists[list].count; index--;) {
+            cw_replica *replica = manager->lists[list].items[index];
             if (replica->id != manager->player.id) {
                 return replica;
             }
@@ -111,10 +139,14 @@ static cw_replica *next_to_forget(const cw_manager *manager) {
     return cw_manager_find(manager, manager->player.id);
 }
 
+/* Every entity leaves before any is forgotten, so that callbacks find the others intact. */
 void cw_manager_clear(cw_manager *manager) {
+    take_out_of_world(manager, OTHERS_LEAVE);
+    take_out_of_world(manager, PLAYER_LEAVES);
     manager->is_clearing = true;
+    take_out_of_world(manager, CLIENT_ONLY_LEAVE);
     for (cw_replica *replica; (replica = next_to_forget(manager));) {
-        cw_replica_forget(manager, replica, false, manager->clock.newest_tick);
+        cw_replica_forget(manager, replica, replica->is_doomed, manager->clock.newest_tick);
     }
     for (int list = 0; list < CW_LIST_COUNT; list++) {
         cw_array_free(&manager->lists[list]);

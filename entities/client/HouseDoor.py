@@ -26,6 +26,6 @@ class HouseDoor(cellwright.Entity):
             self.lantern.isLit = self.isOpen
 
     def onLeaveWorld(self) -> None:
-        if self.lantern and not self.lantern.isDestroyed:  # a logout destroys lanterns first
+        if self.lantern:
             self.lantern.destroy()
         self.lantern = None

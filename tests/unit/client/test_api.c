@@ -89,7 +89,7 @@ static void test_a_listener_may_disconnect_or_destroy_the_client(void) {
         put_record(s, player_record(CW_RECORD_ENTER, 1, 0, (cw_vec3){0}));
         put_record(s, ENTER(8, 4));
         deliver(s, 1, ENTER(9, 5));
-        CU_ASSERT(told(s, "enter 1; enter 8; leave 8; forget 8; leave 1; forget 1; "
+        CU_ASSERT(told(s, "enter 1; enter 8; leave 8; leave 1; forget 8; forget 1; "
                           "disconnected 0; "));
         CU_ASSERT_EQUAL(!s->client, destroys);
     }

@@ -1,0 +1,57 @@
+"""Small worlds as newcomers write them, each with a test of its own on the simulator."""
+
+from harness import LiveTest
+
+CLASS = "import cellwright\nclass {}(cellwright.Entity): pass\n"
+
+
+def types(*names):
+    """Definitions with no members."""
+    listed = "".join(f"<{name}/>" for name in names)
+    return {"defs/entities.xml": f"<root>{listed}</root>",
+            **{f"defs/{name}.def": "<root/>" for name in names}}
+
+
+class TestWorlds(LiveTest):
+    def passes(self, files):
+        self.write(files)
+        return self.cellwright("test", "world")
+
+    def test_entities_are_intact_while_others_leave_at_logout(self):
+        self.passes({
+            **types("Avatar", "Prop"),
+            "entities/cell/Avatar.py": CLASS.format("Avatar"),
+            "entities/client/Prop.py": """
+                import cellwright
+                class Prop(cellwright.Entity):
+                    def onLeaveWorld(self):
+                        assert cellwright.player().position == (5, 0, 0)
+            """,
+            "entities/client/Avatar.py": """
+                import cellwright
+                seen = []
+                class Avatar(cellwright.Entity):
+                    def onEnterWorld(self):
+                        seen.append(self)
+                        self.prop = cellwright.spawn("Prop", self.position)
+                    def onLeaveWorld(self):
+                        assert self.prop.inWorld
+                        self.prop.destroy()
+                        assert [each.position for each in seen] == [(5, 0, 0)] * 2
+                        cellwright.spawn("Prop", self.position)
+            """,
+            "tests/test_logout.py": """
+                from cellwright.testing import Sim
+                def test_logout():
+                    with Sim() as sim:
+                        ann = sim.join("ann", (5, 0, 0))
+                        bob = sim.join("bob", (5, 0, 0), scripts=False)
+                        sim.settle()
+                        ann.events.clear()
+                        ann.disconnect()
+                        sim.settle()
+                        left = [event["id"] for event in ann.events if event["event"] == "leave"]
+                        assert left[:4] == [bob.player.id, -2, ann.player.id, -1]
+                        assert sorted(left[4:]) == [-4, -3] and not ann.active and not ann.cached
+            """,
+        })

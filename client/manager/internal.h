@@ -31,8 +31,8 @@ static inline void cw_manager_emit(cw_manager *manager, const cw_event *event) {
 
 /* A cached entity becomes pending, and active too if nothing needs loading. */
 void cw_replica_arrive(cw_manager *manager, cw_replica *replica, cw_entry entry, int64_t tick);
-/* Any entity becomes cached. */
-void cw_replica_depart(cw_manager *manager, cw_replica *replica, int64_t tick);
+/* Any entity becomes cached. `bytes` is the size of the record that says so, or 0. */
+void cw_replica_depart(cw_manager *manager, cw_replica *replica, uint32_t bytes, int64_t tick);
 /* Departs it and frees it. */
 void cw_replica_forget(cw_manager *manager, cw_replica *replica, bool is_destroyed, int64_t tick);
 

@@ -121,7 +121,7 @@ static void take_out_of_world(cw_manager *manager, leaving_turn turn) {
         cw_replica *replica = cw_manager_find(manager, cw_array_pop(&ids));
         if (replica) {
             replica->is_busy = true;
-            cw_replica_depart(manager, replica, manager->clock.newest_tick);
+            cw_replica_depart(manager, replica, 0, manager->clock.newest_tick);
         }
     }
     cw_array_free(&ids);

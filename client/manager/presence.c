@@ -106,12 +106,14 @@ void cw_replica_arrive(cw_manager *manager, cw_replica *replica, cw_entry entry,
     enter_if_ready(manager, replica, tick);
 }
 
-void cw_replica_depart(cw_manager *manager, cw_replica *replica, int64_t tick) {
+void cw_replica_depart(cw_manager *manager, cw_replica *replica, uint32_t bytes, int64_t tick) {
     if (replica->list == CW_LIST_CACHED) {
         return;
     }
     if (replica->list == CW_LIST_ACTIVE) {
-        emit_at(manager, cw_event_about(manager, replica, CW_EVENT_LEAVE), tick);
+        cw_event event = cw_event_about(manager, replica, CW_EVENT_LEAVE);
+        event.bytes = bytes;
+        emit_at(manager, event, tick);
     }
     cw_pose_park(manager, replica, tick);
     cw_replica_move(manager, replica, CW_LIST_CACHED);
@@ -125,7 +127,7 @@ void cw_replica_depart(cw_manager *manager, cw_replica *replica, int64_t tick) {
 
 void cw_replica_forget(cw_manager *manager, cw_replica *replica, bool is_destroyed, int64_t tick) {
     replica->is_busy = true;
-    cw_replica_depart(manager, replica, tick);
+    cw_replica_depart(manager, replica, 0, tick);
     cw_event event = cw_event_about(manager, replica, CW_EVENT_FORGET);
     event.is_destroyed = is_destroyed;
     replica->is_forgotten = true;

@@ -107,9 +107,8 @@ static void leave_marker(cw_manager *manager, const cw_incoming *arrival) {
 
 static void take_departure(cw_manager *manager, cw_replica *replica, const cw_incoming *arrival) {
     replica->presence_sequence = arrival->sequence;
-    if (arrival->record.kind == CW_RECORD_LEAVE) {
-        cw_replica_depart(manager, replica, arrival->tick);
-    } else {
+    cw_replica_depart(manager, replica, arrival->bytes, arrival->tick);
+    if (arrival->record.kind != CW_RECORD_LEAVE) {
         leave_marker(manager, arrival);
         cw_replica_forget(manager, replica, arrival->record.kind == CW_RECORD_DESTROY,
                           arrival->tick);

@@ -1,7 +1,6 @@
 /* What the demo measures. */
 #include "server/cli/demo.h"
 
-#include "common/wire/record.h"
 #include "server/cell/player.h"
 
 const char *cw_passage_name(cw_passage_kind kind) {
@@ -18,16 +17,6 @@ static void count(cw_watch *watch, cw_passage passage) {
     tally->count++;
     tally->bytes += passage.bytes;
     tally->unshown = passage;
-}
-
-/* The event does not give this size, but a leave is only its kind and the id. */
-static uint32_t size_of_leave(int32_t id) {
-    cw_buffer record = {0};
-    cw_record_write(&record, &(cw_record){.kind = CW_RECORD_LEAVE, .id = (uint32_t)id},
-                    (cw_anchor){0});
-    uint32_t size = (uint32_t)record.size;
-    cw_buffer_free(&record);
-    return size;
 }
 
 static void finish_leave(cw_watch *watch) {
@@ -67,8 +56,7 @@ static void hear(void *context, cw_client *client, const cw_event *event) {
     if (event->kind == CW_EVENT_ENTER) {
         note_entry(watch, event);
     } else if (event->kind == CW_EVENT_LEAVE) {
-        watch->leaving =
-            (cw_passage){CW_PASSAGE_CACHED, event->id, event->type, size_of_leave(event->id), 0};
+        watch->leaving = (cw_passage){CW_PASSAGE_CACHED, event->id, event->type, event->bytes, 0};
     }
 }
 

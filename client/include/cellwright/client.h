@@ -128,7 +128,7 @@ typedef enum cw_event_kind {
     CW_EVENT_DISCONNECTED, /* text, is_error. Every entity has left and is forgotten by now */
     CW_EVENT_PREPARE,      /* it is pending: name its prerequisites with cw_client_require */
     CW_EVENT_ENTER,        /* is_from_cache, bytes */
-    CW_EVENT_LEAVE,        /* enters and leaves strictly alternate */
+    CW_EVENT_LEAVE,        /* bytes; enters and leaves strictly alternate */
     CW_EVENT_FORGET,       /* is_destroyed. It is about to go from every list */
     CW_EVENT_SET,          /* name, value, old */
     CW_EVENT_SET_NESTED,   /* name, value, path, old: the item before; missing for a new key */
@@ -162,7 +162,7 @@ typedef struct cw_event {
     uint32_t start, end; /* where a slice's new items are */
     const cw_data *arguments;
     uint32_t argument_count;
-    uint32_t bytes; /* what the record that brought it into view cost */
+    uint32_t bytes; /* of the record that brought it into view or took it out; 0 without one */
     uint32_t old_space;
     double seconds;
     const char *text;

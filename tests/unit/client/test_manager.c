@@ -370,6 +370,29 @@ static bool is_sound(const stage *s, int32_t id) {
     return ok;
 }
 
+static void note_leave(void *context, cw_client *client, const cw_event *event) {
+    (void)client;
+    if (event->kind == CW_EVENT_LEAVE) {
+        *(uint64_t *)context = event->bytes;
+    }
+}
+
+static void test_a_leave_says_what_its_record_cost(void) {
+    stage *s = stage_open(NULL);
+    uint64_t bytes = 0, sequence = 0;
+    cw_client_listen(s->client, note_leave, &bytes);
+    const cw_record endings[] = {GONE(LEAVE, 7), GONE(DROP, 300), GONE(DESTROY, 70000)};
+    for (uint32_t i = 0; i < CW_COUNT_OF(endings); i++) {
+        deliver(s, ++sequence, ENTER(endings[i].id, i + 1, .version = 1));
+        uint64_t before = stats_of(s).record_bytes;
+        deliver(s, ++sequence, endings[i]);
+        CU_ASSERT(bytes > 0 && bytes == stats_of(s).record_bytes - before);
+    }
+    deliver(s, ++sequence, ENTER(9, 4, .version = 1));
+    stage_close(s);
+    CU_ASSERT_EQUAL(bytes, 0);
+}
+
 static void count_presence(void *context, cw_client *client, const cw_event *event) {
     (void)client;
     *(uint32_t *)context += (event->kind == CW_EVENT_ENTER) - (event->kind == CW_EVENT_LEAVE);
@@ -407,4 +430,5 @@ CW_TEST_MAIN(CW_TEST(test_every_order_with_drops_and_duplicates),
              CW_TEST(test_a_checksum_finds_a_corrupt_value_and_a_refresh_repairs_it),
              CW_TEST(test_a_parcel_counts_as_the_packet_that_completes_it),
              CW_TEST(test_a_record_that_does_not_decode_changes_nothing),
+             CW_TEST(test_a_leave_says_what_its_record_cost),
              CW_TEST(test_mangled_packets_leave_every_entity_sound))

@@ -55,3 +55,22 @@ class TestWorlds(LiveTest):
                         assert sorted(left[4:]) == [-4, -3] and not ann.active and not ann.cached
             """,
         })
+
+    def test_a_client_runs_without_a_declared_method_that_check_asks_for(self):
+        self.passes({
+            **types("Avatar"),
+            "defs/Avatar.def": "<root><ClientMethods><creak/></ClientMethods></root>",
+            "entities/cell/Avatar.py": CLASS.format("Avatar"),
+            "entities/client/Avatar.py": CLASS.format("Avatar"),
+            "tests/test_call.py": """
+                from cellwright.testing import Sim
+                def test_call():
+                    with Sim() as sim:
+                        ann = sim.join("ann")
+                        ann.player.client.creak()
+                        sim.settle()
+                        assert ann.events[-1]["name"] == "creak"
+            """,
+        })
+        self.assertIn("error: class Avatar lacks the method creak",
+                      self.cellwright("check", "world", status=1).stderr)

@@ -35,10 +35,11 @@ class EntityType:
 
 
 class Loader:
-    def __init__(self, world: World, is_lenient: bool = False) -> None:
+    def __init__(self, world: World, is_checking: bool = False) -> None:
         self.role, self.dialect, self.scripts, self.folder, self.stock, types = world
         self.types = [EntityType(fields) for fields in types]
-        self.is_lenient = is_lenient
+        self.is_checking = is_checking
+        self.is_lenient = is_checking and self.dialect != "cellwright"
         self.folders = importer.search_folders(self.role, self.dialect, self.scripts, self.folder)
         self.script_of = {each.name: each.script for each in self.types if each.script}
         self.stock_folders = stock.search_folders(self.stock, self.role)
@@ -158,6 +159,8 @@ class Loader:
         # KBEngine's own clients are not written in Python, so their scripts are often partial.
         is_error = (self.dialect, self.role) != ("kbengine", "client")
         if not callable(handler) and not hasattr(handler, "__get__"):
+            # A client runs with no script at all, so it also runs with one that ignores a call.
+            is_error = is_error and (self.is_checking or self.role != "client")
             if source:
                 message = f"class {source[1]} lacks the method {name}, declared at {file}:{line}"
                 self.report(source[0], class_line(*source), message, is_error)
@@ -263,7 +266,7 @@ def compile_all(world: World) -> tuple[int, list[Problem]]:
 
 
 def check(world: World) -> tuple[int, list[Problem]]:
-    loader = Loader(world, is_lenient=world[1] != "cellwright")
+    loader = Loader(world, is_checking=True)
     count = loader.compile_all()
     loader.load()
     importer.forget()

@@ -74,3 +74,18 @@ class TestWorlds(LiveTest):
         })
         self.assertIn("error: class Avatar lacks the method creak",
                       self.cellwright("check", "world", status=1).stderr)
+
+    def test_a_player_needs_no_cell_script(self):
+        test = """
+            from cellwright.testing import Sim
+            def test_join():
+                with Sim() as sim:
+                    ann, bob = sim.join("ann"), sim.join("bob")
+                    sim.settle()
+                    assert ann.active[bob.player.id]["type"] == "{}"
+        """
+        for name, settings in [("Player", ""), ("Avatar", ""), ("Hero", "player = 'Hero' # ours")]:
+            with self.subTest(name):
+                self.passes({**types(name), "world.toml": settings,
+                             f"entities/client/{name}.py": CLASS.format(name),
+                             "tests/test_join.py": test.format(name)})

@@ -1,5 +1,5 @@
 /* Whether a world extends stock, and where the stock files are. A client may have no Python, and so
- * no TOML parser: this looks for the one key, and the settings' reader checks the answer. */
+ * no TOML parser: this looks for single keys, and the settings' reader checks the answers. */
 #define _GNU_SOURCE /* NOLINT: for dladdr */
 #include <dlfcn.h>
 
@@ -25,8 +25,8 @@ static void strip(cw_buffer *text) {
     cw_write_u8(text, 0);
 }
 
-static const char *read_setting(cw_loader *loader, cw_source *source) {
-    static const char key[] = "extends=";
+const char *cw_read_setting(cw_loader *loader, const char *key, cw_source *source) {
+    *source = (cw_source){cw_join_path(&loader->scratch, loader->schema->root, "world.toml"), 0};
     cw_buffer text = {0};
     cw_read_regular_file(source->file, MAX_SETTINGS_SIZE, &text, NULL);
     strip(&text);
@@ -34,9 +34,9 @@ static const char *read_setting(cw_loader *loader, cw_source *source) {
     char *line = (char *)text.data;
     for (uint32_t number = 1; line && *line != '[' && !source->line; number++) {
         char *end = strchr(line, '\n');
-        if (!strncmp(line, key, strlen(key))) {
+        if (!strncmp(line, key, strlen(key)) && line[strlen(key)] == '=') {
             line[strcspn(line, "#\n")] = '\0';
-            value = cw_arena_copy_string(&loader->scratch, line + strlen(key));
+            value = cw_arena_copy_string(&loader->scratch, line + strlen(key) + 1);
             source->line = number;
         }
         line = end ? end + 1 : NULL;
@@ -80,11 +80,7 @@ static const char *find_stock(cw_loader *loader) {
 
 bool cw_read_extends(cw_loader *loader, const char *override) {
     cw_source source = {"--set", 0};
-    const char *extends = override;
-    if (!extends) {
-        source.file = cw_join_path(&loader->scratch, loader->schema->root, "world.toml");
-        extends = read_setting(loader, &source);
-    }
+    const char *extends = override ? override : cw_read_setting(loader, "extends", &source);
     if (!*extends) {
         return true;
     }

@@ -154,7 +154,9 @@ bool cw_read_flag(cw_loader *loader, const cw_xml *element, bool fallback);
 float cw_read_distance(cw_loader *loader, const cw_xml *element, float fallback);
 uint32_t cw_read_count(cw_loader *loader, const cw_xml *element, uint32_t fallback);
 
-/* extends.c: sets `stock_defs` and the schema's `stock_scripts`. False after an error. */
+/* extends.c: the text of a top-level key of world.toml, or "" with a `source` of line 0. */
+const char *cw_read_setting(cw_loader *loader, const char *key, cw_source *source);
+/* Sets `stock_defs` and the schema's `stock_scripts`. False after an error. */
 bool cw_read_extends(cw_loader *loader, const char *override);
 
 /* layout.c: finds the folders and the dialect, and fills `listed`. False if there is no list. */

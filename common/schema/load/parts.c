@@ -84,13 +84,26 @@ static bool inherits_script(const role_scripts *scripts, const cw_entity_type *t
     return is_found;
 }
 
-static void apply_our_rule(cw_entity_type *type, const role_scripts *folders) {
+/* The `player` setting, with its default. */
+static const char *name_of_player(cw_loader *loader) {
+    cw_source source;
+    const char *name = cw_read_setting(loader, "player", &source);
+    for (uint32_t i = 0; !source.line && i < loader->schema->type_count; i++) {
+        if (!strcmp(loader->types[i].name, "Avatar")) {
+            return "Avatar";
+        }
+    }
+    return source.line ? name : "Player";
+}
+
+static void apply_our_rule(cw_entity_type *type, const role_scripts *folders, bool is_player) {
     bool client = inherits_script(&folders[CW_ROLE_CLIENT], type);
     bool cell = inherits_script(&folders[CW_ROLE_CELL], type);
     bool base = inherits_script(&folders[CW_ROLE_BASE], type);
     type->has_part[CW_ROLE_CLIENT] =
         client || has_members(type, CW_ROLE_CLIENT) || type->client_type != type;
-    type->has_part[CW_ROLE_CELL] = cell || (base ? has_members(type, CW_ROLE_CELL) : !client);
+    type->has_part[CW_ROLE_CELL] =
+        cell || (base ? has_members(type, CW_ROLE_CELL) : !client || is_player);
     type->has_part[CW_ROLE_BASE] = base;
 }
 
@@ -150,9 +163,10 @@ void cw_decide_parts(cw_loader *loader) {
             set_has_scripts |= type->script[role] != NULL;
         }
     }
+    const char *player = name_of_player(loader);
     for (uint32_t i = 0; i < loader->schema->type_count; i++) {
         if (cw_is_own_dialect(loader)) {
-            apply_our_rule(&loader->types[i], folders);
+            apply_our_rule(&loader->types[i], folders, !strcmp(loader->types[i].name, player));
         } else {
             apply_engine_rule(&loader->types[i], set_has_scripts);
         }

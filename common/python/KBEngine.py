@@ -7,7 +7,6 @@ from _cellwright_host import role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
     from typing import Any
 
 LOG_TYPE_NORMAL, LOG_TYPE_INFO, LOG_TYPE_ERR, LOG_TYPE_DBG, LOG_TYPE_WAR = range(5)
@@ -25,18 +24,6 @@ def publish() -> int:
 
 def scriptLogType(log_type: int) -> None:
     """Has no effect: whatever a script prints goes to standard error as it is."""
-
-
-if role.name == "cell":
-
-    def createEntity(
-        type_name: str,
-        spaceID: int,
-        position: Sequence[float],
-        direction: Sequence[float],
-        params: Mapping[str, Any] | None = None,
-    ) -> Any:
-        return cellwright.spawn(type_name, position, direction, spaceID, **(params or {}))
 
 
 def __getattr__(name: str) -> Any:

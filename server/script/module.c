@@ -145,6 +145,58 @@ static PyObject *spawn(PyObject *module, PyObject *arguments, PyObject *keywords
     return object;
 }
 
+/* The names that the engine or the definition knows go to `declared`, and the rest to `others`. */
+static bool sort_parameters(const cw_runtime *runtime, const cw_entity_type *type, PyObject *given,
+                            PyObject *declared, PyObject *others) {
+    PyObject *name = NULL;
+    PyObject *value = NULL;
+    for (Py_ssize_t at = 0; PyDict_Next(given, &at, &name, &value);) {
+        const char *text = NULL;
+        if (!PyArg_Parse(name, "s;a parameter's name must be a str", &text)) {
+            return false;
+        }
+        bool is_declared = cw_find_property(type, text) ||
+                           PyObject_HasAttr((PyObject *)runtime->module->entity_type, name);
+        if (PyDict_SetItem(is_declared ? declared : others, name, value) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* BigWorld's and KBEngine's form of spawn. */
+static PyObject *create_in_space(PyObject *module, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"type", "spaceID", "position", "direction", "params", NULL};
+    cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    PyObject *type, *space, *position, *direction, *parameters = Py_None;
+    if (!runtime ||
+        !PyArg_ParseTupleAndKeywords(arguments, keywords, "OOOO|O:createEntity", names, &type,
+                                     &space, &position, &direction, &parameters)) {
+        return NULL;
+    }
+    PyObject *place = PyTuple_Pack(4, type, position, direction, space);
+    PyObject *given = PyDict_New(), *declared = PyDict_New(), *others = PyDict_New();
+    cw_spawn_request request;
+    bool is_ok = place && given && declared && others &&
+                 (parameters == Py_None || PyDict_Update(given, parameters) == 0) &&
+                 cw_read_spawn(runtime, "OOOO", place, given, &request) &&
+                 sort_parameters(runtime, request.type, given, declared, others) &&
+                 note_classname(&request, declared);
+    PyObject *object = is_ok ? create_entity(runtime, &request, declared) : NULL;
+    PyObject *dict = object ? PyObject_GenericGetDict(object, NULL) : NULL;
+    if (dict && PyDict_Update(dict, others) == 0) {
+        cw_entity_object_start(runtime, object);
+    } else {
+        Py_CLEAR(object);
+    }
+    Py_XDECREF(dict);
+    Py_XDECREF(place);
+    Py_XDECREF(given);
+    Py_XDECREF(declared);
+    Py_XDECREF(others);
+    return object;
+}
+
 /* 1, 0, or -1 with an exception set. An entity that lacks a key does not match. */
 static int matches(const cw_runtime *runtime, PyObject *entity, PyObject *keys) {
     PyObject *name = NULL;
@@ -237,6 +289,7 @@ static PyObject *why(PyObject *module, PyObject *arguments, PyObject *keywords) 
 static const PyMethodDef functions[] = {
     {"spawn", CW_PY_FUNCTION(spawn), METH_VARARGS | METH_KEYWORDS, NULL},
     {"spawnTemporary", CW_PY_FUNCTION(cw_py_spawn_temporary), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"createEntity", CW_PY_FUNCTION(create_in_space), METH_VARARGS | METH_KEYWORDS, NULL},
     {"find", CW_PY_FUNCTION(find), METH_VARARGS | METH_KEYWORDS, NULL},
     {"time", get_time, METH_NOARGS, NULL},
     {"createSpace", CW_PY_FUNCTION(cw_create_space), METH_VARARGS | METH_KEYWORDS, NULL},

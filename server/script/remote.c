@@ -173,6 +173,7 @@ static PyObject *disconnect(PyObject *object, PyObject *arguments, PyObject *key
 
 static const PyGetSetDef attributes[] = {
     {"client", get_clients, NULL, NULL, (void *)CW_TO_OWN_CLIENT},
+    {"ownClient", get_clients, NULL, NULL, (void *)CW_TO_OWN_CLIENT},
     {"allClients", get_clients, NULL, NULL, (void *)CW_TO_ANY_CLIENT},
     {"otherClients", get_clients, NULL, NULL, (void *)CW_TO_OTHER_CLIENTS},
     {"loginName", get_login_name, NULL, NULL, NULL},

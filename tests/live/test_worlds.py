@@ -89,3 +89,39 @@ class TestWorlds(LiveTest):
                 self.passes({**types(name), "world.toml": settings,
                              f"entities/client/{name}.py": CLASS.format(name),
                              "tests/test_join.py": test.format(name)})
+
+    def test_cell_scripts_create_entities_as_the_other_engines_do(self):
+        self.passes({
+            **types("Avatar", "Npc"),
+            "defs/Avatar.def": "<root><ClientMethods><greet/></ClientMethods></root>",
+            "defs/Npc.def": """<root><Properties>
+                <hp> <Type> INT8 </Type> <Flags> CELL_PRIVATE </Flags> </hp>
+            </Properties></root>""",
+            "entities/cell/Npc.py": """
+                import BigWorld
+                class Npc(BigWorld.Entity):
+                    def __init__(self):
+                        self.born_with = self.hp, self.home
+            """,
+            "tests/test_create.py": """
+                import BigWorld, KBEngine, unittest
+                from cellwright.testing import Sim
+                def test_create():
+                    with Sim() as sim:
+                        for engine in BigWorld, KBEngine:
+                            place = engine.createSpace(), (1, 2, 3), (0, 0, 1)
+                            npc = engine.createEntity("Npc", *place, {"hp": 3, "home": "inn"})
+                            assert (npc.spaceID, npc.position, npc.direction) == place
+                            assert npc.born_with == (3, "inn")
+                        for bad in {"hp": "full"}, {4: 4}, {"__class__": 4}:
+                            with unittest.TestCase().assertRaises(TypeError):
+                                BigWorld.createEntity("Npc", *place, bad)
+                        assert len(BigWorld.entities) == 2
+                def test_own_client():
+                    with Sim() as sim:
+                        ann = sim.join("ann")
+                        ann.player.ownClient.greet()
+                        sim.settle()
+                        assert ann.events[-1]["name"] == "greet"
+            """,
+        })

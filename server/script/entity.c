@@ -135,13 +135,13 @@ void cw_entity_object_release(PyObject *object) {
     Py_DECREF(object);
 }
 
-bool cw_is_kind_of(const cw_entity_type *type, const cw_entity_type *ancestor) {
+static bool is_kind_of(const cw_entity_type *type, const char *kind) {
     for (uint32_t i = 0; i < type->ancestor_count; i++) {
-        if (!strcmp(type->ancestors[i], ancestor->name)) {
+        if (!strcmp(type->ancestors[i], kind)) {
             return true;
         }
     }
-    return type == ancestor;
+    return !strcmp(type->name, kind);
 }
 
 const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *name) {
@@ -173,13 +173,30 @@ const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *n
     return NULL;
 }
 
+const char *cw_kind_from_python(const cw_runtime *runtime, PyObject *name) {
+    const cw_entity_type *listed = cw_type_from_python(runtime, name);
+    if (listed || !PyUnicode_Check(name)) {
+        return listed ? listed->name : NULL;
+    }
+    for (uint32_t i = 0; i < runtime->schema->type_count; i++) {
+        const cw_entity_type *type = &runtime->schema->types[i];
+        for (uint32_t j = 0; j < type->ancestor_count; j++) {
+            if (!PyUnicode_CompareWithASCIIString(name, type->ancestors[j])) {
+                PyErr_Clear();
+                return type->ancestors[j];
+            }
+        }
+    }
+    return NULL;
+}
+
 PyObject *cw_list_entities(const cw_cell *cell, const cw_u32_array *slots, const cw_entity *except,
-                           const cw_entity_type *type) {
+                           const char *kind) {
     PyObject *list = PyList_New(0);
     for (uint32_t i = 0; list && i < slots->count; i++) {
         const cw_entity *entity = cw_cell_entity_in(cell, slots->items[i]);
         bool is_wanted = entity != except && entity->id && entity->script &&
-                         (!type || cw_is_kind_of(entity->replica->type, type));
+                         (!kind || is_kind_of(entity->replica->type, kind));
         if (is_wanted && PyList_Append(list, entity->script) < 0) {
             Py_CLEAR(list);
         }

@@ -227,9 +227,9 @@ static PyObject *entities_in_range(PyObject *object, PyObject *arguments, PyObje
     }
     double radius = 0;
     cw_vec3 centre = self.entity->pose.position;
-    const cw_entity_type *type = NULL;
+    const char *kind = NULL;
     if (!cw_number_from_python(self.interpreter, radius_object, "radius", 0, INFINITY, &radius) ||
-        (type_name != Py_None && !(type = cw_type_from_python(self.runtime, type_name))) ||
+        (type_name != Py_None && !(kind = cw_kind_from_python(self.runtime, type_name))) ||
         (position_object != Py_None &&
          !cw_position_from_python(self.interpreter, position_object, &centre)) ||
         !cw_resolve(object, &self)) {
@@ -237,7 +237,7 @@ static PyObject *entities_in_range(PyObject *object, PyObject *arguments, PyObje
     }
     cw_u32_array slots = {0};
     cw_cell_query(self.cell, self.entity->replica->space, centre, radius, &slots);
-    PyObject *list = cw_list_entities(self.cell, &slots, self.entity, type);
+    PyObject *list = cw_list_entities(self.cell, &slots, self.entity, kind);
     cw_array_free(&slots);
     return list;
 }

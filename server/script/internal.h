@@ -122,11 +122,12 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
 /* Runs __init__, onSetUp and onSpawn. */
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object);
 void cw_entity_object_release(PyObject *object);
-/* A list of the objects of the entities in `slots`, but for `except` and those not of `type`. */
+/* A list of the objects of the entities in `slots`, but for `except` and those not of `kind`. */
 PyObject *cw_list_entities(const cw_cell *cell, const cw_u32_array *slots, const cw_entity *except,
-                           const cw_entity_type *type);
+                           const char *kind);
 const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *name);
-bool cw_is_kind_of(const cw_entity_type *type, const cw_entity_type *ancestor);
+/* The name of a type, or of a parent that entities.xml need not list. */
+const char *cw_kind_from_python(const cw_runtime *runtime, PyObject *name);
 
 /* Each subject's share of Entity's attributes and methods. */
 typedef struct cw_members {

@@ -125,3 +125,21 @@ class TestWorlds(LiveTest):
                         assert ann.events[-1]["name"] == "greet"
             """,
         })
+
+    def test_a_search_may_name_a_parent_that_is_not_listed(self):
+        self.passes({
+            **types("Avatar", "Wolf"),
+            "defs/Beast.def": "<root/>",
+            "defs/Wolf.def": "<root><Parent> Beast </Parent></root>",
+            "tests/test_search.py": """
+                import unittest
+                from cellwright.testing import Sim
+                def test_search():
+                    with Sim() as sim:
+                        one, _, wolf = (sim.spawn(name, (0, 0, 0))
+                                        for name in ("Avatar", "Avatar", "Wolf"))
+                        assert one.entitiesInRange(5, "Beast") == [wolf]
+                        with unittest.TestCase().assertRaisesRegex(ValueError, "no type 'Best'"):
+                            one.entitiesInRange(5, "Best")
+            """,
+        })

@@ -3,6 +3,8 @@ from typing import Any
 
 class WorldError(ValueError): ...
 
+def make_importable() -> None: ...
+
 class World:
     def __init__(
         self,

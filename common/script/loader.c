@@ -127,6 +127,13 @@ void cw_scripts_free(cw_scripts *scripts) {
     *scripts = (cw_scripts){0};
 }
 
+bool cw_scripts_make_importable(cw_interpreter *interpreter, const cw_schema *schema,
+                                cw_role role) {
+    PyObject *result = call_loader(interpreter, "make_importable", schema, role);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
 static uint32_t examine(cw_interpreter *interpreter, const char *function, const cw_schema *schema,
                         cw_role role, cw_problems *problems) {
     unsigned count = 0;

@@ -1,5 +1,6 @@
 #include "server/sim/module.h"
 
+#include "common/script/loader.h"
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
 #include "server/sim/binding.h"
@@ -252,6 +253,16 @@ static int execute(PyObject *module) {
     return is_ok ? 0 : -1;
 }
 
+static PyObject *make_importable(PyObject *module, PyObject *unused) {
+    (void)unused;
+    const module_state *state = PyModule_GetState(module);
+    bool is_ok = !state->schema || state->has_world ||
+                 cw_scripts_make_importable(state->interpreter, state->schema, CW_ROLE_CELL);
+    return is_ok ? Py_NewRef(Py_None) : NULL;
+}
+
+static const PyMethodDef functions[] = {{"make_importable", make_importable, METH_NOARGS, NULL},
+                                        {0}};
 static const PyModuleDef_Slot slots[] = {{Py_mod_exec, execute}, {0, NULL}};
 
 /* CPython writes its own bookkeeping into a module's definition. */
@@ -259,6 +270,7 @@ static PyModuleDef definition = {
     PyModuleDef_HEAD_INIT,
     .m_name = "_cellwright_sim",
     .m_size = sizeof(module_state),
+    .m_methods = (PyMethodDef *)functions,
     .m_slots = (PyModuleDef_Slot *)slots,
 };
 

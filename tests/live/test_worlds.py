@@ -143,3 +143,36 @@ class TestWorlds(LiveTest):
                             one.entitiesInRange(5, "Best")
             """,
         })
+
+    def test_top_level_imports_follow_each_sims_fresh_modules(self):
+        test = """
+            import helper, ledger
+            from ledger import names as logins
+            from cellwright.testing import Sim
+            def test_each_sim():
+                for name in "ann", "bob":
+                    with Sim() as sim:
+                        sim.join(name, scripts=False)
+                    assert ledger.names == logins == helper.logins() == [name]
+            def test_without_a_sim():
+                import rules
+                assert logins == [] and rules.LIMIT == 3
+        """
+        result = self.passes({
+            **types("Avatar"),
+            "entities/common/ledger.py": "names = []",
+            "entities/common/rules.py": "LIMIT = 3",
+            "entities/cell/main.py": "import ledger\ndef onLogin(name): ledger.names.append(name)",
+            "tests/helper.py": "import ledger\ndef logins(): return ledger.names",
+            "tests/test_one.py": test,
+            "tests/test_two.py": test.replace("import helper, ledger", "import ledger, helper"),
+            "tests/test_three.py": """
+                import helper
+                from cellwright.testing import Sim
+                def test_through_the_helper_alone():
+                    with Sim() as sim:
+                        sim.join("cid", scripts=False)
+                        assert helper.logins() == ["cid"]
+            """,
+        })
+        self.assertIn("5 passed", result.stdout)

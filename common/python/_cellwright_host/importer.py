@@ -67,6 +67,21 @@ def _is_under(module: object, folder: str) -> bool:
     return any(isinstance(place, str) and place.startswith(folder) for place in places)
 
 
+def belongs_to_world(name: str) -> bool:
+    """Whether `import name` gives a module that `forget` drops."""
+    from importlib.util import find_spec
+
+    name = name.partition(".")[0]
+    is_by_hand = name in sys.modules and not getattr(sys.modules[name], "__spec__", None)
+    if _opened is None or name in _opened[2] or is_by_hand or not (spec := find_spec(name)):
+        return False
+    places = [spec.origin or "", *(spec.submodule_search_locations or ())]
+    is_stock = "stock" in sys.modules and (
+        spec.name.partition(".")[0] == "stock" or isinstance(spec.loader, stock.Aliases)
+    )
+    return is_stock or name == "KBEngine" or any(each.startswith(_opened[0]) for each in places)
+
+
 def forget() -> None:
     global _opened
     if _opened is None:

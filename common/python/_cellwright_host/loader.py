@@ -200,10 +200,13 @@ class Loader:
             script, _ = self.nearest_script([(name, True)]) or (None, name)
         return self.modules.get(script or "")
 
-    def load(self) -> tuple[list[type | None], list[ModuleType | None], ModuleType | None]:
+    def open(self) -> None:
         importer.open_world(self.scripts, self.folders)
         if self.stock:
             stock.install(self.stock_folders)
+
+    def load(self) -> tuple[list[type | None], list[ModuleType | None], ModuleType | None]:
+        self.open()
         self.warn_of_hidden_modules()
         classes = [self.load_type(entity_type) for entity_type in self.types]
         for faulty, message in classnames.register(self.role, self.types, classes):
@@ -258,6 +261,10 @@ def python_files(folder: str) -> list[str]:
 def load(world: World) -> tuple[object, ...]:
     loader = Loader(world)
     return (*loader.load(), loader.problems)
+
+
+def make_importable(world: World) -> None:
+    Loader(world).open()
 
 
 def compile_all(world: World) -> tuple[int, list[Problem]]:

@@ -12,7 +12,10 @@ from types import ModuleType
 from typing import Any, TextIO
 from unittest import SkipTest
 
-from . import asserts
+from _cellwright_host import importer
+from _cellwright_sim import make_importable
+
+from . import asserts, imports
 from .sim import current_run
 
 _HAS_TESTS = re.compile(rb"^(\xef\xbb\xbf)?(async )?def test_|\0", re.MULTILINE)
@@ -39,9 +42,13 @@ def _import_file(path: Path) -> ModuleType:
     module.__file__ = str(path)
     setattr(module, asserts.EXPLAIN, asserts.explain)
     sys.modules[module.__name__] = module
+    importer.forget()  # it restores sys.path
     if str(path.parent.resolve()) not in sys.path:
         sys.path.append(str(path.parent.resolve()))
+    current_run.world_imports = []
+    make_importable()
     exec(asserts.compile_test_file(source, str(path)), vars(module))
+    current_run.world_imports = imports.of_world(module)
     return module
 
 
@@ -50,6 +57,8 @@ def _call(test: Callable[[], Any]) -> None:
     try:
         if inspect.iscoroutinefunction(test) or inspect.isgeneratorfunction(test):
             raise TypeError("a test must be a plain function, since nothing would run this one")
+        make_importable()
+        imports.repeat(current_run.world_imports)
         test()
         for sim in current_run.sims:
             sim.close()

@@ -11,6 +11,7 @@ import cellwright
 from _cellwright_host import crossing
 from _cellwright_sim import World
 
+from . import imports
 from . import link as links
 from .client import Client
 
@@ -27,6 +28,7 @@ class Run:
 
     default_seed: int = 0
     sims: list["Sim"] = field(default_factory=list)
+    world_imports: list[imports.Import] = field(default_factory=list)
 
 
 current_run = Run()
@@ -52,6 +54,7 @@ class Sim:
         self._world = World(self.seed % 2**64, dict(settings or {}), near_wrap, self._add_error)
         self._tick_rate = self._world.tick_rate()
         self.is_running = True
+        imports.repeat(current_run.world_imports)
 
     def _add_error(self, error: BaseException | bytes, client: str | None, where: bytes) -> None:
         exception = crossing.rebuild(error) if isinstance(error, bytes) else error

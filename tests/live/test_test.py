@@ -64,7 +64,7 @@ class TestCommand(LiveTest):
     def test_running_nothing_is_no_success(self):
         self.new_world()
         for arguments, status, message in [
-            (["world", "-k", "nothing has this name"], 1, "no test_* function was found"),
+            (["world", "-k", "gone"], 1, "no test_* function was found with 'gone' in its name"),
             (["world", "absent.py"], 1, "absent.py: no such file"),
             (["absent"], 1, "absent"),
             (["world", "--seed", "x"], 2, "--seed"),

@@ -148,6 +148,7 @@ def main(world: str, given: list[str], keyword: str, seed: int) -> int:
         skipped = f", {runner.skipped} skipped" if runner.skipped else ""
         runner.say(f"{runner.passed} passed, {runner.failed} failed{skipped}")
     if not runner.passed + runner.failed + runner.skipped:
-        print("cellwright test: no test_* function was found", file=sys.stderr)
+        named = f" with {keyword!r} in its name" if keyword else ""
+        print(f"cellwright test: no test_* function was found{named}", file=sys.stderr)
         return 1
     return 1 if runner.failed else 0

@@ -56,6 +56,15 @@ class TestCommand(LiveTest):
         output = self.cellwright("test", "world", "world/tests/test_door.py").stdout
         self.assertNotIn("test_mixed", output)
 
+    def test_tests_in_a_class_are_not_passed_over_in_silence(self):
+        self.new_world({"tests/test_class.py": """
+            def test_plain(): pass
+            class TestDoors:
+                def test_method(self): assert False
+        """})
+        output = self.cellwright("test", "world", "-k", "test_class").stdout
+        self.assertIn("SKIP world/tests/test_class.py::TestDoors: methods are not run", output)
+
     def test_a_script_exception_fails_the_test(self):
         self.new_world({"entities/cell/main.py": "def onStart(space): raise KeyError('lost')"})
         output = self.cellwright("test", "world", "-k", "out_of_reach", status=1).stdout

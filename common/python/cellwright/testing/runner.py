@@ -52,6 +52,11 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
+def _is_test_class(value: object, module: ModuleType) -> bool:
+    is_own_class = isinstance(value, type) and value.__module__ == module.__name__
+    return is_own_class and any(name.startswith("test_") for name in vars(value))
+
+
 def _call(test: Callable[[], Any]) -> None:
     """Also ends the Sims that the test left running."""
     try:
@@ -122,6 +127,9 @@ class Runner:
             is_chosen = self.keyword in name or self.keyword in path.stem
             if name.startswith("test_") and callable(test) and is_chosen:
                 self.run_test(path, name, test)
+            elif is_chosen and _is_test_class(test, module):
+                self.skipped += 1
+                self.say(f"SKIP {path}::{name}: methods are not run; make them functions")
 
 
 def _find(world: str, given: list[str]) -> list[Path]:

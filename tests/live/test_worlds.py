@@ -176,3 +176,19 @@ class TestWorlds(LiveTest):
             """,
         })
         self.assertIn("5 passed", result.stdout)
+
+    def test_check_warns_of_callbacks_whose_bodies_never_run(self):
+        self.write({
+            **types("Avatar"),
+            "entities/cell/main.py": "async def onStart(): pass",
+            "entities/cell/Avatar.py": """
+                import cellwright
+                class Avatar(cellwright.Entity):
+                    def onThink(self): yield 3
+                    def onlookers(self): yield self
+            """,
+        })
+        log = self.cellwright("check", "world").stderr
+        self.assertIn("main.py:1: warning: nothing will run the body of onStart", log)
+        self.assertIn("Avatar.py:3: warning: nothing will run the body of onThink", log)
+        self.assertNotIn("onlookers", log)

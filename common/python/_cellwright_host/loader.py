@@ -7,7 +7,7 @@ import os
 from _cellwright_core import ScriptTimeout
 
 from . import Problem, classnames, importer, role, stock
-from .signatures import argument_range
+from .signatures import argument_range, is_suspended
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -142,6 +142,7 @@ class Loader:
             for method in entity_type.methods:
                 self.check_method(name, found, source, method)
         if script:
+            self.warn_of_suspended(found, {method[0] for method in entity_type.methods})
             return found
         return type(found)(name, (found,), {"__module__": "cellwright"})
 
@@ -180,6 +181,14 @@ class Loader:
             place = (code.co_filename, code.co_firstlineno) if code else (file, line)
             self.report(*place, message, is_error)
 
+    def warn_of_suspended(self, owner: type | ModuleType, declared: set[str]) -> None:
+        for name, handler in list(vars(owner).items()):
+            is_hook = name.startswith("set_") or (name.startswith("on") and name[2:3].isupper())
+            if (is_hook or name in declared) and is_suspended(handler):
+                code = handler.__code__
+                message = f"nothing will run the body of {name}, since it is async or yields"
+                self.report(code.co_filename, code.co_firstlineno, message, is_error=False)
+
     def warn_of_hidden_modules(self) -> None:
         scripts = {os.path.abspath(script) for script in self.script_of.values()}
         for folder in self.folders:
@@ -213,7 +222,9 @@ class Loader:
             script = faulty.script or self.folder
             self.report(script, class_line(script, faulty.name) if faulty.script else 0, message)
         modules = [self.module_of(entity_type) for entity_type in self.types]
-        return classes, modules, self.module(self.main_script())
+        if main := self.module(self.main_script()):
+            self.warn_of_suspended(main, set())
+        return classes, modules, main
 
     def compile_all(self) -> int:
         needed = {*self.script_of.values(), self.main_script()}

@@ -1,4 +1,4 @@
-"""How many positional arguments a handler takes."""
+"""How many positional arguments a handler takes, and whether a call runs it."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 ANY_NUMBER = sys.maxsize
 _HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS, without the cost of importing it
+_SUSPENDS = 0x20 | 0x80 | 0x200  # CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR
 _MAX_DECORATORS = 100
 
 
@@ -50,3 +51,8 @@ def _inspected_range(handler: Any, bound: int) -> tuple[int, int]:
 
 def most_arguments(handler: Any, is_in_class: bool) -> int:
     return max(argument_range(handler, is_in_class)[1], 0)
+
+
+def is_suspended(handler: Any) -> bool:
+    """Whether calling it only makes a generator or a coroutine."""
+    return type(handler) is type(is_suspended) and bool(handler.__code__.co_flags & _SUSPENDS)

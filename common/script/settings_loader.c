@@ -85,13 +85,13 @@ static bool store(cw_settings *settings, const field *entry, PyObject *values) {
     return !PyErr_Occurred();
 }
 
-/* From each type's name to whether it has a cell part. */
+/* From each type's name to whether it can be a player: it has cell and client parts. */
 static PyObject *describe_types(const cw_schema *schema) {
     PyObject *types = PyDict_New();
     for (uint32_t i = 0; types && i < schema->type_count; i++) {
         const cw_entity_type *type = &schema->types[i];
-        if (PyDict_SetItemString(types, type->name,
-                                 type->has_part[CW_ROLE_CELL] ? Py_True : Py_False) < 0) {
+        bool can_play = type->has_part[CW_ROLE_CELL] && type->has_part[CW_ROLE_CLIENT];
+        if (PyDict_SetItemString(types, type->name, can_play ? Py_True : Py_False) < 0) {
             Py_CLEAR(types);
         }
     }

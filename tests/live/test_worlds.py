@@ -1,5 +1,8 @@
 """Small worlds as newcomers write them, each with a test of its own on the simulator."""
 
+import itertools
+import shutil
+
 from harness import LiveTest
 
 CLASS = "import cellwright\nclass {}(cellwright.Entity): pass\n"
@@ -75,7 +78,7 @@ class TestWorlds(LiveTest):
         self.assertIn("error: class Avatar lacks the method creak",
                       self.cellwright("check", "world", status=1).stderr)
 
-    def test_a_player_needs_no_cell_script(self):
+    def test_a_player_needs_no_members_and_no_scripts(self):
         test = """
             from cellwright.testing import Sim
             def test_join():
@@ -84,11 +87,18 @@ class TestWorlds(LiveTest):
                     sim.settle()
                     assert ann.active[bob.player.id]["type"] == "{}"
         """
-        for name, settings in [("Player", ""), ("Avatar", ""), ("Hero", "player = 'Hero' # ours")]:
-            with self.subTest(name):
-                self.passes({**types(name), "world.toml": settings,
-                             f"entities/client/{name}.py": CLASS.format(name),
+        settings = {"Player": "", "Avatar": "", "Hero": "player = 'Hero' # ours"}
+        for name, role in itertools.product(settings, ("client", "cell", "common")):
+            with self.subTest(name=name, role=role):
+                shutil.rmtree(self.folder / "world", ignore_errors=True)
+                self.passes({**types(name), "world.toml": settings[name],
+                             f"entities/{role}/{name}.py": CLASS.format(name),
                              "tests/test_join.py": test.format(name)})
+
+    def test_a_player_that_clients_cannot_hear_of_is_refused(self):
+        self.write(types("Avatar", "Ghost"))
+        result = self.cellwright("check", "world", "--set", "player=Ghost", status=2)
+        self.assertIn("the player, 'Ghost', needs a cell part and a client part", result.stderr)
 
     def test_cell_scripts_create_entities_as_the_other_engines_do(self):
         self.passes({

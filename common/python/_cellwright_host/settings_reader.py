@@ -74,7 +74,8 @@ class Reader:
             usual = (name for name in ("Avatar", "Player") if types.get(name))
             self.values["player"] = next(usual, "")
         elif player and not types.get(player):
-            cause = "has no cell part" if player in types else "is not a type of this world"
+            lack = "needs a cell part and a client part"
+            cause = lack if player in types else "is not a type of this world"
             hint = "" if player in types else suggestion(player, list(types))
             self.fail(self.given["player"], f"the player, {player[:100]!r}, {cause}{hint}")
             self.values["player"] = ""
@@ -135,7 +136,7 @@ def read(
     overrides: object,
     has_stock: bool = False,
 ) -> tuple[dict[str, Any], list[Problem]]:
-    """`types` says whether each type has a cell part."""
+    """`types` says whether each type has both a cell part and a client part."""
     reader = Reader()
     # Scripts for other engines expect to run whether or not a player is near.
     reader.values["dormancy"] = not is_foreign

@@ -101,7 +101,7 @@ static void apply_our_rule(cw_entity_type *type, const role_scripts *folders, bo
     bool cell = inherits_script(&folders[CW_ROLE_CELL], type);
     bool base = inherits_script(&folders[CW_ROLE_BASE], type);
     type->has_part[CW_ROLE_CLIENT] =
-        client || has_members(type, CW_ROLE_CLIENT) || type->client_type != type;
+        client || is_player || has_members(type, CW_ROLE_CLIENT) || type->client_type != type;
     type->has_part[CW_ROLE_CELL] =
         cell || (base ? has_members(type, CW_ROLE_CELL) : !client || is_player);
     type->has_part[CW_ROLE_BASE] = base;

@@ -63,7 +63,7 @@ class Settings(unittest.TestCase):
             ("max_entities = 10.5", "a whole number"),
             ("dormancy = 1", "true or false"),
             ("player = 'avatar'", "is not a type of this world; did you mean 'Avatar'?"),
-            ("player = 'Prop'", "has no cell part"),
+            ("player = 'Prop'", "needs a cell part and a client part"),
             ("max_entities = 5\nmax_clients = 6", ":2: max_clients (6) must not be above"),
             ("assets = 'art'", "does not exist"),
             *((f"{name} = 'x'", "not supported by this version") for name in UNSUPPORTED),

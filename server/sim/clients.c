@@ -22,7 +22,7 @@ static void listen(void *context, cw_client *library, const cw_event *event) {
         free(client->reason);
         client->reason = cw_copy_string(event->text);
         client->disconnected_at = client->sim->now;
-    } else if (event->kind == CW_EVENT_LOG && !client->scripted) {
+    } else if (event->kind == CW_EVENT_LOG) {
         cw_log_write(&client->sim->log, event->is_error ? CW_LOG_ERROR : CW_LOG_WARNING, "%s: %s",
                      client->name, event->text);
     }

@@ -202,3 +202,19 @@ class TestWorlds(LiveTest):
         self.assertIn("main.py:1: warning: nothing will run the body of onStart", log)
         self.assertIn("Avatar.py:3: warning: nothing will run the body of onThink", log)
         self.assertNotIn("onlookers", log)
+
+    def test_a_missing_resource_is_reported_with_its_entity(self):
+        result = self.passes({
+            **types("Avatar"),
+            "entities/client/Avatar.py": """
+                import cellwright
+                class Avatar(cellwright.Entity):
+                    def prerequisites(self): return ["hat.glb"]
+            """,
+            "tests/test_join.py": """
+                from cellwright.testing import Sim
+                def test_join():
+                    Sim().join("ann")
+            """,
+        })
+        self.assertIn('ann: Avatar 1: cannot load "hat.glb"', result.stderr)

@@ -32,9 +32,10 @@ void cw_body_move_to(cw_body *body, cw_vec3 target, double speed) {
     cw_body_wake(body);
 }
 
-/* Returns how far any point of it goes. */
+/* Returns how far any point of it goes. A part that stands still is listed too, since nothing may
+ * be shoved into it. */
 static double plan(cw_physics *physics, cw_body *body, double seconds) {
-    if (body->traits.move_type != CW_MOVE_PUSH || body->is_carried || !is_moving(body)) {
+    if (body->traits.move_type != CW_MOVE_PUSH || body->is_carried) {
         return 0;
     }
     cw_part part = {body, body->pose->position, .start_direction = body->pose->direction};
@@ -193,7 +194,8 @@ static void take_stride(push *move, double share, double seconds) {
         cw_body_relink(part->body);
     }
     for (uint32_t i = 0; i < physics->parts.count && !move->blocked; i++) {
-        if (cw_body_is_solid(physics->parts.items[i].body)) {
+        const cw_body *pusher = physics->parts.items[i].body;
+        if (cw_body_is_solid(pusher) && is_moving(pusher)) {
             push_around(move, &physics->parts.items[i]);
         }
     }

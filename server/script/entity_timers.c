@@ -130,6 +130,10 @@ static int set_next_think(PyObject *object, PyObject *value, void *closure) {
         return -1;
     }
     cw_entity_set_next_think(self.cell, self.entity, time);
+    const cw_class *class = &self.runtime->classes[self.entity->replica->type->index];
+    if (cw_handler_exists(&class->hooks[CW_HOOK_THINK])) {
+        Py_CLEAR(((cw_entity_object *)object)->thinker);
+    }
     return 0;
 }
 

@@ -117,8 +117,9 @@ bool cw_gameplay_start(cw_runtime *runtime, cw_problems *problems) {
     }
     gameplay->ring = cw_handler_find(runtime->interpreter, gameplay->module, "ring");
     gameplay->index = cw_handler_find(runtime->interpreter, gameplay->module, "index");
-    PyObject *result = PyObject_CallMethod(gameplay->module, "start", "d",
-                                           runtime->config.cell.settings->tick_rate);
+    const cw_settings *settings = runtime->config.cell.settings;
+    PyObject *result = PyObject_CallMethod(gameplay->module, "start", "dsi", settings->tick_rate,
+                                           settings->game, (int)settings->deathmatch);
     Py_XDECREF(result);
     return result || fail(runtime, problems);
 }

@@ -13,5 +13,13 @@ foreach(file ${files})
 endforeach()
 
 cw_world_test(effects tests/world/effects)
+# yard/ is the same for the gameplay layer and the stock classes.
+file(GLOB files CONFIGURE_DEPENDS yard/tests/test_*.py)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME_WE)
+  string(REPLACE test_ "" name ${name})
+  cw_world_test(stock_${name} tests/world/yard ${file})
+endforeach()
+
 cw_world_test(template server/cli/template)
 cw_world_test(demo .)

@@ -157,6 +157,8 @@ class Loader:
         if handler is None and source and self.role == "client":
             player = getattr(self.module(source[0]), f"Player{source[1]}", None)
             handler = unbound(player, name) if isinstance(player, type) else None
+        if handler is None and self.role == "client" and stock.declares(self.stock, file):
+            return  # a client hears only those of stock's sounds and events that it wants
         # KBEngine's own clients are not written in Python, so their scripts are often partial.
         is_error = (self.dialect, self.role) != ("kbengine", "client")
         if not callable(handler) and not hasattr(handler, "__get__"):

@@ -37,6 +37,12 @@ def search_folders(scripts: str | None, role: str) -> list[str]:
     return [os.path.abspath(os.path.join(scripts, name)) for name in names] if scripts else []
 
 
+def declares(scripts: str | None, file: str) -> bool:
+    """Whether a definition is one of those that go with stock's scripts."""
+    definitions = os.path.join(scripts or "", "..", "..", "defs", "stock")
+    return bool(scripts) and os.path.abspath(definitions) == os.path.dirname(os.path.abspath(file))
+
+
 def install(folders: list[str]) -> None:
     package = type(sys)("stock")
     package.__spec__ = ModuleSpec("stock", None, is_package=True)

@@ -6,7 +6,6 @@ from math import cos, sin
 
 from _cellwright_core import Vector3
 
-from .calls import cancelLater, later
 from .state import engine
 
 TYPE_CHECKING = False
@@ -15,15 +14,16 @@ if TYPE_CHECKING:
 
     from .state import Entity
 
-# Without gravity there is no ground to slow what was thrown, so it is stopped after this long.
-WEIGHTLESS_THROW_SECONDS = 0.3
+
+def along(direction: Sequence[float]) -> Vector3:
+    """The unit vector of a (roll, pitch, yaw)."""
+    _, pitch, yaw = direction
+    level = cos(pitch)
+    return Vector3(sin(yaw) * level, -sin(pitch), cos(yaw) * level)
 
 
 def forward(entity: Entity) -> Vector3:
-    """The unit vector along which it faces."""
-    _, pitch, yaw = entity.direction
-    level = cos(pitch)
-    return Vector3(sin(yaw) * level, -sin(pitch), cos(yaw) * level)
+    return along(entity.direction)
 
 
 def look(entity: Entity, yaw: float) -> None:
@@ -38,16 +38,6 @@ def move(entity: Entity, yaw: float, speed: float) -> None:
         physics.wishVelocity = (x, 0, z)
     else:
         entity.velocity = (x, entity.velocity.y, z)
-
-
-def throw(entity: Entity, velocity: Sequence[float]) -> None:
-    """Gives it a velocity that it will lose again, as from a blast or a jump pad."""
-    entity.velocity = velocity
-    if entity.physics.moveType == "walk" and not engine.gravity(entity.spaceID):
-        cancelLater(entity.__dict__.get("_throwEnd", 0))
-        entity._throwEnd = later(
-            entity, WEIGHTLESS_THROW_SECONDS, setattr, entity, "velocity", (0, 0, 0)
-        )
 
 
 def setModel(entity: Entity, name: str) -> None:

@@ -6,7 +6,7 @@ from math import isfinite
 
 from _cellwright_core import RangeError, Vector3
 
-from .bodies import centre, isInTheOpen, nearestPoint, throw
+from .bodies import centre, isInTheOpen, nearestPoint
 from .calls import callHandler, later, living
 from .names import Attribute
 from .state import engine, state
@@ -43,7 +43,7 @@ def _knock_back(entity: Entity, direction: Sequence[float], kick: float) -> None
         push = Vector3(direction)
         if push.length > 0:
             push *= min(kick, MAX_KICK) * KICK_IMPULSE / entity.mass / push.length
-            throw(entity, entity.velocity + push)
+            entity.velocity += push
 
 
 def _lower_health(entity: Entity, amount: float) -> float:

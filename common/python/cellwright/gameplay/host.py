@@ -17,7 +17,6 @@ METHODS = (
     bodies.look,
     bodies.move,
     bodies.setModel,
-    bodies.throw,
     calls.later,
     calls.setThink,
     harm.damage,
@@ -29,7 +28,7 @@ METHODS = (
     use_key.endUse,
     use_key.findUseTarget,
 )
-FUNCTIONS = (calls.cancelLater, names.named)
+FUNCTIONS = (calls.cancelLater, names.named, targets.switched)
 CONSTANTS = ("USE_OFF", "USE_ON", "USE_SET", "USE_TOGGLE")
 DEFAULTS = {
     "target": "",
@@ -58,9 +57,9 @@ def install() -> None:
     cellwright.__all__.extend(exported)
 
 
-def start(tick_rate: float) -> None:
-    state.reset(1 / tick_rate)
+def start(tick_rate: float, game: str, deathmatch: int) -> None:
+    state.reset(1 / tick_rate, game, bool(deathmatch))
 
 
 def stop() -> None:
-    state.reset(1)
+    state.reset()

@@ -96,5 +96,6 @@ def fit(kind: Any) -> bool:
     if own is engine.Entity.targetname:
         return False
     if not isinstance(own, IndexedName):
-        kind.targetname = IndexedName(own if hasattr(own, "__set__") else Attribute("targetname", own))
+        store = own if hasattr(own, "__set__") else Attribute("targetname", own)
+        kind.targetname = IndexedName(store)
     return True

@@ -18,10 +18,10 @@ engine: Any = role.native
 
 class State:
     def __init__(self) -> None:
-        self.reset(1)
+        self.reset()
 
-    def reset(self, tick_seconds: float) -> None:
-        self.tick_seconds = tick_seconds
+    def reset(self, tick_seconds: float = 1, game: str = "", deathmatch: bool = False) -> None:
+        self.tick_seconds, self.game, self.deathmatch = tick_seconds, game, deathmatch
         self.warnings: set[str] = set()
         # How many arguments a class's handler takes, or -1 if it has none.
         self.parameter_counts: dict[tuple[type, str], int] = {}

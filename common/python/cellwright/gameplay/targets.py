@@ -20,6 +20,13 @@ MAX_DELIVERIES_PER_TICK = 20_000
 MAX_DELAYED = 100_000
 
 
+def switched(is_on: bool, useType: int, value: int = 0) -> bool:
+    """What a use leaves a switch at."""
+    if useType == USE_TOGGLE:
+        return not is_on
+    return bool(value) if useType == USE_SET else useType == USE_ON
+
+
 def _cut_chain(receiver: Entity) -> None:
     """Names the loop, and leaves its members out until the chain has unwound."""
     chain = state.chain

@@ -1,0 +1,7 @@
+<root>
+    <Bell/>     <!-- no stock parent: records what it is told -->
+    <Barrel/>   <!-- no stock parent: has a health of its own -->
+    <Sign/>     <!-- declares properties with the layer's names -->
+    <Gate/>     <!-- a stock door's subclass -->
+    <Sentry/>   <!-- a stock monster's subclass, with its own onThink -->
+</root>

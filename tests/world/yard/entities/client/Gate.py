@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Gate(cellwright.Entity):
+    """It has a script, and none of stock's client methods."""

@@ -75,7 +75,7 @@ static bool is_out_of_view(const cw_manager *manager, const cw_replica *replica,
         return true;
     }
     /* The server has said that a temporary is in view, and it may not have entered yet. */
-    if (!eye || replica->visual->is_temporary) {
+    if (!eye || (replica->visual->is_temporary && replica->visual->lifetime != CW_NEVER)) {
         return false;
     }
     cw_vec3 offset = cw_vec3_subtract(position, *eye);

@@ -87,6 +87,19 @@ def test_its_time_starts_when_it_has_loaded_and_its_script_may_change_it():
         assert not of_type(ann, "Blast")
 
 
+def test_distance_ends_it_only_once_it_has_no_lifetime():
+    with Sim() as sim:
+        ann = sim.join("ann")
+        spawnTemporary("Blast", ORIGIN, serial=-60)
+        sim.step()
+        ann.player.teleport(1, (900, 0, 0))
+        sim.run(2)
+        [id] = of_type(ann, "Blast")
+        ann.eval(f"setattr(cellwright.entities[{id}], 'lifetime', None)")
+        sim.run(0.2)
+        assert id not in ann.active
+
+
 def test_the_server_gives_up_on_a_silent_client():
     with Sim(settings={"net.timeout_seconds": 60}) as sim:
         ann = sim.join("ann")

@@ -52,6 +52,7 @@ static void run(baselines *self, const char *name, const char *needed_file, char
     } else {
         cw_fail(&error, "cannot make a temporary file: %s", strerror(errno));
     }
+    self->arguments = NULL;
     if (status && status != NOT_FOUND_STATUS) {
         cw_command_error("bench", "%s", error.message);
         self->has_failed = true;

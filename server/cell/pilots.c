@@ -32,18 +32,22 @@ static void propel(cw_entity *entity, cw_vec3 velocity) {
     cw_body_set_velocity(body, velocity);
 }
 
+/* The speed that a walker can keep up for a tick, and still be stopped in time by friction. */
+static double safe_speed(double distance, double seconds) {
+    double lost = CW_WALK_FRICTION * seconds;
+    return sqrt(lost * lost + 2 * CW_WALK_FRICTION * distance) - lost;
+}
+
 void cw_pursue_goal(const cw_cell *cell, cw_entity *entity) {
     cw_vec3 way = way_to_goal(entity);
     double distance = cw_vec3_length(way);
     double left = fmax(0, distance - entity->goal.stop_distance);
     double speed = fmin(entity->goal.speed, left / cell->seconds_per_tick);
     if (cw_entity_is_walker(entity)) {
-        /* It must start to slow while friction can still stop it there. */
         double current = cw_vec3_length(cw_vec3_flat(entity->pose.velocity));
-        double excess = fmax(0, current - speed);
+        double excess = fmax(0, current - safe_speed(left, cell->seconds_per_tick));
         double overrun = excess * excess / (2 * CW_WALK_FRICTION);
-        speed = fmin(speed, fmax(0, left - overrun) / cell->seconds_per_tick);
-        speed = fmin(speed, sqrt(CW_WALK_FRICTION * left));
+        speed = fmin(speed, safe_speed(fmax(0, left - overrun), cell->seconds_per_tick));
     }
     propel(entity, distance > 0 ? cw_vec3_scale(way, speed / distance) : way);
     if (entity->goal.faces_it && left > WALKER_SLACK && (way.x != 0 || way.z != 0)) {

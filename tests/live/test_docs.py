@@ -4,7 +4,7 @@ import re
 
 from harness import ROOT, LiveTest
 
-PAGES = ["README.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.md"]
+PAGES = ["README.md", "docs/physics.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.md"]
 PAGES += ["docs/client-scripts.md", "docs/visual-entities.md"]
 FILE = re.compile(r"^```\w+\n(?:#|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 

@@ -21,5 +21,6 @@ foreach(file ${files})
   cw_world_test(stock_${name} tests/world/yard ${file})
 endforeach()
 
+cw_world_test(physics tests/world/gym)
 cw_world_test(template server/cli/template)
 cw_world_test(demo .)

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Avatar(cellwright.Entity):
+    pass

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Thing(cellwright.Entity):
+    pass

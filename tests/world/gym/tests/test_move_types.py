@@ -72,7 +72,8 @@ def test_toss_follows_the_parabola_rests_and_falls_when_its_ground_goes():
         assert item.physics.groundEntity is shelf and item.velocity == (0, 0, 0)
         shelf.destroy()
         sim.run(1)
-        assert item.physics.onGround and item.physics.groundEntity is None and item.position.y < 0.01
+        assert item.physics.onGround and item.physics.groundEntity is None
+        assert item.position.y < 0.01
         assert touched(item) == [shelf, None]
 
 

@@ -109,13 +109,13 @@ static PyObject *convert_keys(const planner *self, const cw_level_entity *entity
     };
     PyObject *values = PyDict_New();
     PyObject *faults = PyDict_New();
-    bool is_created = fate == CW_FATE_SERVER || fate == CW_FATE_CLIENT;
+    bool is_created = type && fate != CW_FATE_FILTERED;
     for (uint32_t i = 0; is_created && i < type->property_count; i++) {
         if (fate == CW_FATE_CLIENT || type->properties[i].flags & CW_ON_CELL) {
             convert(self, entity, &type->properties[i], &values, &faults);
         }
     }
-    for (size_t i = 0; fate == CW_FATE_SERVER && i < CW_COUNT_OF(attributes); i++) {
+    for (size_t i = 0; is_created && fate == CW_FATE_SERVER && i < CW_COUNT_OF(attributes); i++) {
         const cw_property *declared = cw_find_property(type, attributes[i].name);
         if (!declared || !(declared->flags & CW_ON_CELL)) {
             convert(self, entity, &attributes[i], &values, &faults);

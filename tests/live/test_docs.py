@@ -4,9 +4,9 @@ import re
 
 from harness import ROOT, LiveTest
 
-PAGES = ["README.md", "docs/physics.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.md"]
-PAGES += ["docs/client-scripts.md", "docs/visual-entities.md"]
-FILE = re.compile(r"^```\w+\n(?:#|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = ["README.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.md"]
+PAGES += ["docs/physics.md", "docs/client-scripts.md", "docs/visual-entities.md", "docs/worlds.md"]
+FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 
 class Docs(LiveTest):

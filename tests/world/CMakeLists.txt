@@ -22,5 +22,6 @@ foreach(file ${files})
 endforeach()
 
 cw_world_test(physics tests/world/gym)
+cw_world_test(placing tests/world/placing)
 cw_world_test(template server/cli/template)
 cw_world_test(demo .)

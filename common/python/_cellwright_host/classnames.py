@@ -55,8 +55,10 @@ def register(
     role: str, loaded: list[EntityType], classes: list[type | None]
 ) -> Iterator[tuple[EntityType, str]]:
     """Yields what is wrong."""
-    for table in declared, declared_by, class_of, _default_of:
-        table.clear()
+    declared.clear()
+    declared_by.clear()
+    class_of.clear()
+    _default_of.clear()
     types[:] = loaded
     class_of.update((each.name, found) for each, found in zip(types, classes) if found)
     _default_of.update((each.name, each.classnames[0]) for each in types if each.classnames)

@@ -35,7 +35,7 @@ def _parse(path: str, game: str, units_per_metre: float) -> Parsed:
     except OSError:
         key = ()
     key += (game, units_per_metre)
-    parsed: Parsed = _recent.pop(key, None) or engine._readLevel(path, game, units_per_metre)
+    parsed = _recent.pop(key) if key in _recent else engine._readLevel(path, game, units_per_metre)
     # A Tiled map draws on other files, which may have changed.
     if parsed[0] and parsed[0]["format"] not in ("tmx", "tmj"):
         _recent[key] = parsed
@@ -99,7 +99,7 @@ class Plan:
             yield False, self.path, 0, f"no type for {total}: {', '.join(names)}"
 
     def summary(self) -> str:
-        game, guess = self.facts["game"], self.facts["guess"]
+        game, guess = str(self.facts["game"]), self.facts["guess"]
         return (
             f"{self.path}: {_count(len(self.entities))}: {len(self.to_spawn)} on the server, "
             f"{self.count('client')} on clients, {self.count('filtered')} filtered, "

@@ -128,6 +128,18 @@ class Loader:
             self.report(script, class_line(script, name), message)
             return found
 
+    def check_stock_bases(self, found: type, source: tuple[str, str], lineage: Lineage) -> None:
+        """A stock class needs the properties that its definition declares."""
+        stock_names = {each.name for each in self.types if each.is_stock} | {source[1]}
+        for base in found.__mro__:
+            name = base.__name__
+            if base.__module__ == f"stock.{name}" and name in stock_names:
+                if (name, True) not in lineage:
+                    message = f"class {source[1]} derives from the stock {name}, so "
+                    message += f"{lineage[0][0]}.def needs <Parent> stock/{name} </Parent>"
+                    self.report(source[0], class_line(*source), message, is_error=False)
+                return
+
     def load_type(self, entity_type: EntityType) -> type | None:
         name, script, lineage = entity_type.name, entity_type.script, entity_type.lineage
         if not entity_type.has_part:
@@ -136,8 +148,9 @@ class Loader:
         found = self.class_in(*source) if source else entity_class()
         if found is None:
             return None
-        if source and not self.is_stock(source[0]):
+        if self.stock and source and not self.is_stock(source[0]):
             found = self.with_stock_parent(found, source, lineage)
+            self.check_stock_bases(found, source, lineage)
         if source or self.role != "client":
             for method in entity_type.methods:
                 self.check_method(name, found, source, method)

@@ -53,7 +53,7 @@ static const char *find_script(cw_loader *loader, const script_folder *folder,
         return NULL;
     }
     uint32_t other = cw_name_map_get(&folder->folded, cw_fold_case(name.text));
-    if (other != CW_NOT_FOUND) {
+    if (other < folder->files.count) {
         cw_source source = {cw_join_path(&loader->scratch, parent, folder->files.items[other]), 0};
         cw_load_warning(loader, source, "this is not used for %s: it differs in case from %s.py",
                         type_name, type_name);

@@ -1,0 +1,7 @@
+<root>
+  <Avatar/>
+  <Crate/>
+  <Spark/>
+  <func_slab/>
+  <Pad/>
+</root>

@@ -1,0 +1,5 @@
+events: list[str] = []
+
+
+def onStart(space: int) -> None:
+    events.append("start")

@@ -15,7 +15,8 @@ class Docs(LiveTest):
             with self.subTest(page):
                 files = dict(FILE.findall((ROOT / page).read_text()))
                 world = f"world{number}"
-                self.cellwright("new", world)
+                if page != "docs/worlds.md":  # which starts from an empty folder
+                    self.cellwright("new", world)
                 self.write(files, under=world)
                 tests = [name for name in files if name.startswith("tests/")]
                 self.assertTrue(tests)

@@ -78,9 +78,11 @@ class Entry:
         related = (entries[name] for name, _ in self.type.lineage if name in entries)
         return looks_solid(classname) or any(looks_solid(each.names[0]) for each in related)
 
-    def key_lines(self) -> Iterator[str]:
+    def key_lines(self, is_solid: bool) -> Iterator[str]:
         keys: dict[str, list[str]] = self.hints["keys"]
         taken = {name.lower() for name in self.hints["hidden"]} | set(COMMON_KEYS)
+        if is_solid:
+            taken.add("model")  # a compiler sets it
         for name, kind, declared, default in self.properties:
             if name.lower() not in taken:
                 text = self.hints["defaults"].get(name, key_text(default))
@@ -117,7 +119,7 @@ class Entry:
             head.append(f"size({key_text(mins)}, {key_text(maxs)})")
         head.append(f"color({key_text(self.hints.get('color', DEFAULT_COLOR))})")
         head.append(f"= {classname} : {quoted(self.hints['doc'] or self.type.name)}")
-        lines = [*self.key_lines(), *self.filter_lines(classname, game)]
+        lines = [*self.key_lines(is_solid), *self.filter_lines(classname, game)]
         return " ".join(head) + "\n[\n" + "".join(f"    {line}\n" for line in lines) + "]\n"
 
 

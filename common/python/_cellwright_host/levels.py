@@ -35,6 +35,7 @@ def _parse(path: str, game: str, units_per_metre: float) -> Parsed:
     except OSError:
         key = ()
     key += (game, units_per_metre)
+    parsed: Parsed
     parsed = _recent.pop(key) if key in _recent else engine._readLevel(path, game, units_per_metre)
     # A Tiled map draws on other files, which may have changed.
     if parsed[0] and parsed[0]["format"] not in ("tmx", "tmj"):

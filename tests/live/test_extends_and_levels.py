@@ -99,6 +99,10 @@ class Extending(LiveTest):
         program = shutil.copy(PROGRAM, prefix / "bin")
         self.assertEqual(list(self.types("world", "--defs-only", program=program)), ["Player"])
 
+    def test_a_level_alone_is_told_of_stock(self):
+        world = self.write({"world.toml": 'level = "hall.map"'})
+        self.assertIn('put extends = "stock"', self.cellwright("check", world, status=1).stderr)
+
     def test_set_overrides_extends(self):
         world = self.write({"defs/entities.xml": "<root/>"})
         self.assertIn("Player", self.types(world, "--set", "extends=stock"))

@@ -26,6 +26,16 @@ static const char *find_engine_scripts(cw_loader *loader, const char *world) {
     return NULL;
 }
 
+static const char *explain_no_world(cw_loader *loader, const char *world, const char *defs) {
+    if (holds(loader, world, "entities.xml")) {
+        return "; name the folder above this one";
+    }
+    const char *hint = cw_case_hint(loader, defs);
+    return *hint || !holds(loader, world, "world.toml")
+               ? hint
+               : "; to use only the stock types, put extends = \"stock\" at the top of world.toml";
+}
+
 static void report_no_world(cw_loader *loader, const char *world, const char *defs) {
     cw_source source = {world, 0};
     if (!cw_path_is_folder(world)) {
@@ -35,8 +45,7 @@ static void report_no_world(cw_loader *loader, const char *world, const char *de
     } else {
         cw_load_error(loader, source,
                       "this is not a world: it has no defs/entities.xml or scripts/entities.xml%s",
-                      holds(loader, world, "entities.xml") ? "; name the folder above this one"
-                                                           : cw_case_hint(loader, defs));
+                      explain_no_world(loader, world, defs));
     }
 }
 

@@ -128,7 +128,7 @@ void cw_gateway_shut_down(cw_gateway *gateway, const char *reason, cw_time now) 
 bool cw_gateway_is_idle(const cw_gateway *gateway) {
     for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
         const cw_session *session = gateway->sessions.all.items[i];
-        if (session->state < CW_SESSION_LINGERING) {
+        if (session->state < CW_SESSION_UNHEARD) {
             return false;
         }
     }

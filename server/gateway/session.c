@@ -65,7 +65,7 @@ static void forget_login_bytes(cw_session *session) {
     session->login_bytes = 0;
 }
 
-/* Enters one of the last three states, and lets go of what only the first three need. */
+/* Enters one of the later states, and lets go of what only the first three need. */
 static void end(cw_session *session, cw_session_state state) {
     cw_gateway *gateway = session->gateway;
     if (session->state == CW_SESSION_ACTIVE) {
@@ -110,6 +110,7 @@ void cw_session_pass_move(cw_session *session) {
 void cw_session_log_in(cw_session *session, cw_bytes name, cw_bytes admission) {
     cw_gateway *gateway = session->gateway;
     session->state = CW_SESSION_ACTIVE;
+    session->was_active = true;
     forget_login_bytes(session);
     cw_session_table_add_name(&gateway->sessions, session, name);
     gateway->stats.half_open--;
@@ -167,6 +168,10 @@ void cw_session_update(cw_session *session, cw_time now) {
     } else if (now >= session->ends_at && session->state == CW_SESSION_LOGGING_IN) {
         gateway->stats.timeouts++;
         cw_session_drop(session, "timed out: the login took too long to arrive", now);
+    } else if (now >= session->ends_at && session->state == CW_SESSION_CLOSING) {
+        /* After this the client has given up too. */
+        session->ends_at = session->channel.heard_at + gateway->config.timeout + CW_TIMEOUT_SLACK;
+        session->state = session->was_active ? CW_SESSION_UNHEARD : CW_SESSION_FINISHED;
     } else if (now >= session->ends_at) {
         cw_session_finish(session);
     }
@@ -247,6 +252,10 @@ void cw_session_flush(cw_session *session, cw_time now) {
         send_challenge(session, now);
     } else if (session->state == CW_SESSION_CLOSING) {
         send_close(session, now);
+    } else if (session->state == CW_SESSION_UNHEARD) {
+        if (session->channel.heard_at >= session->close_at - CW_CLOSE_GAP) {
+            send_close(session, now);
+        }
     } else if (session->state != CW_SESSION_SILENT && now >= cw_channel_due_at(&session->channel)) {
         Cw__Packet packet = CW__PACKET__INIT;
         send_packet(session, &packet, now);

@@ -10,6 +10,7 @@ typedef enum cw_session_state {
     CW_SESSION_LOGGING_IN, /* the Login is on its way */
     CW_SESSION_ACTIVE,     /* the cell knows it */
     CW_SESSION_CLOSING,    /* the client has yet to acknowledge the server's close */
+    CW_SESSION_UNHEARD,    /* it may be cut off: the close is repeated only if it speaks again */
     CW_SESSION_LINGERING,  /* the client closed it, and may not have heard the answer */
     CW_SESSION_FINISHED,   /* the next flush frees it */
 } cw_session_state;
@@ -24,7 +25,7 @@ typedef struct cw_path {
 
 struct cw_session {
     cw_session_state state;
-    bool has_move, owes_close_ack;
+    bool has_move, owes_close_ack, was_active;
     cw_time ends_at; /* for every state but ACTIVE */
     cw_path path;
     cw_channel channel;

@@ -130,7 +130,8 @@ static void take_packet(cw_session *session, const cw_arrival *arrival, cw_time 
     }
     if (packet->close) {
         cw_session_take_close(session, cw_bytes_of_field(packet->close->reason), now);
-    } else if (packet->close_ack && session->state == CW_SESSION_CLOSING) {
+    } else if (packet->close_ack &&
+               (session->state == CW_SESSION_CLOSING || session->state == CW_SESSION_UNHEARD)) {
         cw_session_finish(session);
     }
 }

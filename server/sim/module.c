@@ -87,6 +87,8 @@ static void close_world(cw_world_object *self) {
         self->sim = NULL;
         self->is_busy = state->has_world = false;
         state->interpreter->on_exception = NULL;
+        /* It refers to the Sim, which refers to this, and the collector cannot see that cycle. */
+        Py_CLEAR(self->on_error);
     }
 }
 

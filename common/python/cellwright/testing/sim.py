@@ -49,7 +49,7 @@ class Sim:
         self.clients: list[Client] = []
         self.is_running = False
         self._link = link
-        current_run.sims.append(self)
+        current_run.sims[:] = [sim for sim in current_run.sims if sim.is_running] + [self]
         random.seed(self.seed)
         self._world = World(self.seed % 2**64, dict(settings or {}), near_wrap, self._add_error)
         self._tick_rate = self._world.tick_rate()

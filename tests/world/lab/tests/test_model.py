@@ -284,5 +284,5 @@ def test_every_client_ends_with_exactly_the_state_that_it_may_see():
 
 
 def test_seeds_that_have_found_faults():
-    for seed in (75, 88, 89, 735, 789, 1345):
+    for seed in (75, 88, 89, 735, 789, 1345, 7848):
         run_seed(seed)

@@ -103,6 +103,18 @@ def test_F20_F25_F26_a_second_login_takes_the_player_over():
         assert new.player.position == (2, 0, 0) and not new.player.logged("onLogout")
 
 
+def test_a_client_that_was_dropped_while_cut_off_is_told_why_when_it_is_back():
+    with Sim(**BAD_LINK) as sim:
+        old = sim.join("ann")
+        old.link.loss = 1
+        sim.join("ann")
+        sim.run(15)
+        old.link.loss = 0.3
+        old.link.change_address()
+        sim.settle()
+        assert "another client logged in" in old.reason
+
+
 def test_junk_and_replayed_datagrams_change_nothing():
     with Sim() as sim:
         ann = sim.join("ann")

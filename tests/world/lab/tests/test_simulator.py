@@ -1,8 +1,11 @@
 """The simulator's own promises."""
 
+import gc
 import random
+import weakref
 
 from cellwright.testing import Sim, WorldError
+from cellwright.testing.sim import current_run
 from helpers import BAD_LINK, raises
 
 
@@ -80,3 +83,13 @@ def test_settle_waits_for_a_drop_that_is_behind_a_large_value():
         probe.position = (900, 0, 0)
         sim.settle()
         assert probe.id not in ann.active
+
+
+def test_a_sim_that_has_ended_is_freed():
+    with Sim() as sim:
+        sim.join("ann")
+    reference = weakref.ref(sim)
+    del sim
+    current_run.sims.clear()
+    gc.collect()
+    assert reference() is None

@@ -1,6 +1,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, final, overload
 
+from _cellwright_core import Vector3
+
 __all__ = [
     "Entity",
     "Model",

@@ -86,7 +86,8 @@ def test_the_client_filters_and_scales_as_the_server_does():
 def test_they_come_and_go_with_the_area_of_interest():
     with Sim(settings={"level": YARD}) as sim:
         ann = sim.join("ann")
-        for x, expected in ((150, []), (199, []), (201, [300]), (191, [300]), (189, []), (0, [2.5])):
+        walk = {150: [], 199: [], 201: [300], 191: [300], 189: [], 0: [2.5]}
+        for x, expected in walk.items():
             go(sim, ann, 1, (x, 0, 0))
             assert torches(ann) == expected, x
         ann.player.setAoIRadius(400)

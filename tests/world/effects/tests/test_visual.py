@@ -18,9 +18,8 @@ def ask(client, id, expression):
 def test_it_follows_the_formula_and_goes_on_from_where_it_is_changed():
     with Sim() as sim:
         ann = sim.join("ann")
-        spark = create(
-            ann, "(1, 2, 3), velocity=(4, 20, 0), acceleration=(0, -10, 2), angularVelocity=(0, 0, 2)"
-        )
+        flight = "velocity=(4, 20, 0), acceleration=(0, -10, 2), angularVelocity=(0, 0, 2)"
+        spark = create(ann, f"(1, 2, 3), {flight}")
         sim.run(2)
         assert ask(ann, spark, "e.first_velocity") == (4, 20, 0)
         assert ask(ann, spark, "(*e.position, *e.velocity)") == (9, 22, 7, 4, 0, 4)

@@ -13,6 +13,7 @@ typedef struct entry {
     cw_loaded_level loaded; /* first, so that it leads back to the entry */
     cw_whereabouts wanted;  /* it owns the name, which has a NUL after it */
     uint32_t references;
+    cw_collision *collision;
 } entry;
 
 struct cw_levels {
@@ -34,6 +35,7 @@ cw_levels *cw_levels_create(const cw_schema *schema, const char *trusted_name) {
 }
 
 static void free_entry(entry *each) {
+    cw_collision_destroy(each->collision);
     cw_level_free((cw_level *)each->loaded.level);
     cw_scenery_free(&each->loaded.scenery);
     free((void *)each->loaded.failure);
@@ -137,6 +139,16 @@ const cw_loaded_level *cw_levels_acquire(cw_levels *levels, const cw_whereabouts
     found->references++;
     uv_mutex_unlock(&levels->mutex);
     return &found->loaded;
+}
+
+const cw_collision *cw_levels_collision(cw_levels *levels, const cw_loaded_level *level) {
+    entry *held = (entry *)level;
+    uv_mutex_lock(&levels->mutex);
+    if (!held->collision) {
+        held->collision = cw_collision_create(level->level);
+    }
+    uv_mutex_unlock(&levels->mutex);
+    return held->collision;
 }
 
 /* A failure is not kept, so that a file that has been put right is read again. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/level/scenery.h"
+#include "common/physics/collision.h"
 #include "common/wire/whereabouts.h"
 
 typedef struct cw_levels cw_levels;
@@ -25,4 +26,6 @@ uint32_t cw_levels_read_count(cw_levels *levels);
 bool cw_is_same_level(const cw_whereabouts *a, const cw_whereabouts *b);
 /* Blocks while the file is read. Release the result, even if it is a failure. */
 const cw_loaded_level *cw_levels_acquire(cw_levels *levels, const cw_whereabouts *wanted);
+/* Of a level that loaded. The first call makes it, and it lasts as long as the level. */
+const cw_collision *cw_levels_collision(cw_levels *levels, const cw_loaded_level *level);
 void cw_levels_release(cw_levels *levels, const cw_loaded_level *level);

@@ -21,7 +21,12 @@ static cw_outlook outlook_of(cw_manager *manager) {
     cw_motion shown = {0};
     shown_motion(manager, (uint32_t)manager->player.id, &shown);
     outlook.player_shown = shown.position;
-    outlook.knows_level = true; /*LEVEL*/
+    const cw_level *level = manager->level ? manager->level->level : NULL;
+    outlook.knows_level = manager->has_whereabouts && (level || !manager->level_name);
+    if (level) {
+        outlook.collision = cw_levels_collision(manager->levels, manager->level);
+        outlook.model_count = level->model_count;
+    }
     return outlook;
 }
 
@@ -66,6 +71,7 @@ bool cw_driving_take(cw_manager *manager, cw_bytes walk, uint64_t sequence, uint
     if (!walk.size || !player || !predictor) {
         return true;
     }
+    cw_manager_load_level(manager);
     cw_outlook outlook = outlook_of(manager);
     if (!cw_predictor_take(predictor, &outlook, walk, sequence, tick)) {
         return false;

@@ -3,7 +3,7 @@
 static bool trace_obstacle(const cw_forecast *forecast, uint32_t index, cw_trace *trace,
                            const cw_sweep *sweep) {
     const cw_obstacle *obstacle = &forecast->vicinity.obstacles[index];
-    if (obstacle->model) {
+    if (obstacle->has_model) {
         return cw_trace_model(trace, sweep, forecast->collision, &forecast->placements[index]);
     }
     return cw_trace_box(trace, sweep, cw_box_moved(obstacle->box, obstacle->position),
@@ -32,7 +32,7 @@ static uint32_t liquid_at(void *context, cw_vec3 point) {
     uint32_t liquid =
         cw_model_contents(forecast->collision, &(cw_placement){0}, point, CW_MASK_WATER);
     for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
-        if (forecast->vicinity.obstacles[i].model) {
+        if (forecast->vicinity.obstacles[i].has_model) {
             liquid |= cw_model_contents(forecast->collision, &forecast->placements[i], point,
                                         CW_MASK_WATER);
         }
@@ -41,8 +41,14 @@ static uint32_t liquid_at(void *context, cw_vec3 point) {
 }
 
 static cw_surroundings surroundings_of(cw_forecast *forecast) {
-    cw_surroundings callbacks = {.context = forecast, .trace = trace_all, .liquid_at = liquid_at};
-    return cw_surroundings_for(&forecast->vicinity.build, callbacks);
+    const cw_build *build = &forecast->vicinity.build;
+    return (cw_surroundings){.box = build->box,
+                             .mask = build->mask,
+                             .gravity = build->gravity,
+                             .avoids_ledges = build->avoids_ledges,
+                             .context = forecast,
+                             .trace = trace_all,
+                             .liquid_at = liquid_at};
 }
 
 static void advance_obstacle(cw_forecast *forecast, uint32_t index, double seconds) {
@@ -93,9 +99,14 @@ static void move_obstacles(cw_forecast *forecast) {
 }
 
 cw_vec3 cw_forecast_step(cw_forecast *forecast, cw_input input) {
-    cw_vec3 before = forecast->walker.position;
-    cw_drive_step(&forecast->walker, input, &forecast->vicinity.build, surroundings_of(forecast));
-    cw_vec3 way = cw_vec3_subtract(forecast->walker.position, before);
+    const cw_build *build = &forecast->vicinity.build;
+    cw_walker *walker = &forecast->walker;
+    cw_walker before = *walker;
+    cw_walk_input wanted = cw_step_input(input, build);
+    cw_surroundings around = surroundings_of(forecast);
+    cw_walk(walker, &wanted, CW_INPUT_SECONDS, &around);
+    walker->velocity = cw_step_velocity(before.velocity, walker->velocity, &wanted, build);
+    cw_vec3 way = cw_vec3_subtract(walker->position, before.position);
     forecast->into_tick += CW_INPUT_SECONDS;
     while (forecast->into_tick > forecast->tick_seconds - 1e-9) {
         forecast->into_tick -= forecast->tick_seconds;

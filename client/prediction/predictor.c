@@ -40,8 +40,10 @@ static cw_vec3 target_position(cw_predictor *predictor, const cw_outlook *outloo
     const cw_walker *walker = &predictor->forecast.walker;
     const cw_obstacle *ground = cw_vicinity_find(&predictor->forecast.vicinity, walker->ground);
     cw_motion motion;
-    if (ground && ground->model && outlook->shown_motion(outlook->context, ground->id, &motion)) {
-        cw_obstacle drawn = {.position = motion.position, .angles = cw_angles_of(motion.direction)};
+    if (ground && outlook->shown_motion(outlook->context, ground->id, &motion)) {
+        cw_obstacle drawn = {.position = motion.position,
+                             .angles = ground->has_model ? cw_angles_of(motion.direction)
+                                                         : ground->angles};
         predictor->lag =
             cw_vec3_subtract(cw_obstacle_carry(ground, &drawn, walker->position), walker->position);
     } else if (walker->is_on_ground || walker->water_level) {
@@ -147,7 +149,8 @@ static bool can_predict(const cw_predictor *predictor, const cw_outlook *outlook
                         const cw_walk_state *state) {
     const cw_vicinity *vicinity = &predictor->vicinity;
     for (uint32_t i = 0; i < vicinity->count; i++) {
-        if (vicinity->obstacles[i].model && vicinity->obstacles[i].model >= outlook->model_count) {
+        if (vicinity->obstacles[i].has_model &&
+            vicinity->obstacles[i].model >= outlook->model_count) {
             return false;
         }
     }

@@ -87,33 +87,35 @@ static cw_bounds read_box(cw_reader *reader) {
 static void write_obstacle(cw_buffer *out, const cw_obstacle *obstacle) {
     cw_write_varint(out, obstacle->id);
     cw_write_varint(out, obstacle->contents);
-    cw_write_varint(out, obstacle->model);
+    cw_write_varint(out, obstacle->has_model ? obstacle->model + 1 : 0);
     write_triple(out, obstacle->position);
-    if (!obstacle->model) {
-        write_box(out, obstacle->box);
-        return;
-    }
     write_triple(out, obstacle->velocity);
-    write_triple(out, obstacle->angles);
-    write_triple(out, obstacle->spin);
     write_triple(out, (cw_vec3){obstacle->seconds < LARGEST_NUMBER ? obstacle->seconds : 0, 0, 0});
+    if (obstacle->has_model) {
+        write_triple(out, obstacle->angles);
+        write_triple(out, obstacle->spin);
+    } else {
+        write_box(out, obstacle->box);
+    }
 }
 
 static cw_obstacle read_obstacle(cw_reader *reader) {
-    cw_obstacle obstacle = {.seconds = INFINITY};
+    cw_obstacle obstacle = {0};
     obstacle.id = cw_read_bounded(reader, INT32_MAX);
     obstacle.contents = cw_read_bounded(reader, UINT32_MAX);
-    obstacle.model = cw_read_bounded(reader, INT32_MAX);
+    uint32_t model = cw_read_bounded(reader, INT32_MAX);
     obstacle.position = read_triple(reader);
-    if (!obstacle.model) {
-        obstacle.box = read_box(reader);
-        return obstacle;
-    }
     obstacle.velocity = read_triple(reader);
-    obstacle.angles = read_triple(reader);
-    obstacle.spin = read_triple(reader);
     double seconds = read_triple(reader).x;
     obstacle.seconds = seconds > 0 ? seconds : INFINITY;
+    if (model) {
+        obstacle.has_model = true;
+        obstacle.model = model - 1;
+        obstacle.angles = read_triple(reader);
+        obstacle.spin = read_triple(reader);
+    } else {
+        obstacle.box = read_box(reader);
+    }
     return obstacle;
 }
 
@@ -122,7 +124,7 @@ static void write_vicinity(cw_buffer *out, const cw_vicinity *vicinity) {
     cw_write_varint(out, vicinity->number);
     cw_write_varint(out, vicinity->tick);
     write_box(out, build->box);
-    cw_write_varint(out, build->mask);
+    cw_write_varint(out, (uint64_t)build->mask << 1 | build->avoids_ledges);
     write_triple(out, (cw_vec3){build->gravity, build->top_speed, build->jump_speed});
     for (uint32_t i = 0; i < vicinity->count; i++) {
         write_obstacle(out, &vicinity->obstacles[i]);
@@ -134,7 +136,9 @@ static void read_vicinity(cw_reader *reader, cw_vicinity *vicinity) {
     vicinity->number = cw_read_bounded(reader, UINT32_MAX);
     vicinity->tick = cw_read_bounded(reader, UINT32_MAX);
     build->box = read_box(reader);
-    build->mask = cw_read_bounded(reader, UINT32_MAX);
+    uint32_t habits = cw_read_bounded(reader, UINT32_MAX);
+    build->mask = habits >> 1;
+    build->avoids_ledges = habits & 1;
     cw_vec3 rates = read_triple(reader);
     build->gravity = rates.x;
     build->top_speed = rates.y;

@@ -2,34 +2,21 @@
 
 #include "common/wire/motion.h"
 
-cw_surroundings cw_surroundings_for(const cw_build *build, cw_surroundings callbacks) {
-    callbacks.box = build->box;
-    callbacks.mask = build->mask;
-    callbacks.gravity = build->gravity;
-    callbacks.avoids_ledges = false;
-    return callbacks;
+cw_walk_input cw_step_input(cw_input input, const cw_build *build) {
+    return (cw_walk_input){cw_input_wish(input, build->top_speed),
+                           input.jumps ? build->jump_speed : 0};
 }
 
-/* Steering sideways in the air adds speed, which a client could pile up jump after jump. */
-static void limit_gain(cw_vec3 *velocity, double most) {
-    double speed = cw_vec3_length(cw_vec3_flat(*velocity));
-    if (speed > most) {
-        velocity->x *= most / speed;
-        velocity->z *= most / speed;
-    }
-}
-
-void cw_drive_step(cw_walker *walker, cw_input input, const cw_build *build,
-                   cw_surroundings around) {
-    around = cw_surroundings_for(build, around);
-    cw_walk_input wanted = {cw_input_wish(input, build->top_speed),
-                            input.jumps ? build->jump_speed : 0};
-    double speed_before = cw_vec3_length(cw_vec3_flat(walker->velocity));
-    cw_walk(walker, &wanted, CW_INPUT_SECONDS, &around);
-    if (build->top_speed > 0 && !cw_vec3_is_zero(wanted.wish_velocity)) {
-        limit_gain(&walker->velocity, cw_most(speed_before, build->top_speed));
+cw_vec3 cw_step_velocity(cw_vec3 before, cw_vec3 after, const cw_walk_input *input,
+                         const cw_build *build) {
+    after = cw_vec3_clamped(after, CW_MAX_SPEED);
+    /* Steering sideways in the air adds speed, which a client could pile up jump after jump. */
+    double speed = cw_vec3_length(cw_vec3_flat(after));
+    double most = cw_most(cw_vec3_length(cw_vec3_flat(before)), build->top_speed);
+    if (build->top_speed > 0 && speed > most && !cw_vec3_is_zero(input->wish_velocity)) {
+        after.x *= most / speed;
+        after.z *= most / speed;
     }
     /* Rounded like this, the exact velocity takes half the bytes. */
-    cw_vec3 velocity = cw_vec3_clamped(walker->velocity, CW_MAX_SPEED);
-    walker->velocity = (cw_vec3){(float)velocity.x, (float)velocity.y, (float)velocity.z};
+    return (cw_vec3){(float)after.x, (float)after.y, (float)after.z};
 }

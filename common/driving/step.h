@@ -1,10 +1,10 @@
-/* What one input does. The server and the client both run this. */
+/* What one input does. The server and the client both put these around cw_walk. */
 #pragma once
 
 #include "common/driving/vicinity.h"
 #include "common/wire/inputs.h"
 
-/* `around` gives the callbacks; the rest of it comes from the build. */
-void cw_drive_step(cw_walker *walker, cw_input input, const cw_build *build,
-                   cw_surroundings around);
-cw_surroundings cw_surroundings_for(const cw_build *build, cw_surroundings callbacks);
+cw_walk_input cw_step_input(cw_input input, const cw_build *build);
+/* The velocity to keep, from those before and after the walk. */
+cw_vec3 cw_step_velocity(cw_vec3 before, cw_vec3 after, const cw_walk_input *input,
+                         const cw_build *build);

@@ -2,8 +2,8 @@
 
 bool cw_builds_are_same(const cw_build *a, const cw_build *b) {
     return cw_vec3_is_same(a->box.mins, b->box.mins) && cw_vec3_is_same(a->box.maxs, b->box.maxs) &&
-           a->mask == b->mask && a->gravity == b->gravity && a->top_speed == b->top_speed &&
-           a->jump_speed == b->jump_speed;
+           a->mask == b->mask && a->avoids_ledges == b->avoids_ledges && a->gravity == b->gravity &&
+           a->top_speed == b->top_speed && a->jump_speed == b->jump_speed;
 }
 
 const cw_obstacle *cw_vicinity_find(const cw_vicinity *vicinity, uint32_t id) {

@@ -5,21 +5,24 @@
 #include "common/physics/walk.h"
 
 enum {
-    CW_MAX_OBSTACLES = 10
+    CW_MAX_OBSTACLES = 8 /* so that a state with them all fits a packet */
 };
 
 typedef struct cw_build {
     cw_bounds box;
     uint32_t mask;
+    bool avoids_ledges;
     double gravity;
     double top_speed; /* 0 for no limit */
     double jump_speed;
 } cw_build;
 
 typedef struct cw_obstacle {
-    uint32_t id, contents;
-    uint32_t model; /* one of the level's, or 0 for a box */
-    cw_bounds box;  /* of a box, relative to `position` */
+    uint32_t id;
+    uint32_t contents; /* 0 for those of its model's brushes */
+    bool has_model;
+    uint32_t model; /* one of the level's */
+    cw_bounds box;  /* if it has none; relative to `position` */
     cw_vec3 position, velocity;
     cw_vec3 angles, spin; /* roll, pitch and yaw, and their rates */
     double seconds;       /* until its velocity ends; INFINITY for never */

@@ -4,6 +4,8 @@ cw_library(cw_cell
     bodies.c
     cell.c
     contacts.c
+    driver.c
+    driver_reports.c
     entity.c
     input_queue.c
     movement.c
@@ -11,6 +13,7 @@ cw_library(cw_cell
     players.c
     pool.c
     requests.c
+    rewind.c
     spaces.c
     temporaries.c
     timers.c

@@ -100,7 +100,13 @@ void cw_cell_tick(cw_cell *cell) {
     cw_release_graves(cell, announced_graves);
 
     cw_show_temporaries(cell);
+    if (cell->has_drivers) {
+        cw_report_to_drivers(cell);
+    }
     cw_replicate(cell->replicator, cell->tick);
+    if (cell->physics) {
+        cw_close_history(cell);
+    }
 }
 
 double cw_cell_time(const cw_cell *cell) {

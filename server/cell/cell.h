@@ -76,6 +76,7 @@ typedef struct cw_cell_stats {
     uint64_t ticks;
     uint32_t entities, players, spaces;
     uint64_t moves, moves_refused;
+    uint64_t inputs, inputs_dropped, inputs_missed;
     uint64_t calls, calls_refused, calls_delayed;
     uint64_t bad_requests;
     cw_replicator_stats replication;

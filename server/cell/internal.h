@@ -4,7 +4,9 @@
 #include "common/core/arena.h"
 #include "common/core/id_map.h"
 #include "server/cell/bodies.h"
+#include "server/cell/driver.h"
 #include "server/cell/player.h"
+#include "server/cell/rewind.h"
 #include "server/interest/interest.h"
 
 #define CW_NOWHERE UINT32_MAX
@@ -102,6 +104,9 @@ struct cw_cell {
 
     cw_physics *physics;      /* NULL until something needs it */
     cw_handle_array reaching; /* those with `reaches_player` */
+
+    cw_rewind rewind;
+    bool has_drivers; /* a client has sent inputs, at some time */
 
     cw_interest *interest;
     /* The same geometry with the roles swapped: entities with an appeal radius watch for players.

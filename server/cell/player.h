@@ -26,6 +26,8 @@ typedef struct cw_seat {
     uint64_t allowance_tick;
     cw_vec3 claimed_position;          /* by its client's latest move */
     uint64_t claim_tick, driving_tick; /* of that move, and of the first since it was overruled */
+    struct cw_driver *driver;          /* NULL until this session sends inputs */
+    double shown_tick; /* what its client showed at its current call or latest input, or NAN */
     double call_credit;
     uint64_t credit_tick;
     cw_buffer delayed; /* calls and refreshes, from `delayed_read` on */

@@ -78,6 +78,7 @@ void cw_seat_free(cw_cell *cell, cw_seat *seat) {
     free(seat->closing_reason);
     cw_array_free(&seat->last_debt);
     cw_buffer_free(&seat->delayed);
+    free(seat->driver);
     free(seat->name);
     free(seat);
 }
@@ -103,6 +104,7 @@ void cw_seat_vacate(cw_cell *cell, cw_seat *seat) {
 static void log_out(cw_cell *cell, cw_seat *seat, cw_bytes reason) {
     cw_log_write(cell->config.log, CW_LOG_INFO, "%s left: %.*s", seat->name, (int)reason.size,
                  (const char *)reason.data);
+    cw_finish_inputs(cell, seat);
     if (seat->player) {
         cw_run_hook(cell, seat->player, (cw_hook_call){.hook = CW_HOOK_LOGOUT});
     }
@@ -221,6 +223,9 @@ static bool has_said_last_words(cw_cell *cell, cw_seat *seat) {
 void cw_tend_seats(cw_cell *cell) {
     for (uint32_t i = cell->seats.count; i-- > 0;) {
         cw_seat *seat = cell->seats.items[i];
+        if (seat->driver) {
+            cw_run_inputs(cell, seat);
+        }
         if (seat->delayed.size) {
             cw_run_delayed_requests(cell, seat);
         }

@@ -17,6 +17,12 @@ enum {
 #define REFRESH UINT64_MAX
 
 void cw_requests_start(cw_cell *cell, cw_seat *seat) {
+    if (seat->driver && seat->player->has_body) {
+        cw_entity_set_input_driven(cell, seat->player, false);
+    }
+    free(seat->driver);
+    seat->driver = NULL;
+    seat->shown_tick = NAN;
     seat->allowance = INFINITY;
     seat->call_credit = cell->settings->net.calls_per_second;
     seat->allowance_tick = seat->credit_tick = cell->tick;
@@ -55,7 +61,8 @@ static bool take_move(cw_cell *cell, cw_seat *seat, const Cw__Move *move) {
     cw_vec3 position = {move->x, move->y, move->z};
     bool is_sane = cw_vec3_is_within(position, CW_MAX_COORDINATE) && isfinite(move->roll) &&
                    isfinite(move->pitch) && isfinite(move->yaw);
-    if (!is_sane || (move->vehicle && (!vehicle || vehicle->id != move->vehicle)) ||
+    if (!is_sane || cell->settings->movement.inputs_only ||
+        (move->vehicle && (!vehicle || vehicle->id != move->vehicle)) ||
         (cw_is_propelled(player) && !player->is_simulated) || player->is_spinning) {
         return false;
     }
@@ -99,7 +106,14 @@ void cw_receive_move(cw_cell *cell, cw_seat *seat, cw_bytes message) {
     const Cw__Move *move = cw_message_unpack(&cw__move__descriptor, message, &cell->messages);
     if (!move) {
         cell->stats.bad_requests++;
-    } else if (is_listening(seat) && move->correction == cw_witness_correction(seat->witness)) {
+        return;
+    }
+    if (move->inputs.len) {
+        cw_receive_inputs(cell, seat, cw_bytes_of_field(move->inputs));
+        return;
+    }
+    cw_finish_inputs(cell, seat);
+    if (is_listening(seat) && move->correction == cw_witness_correction(seat->witness)) {
         cell->stats.moves++;
         if (!take_move(cell, seat, move)) {
             cell->stats.moves_refused++;
@@ -184,17 +198,26 @@ void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     cw_reader reader = cw_reader_of(cw_buffer_bytes(delayed));
     cw_read_bytes(&reader, seat->delayed_read);
     while (reader.left && seat->call_credit >= 1 && is_listening(seat)) {
+        cw_reader ahead = reader;
+        if (cw_awaits_input(seat, cw_read_bounded(&ahead, UINT32_MAX))) {
+            break;
+        }
+        reader = ahead;
         seat->call_credit--;
+        uint32_t shown = cw_read_bounded(&reader, UINT32_MAX);
         uint32_t id = cw_read_bounded(&reader, UINT32_MAX);
         uint64_t method = cw_read_varint(&reader);
         cw_bytes arguments = cw_read_sized(&reader);
         seat->requests_done++;
         const char *objection = NULL;
+        double shown_by_input = seat->shown_tick;
+        seat->shown_tick = shown ? cw_tick_of_moment(cell, shown) : shown_by_input;
         if (method == REFRESH) {
             cw_witness_refresh(seat->witness, id);
         } else if ((objection = call(cell, seat, id, method, arguments))) {
             refuse_call(cell, seat, id, objection);
         }
+        seat->shown_tick = shown_by_input;
     }
     seat->delayed_read = delayed->size - reader.left;
     if (seat->delayed_read >= reader.left) {
@@ -206,10 +229,12 @@ void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     }
 }
 
-static void delay(cw_seat *seat, uint32_t id, uint64_t method, cw_bytes arguments) {
-    cw_write_varint(&seat->delayed, id);
+static void delay(cw_seat *seat, const Cw__Requests__Call *request, uint64_t method) {
+    cw_write_varint(&seat->delayed, request->input);
+    cw_write_varint(&seat->delayed, request->shown);
+    cw_write_varint(&seat->delayed, request->entity);
     cw_write_varint(&seat->delayed, method);
-    cw_write_sized(&seat->delayed, arguments);
+    cw_write_sized(&seat->delayed, cw_bytes_of_field(request->arguments));
     seat->requests_received++;
 }
 
@@ -230,16 +255,19 @@ void cw_receive_requests(cw_cell *cell, cw_seat *seat, cw_bytes message) {
     }
     uint64_t already_received = seat->requests_received;
     for (size_t i = 0; i < requests->n_refresh; i++) {
-        delay(seat, requests->refresh[i], REFRESH, (cw_bytes){0});
+        delay(seat, &(Cw__Requests__Call){.entity = requests->refresh[i]}, REFRESH);
     }
     for (size_t i = 0; i < requests->n_calls; i++) {
         const Cw__Requests__Call *request = requests->calls[i];
-        delay(seat, request->entity, request->method, cw_bytes_of_field(request->arguments));
+        delay(seat, request, request->method);
     }
     cw_run_delayed_requests(cell, seat);
     bool was_behind = seat->requests_done < already_received;
-    cell->stats.calls_delayed +=
-        seat->requests_received - (was_behind ? already_received : seat->requests_done);
+    /* Waiting for an input is no delay worth counting. */
+    if (seat->call_credit < 1) {
+        cell->stats.calls_delayed +=
+            seat->requests_received - (was_behind ? already_received : seat->requests_done);
+    }
     if (seat->delayed.size - seat->delayed_read > CW_MAX_DELAYED_CALLS_SIZE) {
         cw_seat_close(cell, seat, "this client called far faster than net.calls_per_second allows");
     }

@@ -3,10 +3,12 @@ cw_library(cw_bodies
     body.c
     broad.c
     flight.c
+    history.c
+    obstacles.c
     physics.c
     push.c
     query.c
     scene.c
     triggers.c
     walker.c
-  USES cw_physics)
+  USES cw_driving cw_physics)

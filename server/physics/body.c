@@ -84,6 +84,7 @@ static cw_broad *grid_of(const cw_body *body) {
 }
 
 void cw_body_relink(cw_body *body) {
+    cw_history_note(body);
     body->position = body->pose->position;
     body->direction = body->pose->direction;
     cw_bounds box = body->traits.box;
@@ -267,6 +268,7 @@ void cw_body_destroy(cw_body *body) {
     scene->physics->by_number.items[body->number] = NULL;
     cw_array_free(&body->riders);
     cw_array_free(&body->members);
+    cw_history_forget(body);
     free(body);
     cw_scene_free_if_done(scene);
 }
@@ -279,6 +281,7 @@ void cw_body_set_scene(cw_body *body, cw_scene *scene) {
     drop_riders(body);
     leave_team(body);
     forget_journey(body);
+    cw_history_forget(body);
     body->scene = scene;
     cw_body_list_in(body, CW_LIST_SCENE, &scene->bodies);
     cw_body_refresh(body);

@@ -87,9 +87,10 @@ struct cw_body {
 
     cw_bounds bounds; /* in the world */
     cw_broad_link link;
-    cw_placement placement; /* of its model, if it has one */
-    cw_body *ground;        /* NULL on the world and in the air */
-    cw_body_array riders;   /* those whose ground it is */
+    struct cw_history *history; /* or NULL */
+    cw_placement placement;     /* of its model, if it has one */
+    cw_body *ground;            /* NULL on the world and in the air */
+    cw_body_array riders;       /* those whose ground it is */
 
     cw_walk_input input; /* a walker's */
 

@@ -35,6 +35,8 @@ typedef struct cw_part {
 struct cw_physics {
     uint64_t tick; /* from 1 */
     uint64_t pushes;
+    uint64_t open_tick; /* the cell's, for history */
+    uint32_t history_depth;
     cw_body_array by_number;
     CW_ARRAY(cw_scene *) scenes;
     cw_id_map scene_of_space;
@@ -63,10 +65,16 @@ void cw_body_set_ground(cw_body *body, bool is_on_ground, uint32_t number);
 cw_vec3 cw_body_travel(const cw_body *body);
 void cw_body_show_acceleration(cw_body *body, cw_vec3 acceleration);
 
+/* history.c */
+/* Its pose is about to replace its `position` and `direction`. */
+void cw_history_note(cw_body *body);
+void cw_history_forget(cw_body *body);
+
 /* scene.c */
 void cw_scene_free_if_done(cw_scene *scene);
 
 /* query.c */
+bool cw_body_is_ignored(const cw_body *body, cw_ignored ignored);
 /* Whether its model's brushes are its shape, rather than its box. */
 bool cw_body_has_brushes(const cw_body *body);
 /* Against one body, whatever its solid type. */

@@ -29,8 +29,9 @@ typedef struct cw_scene {
 
     cw_broad grids[CW_LAYER_COUNT];
     cw_body_array bodies;
-    cw_body_array large; /* those that reach far from their origins */
-    double small_reach;  /* how far from its origin any other has ever reached, on X or Z */
+    cw_body_array large;       /* those that reach far from their origins */
+    double small_reach;        /* how far from its origin any other has ever reached, on X or Z */
+    struct cw_stride *strides; /* by tick, for history; or NULL */
     bool is_closed;
 } cw_scene;
 

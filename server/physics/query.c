@@ -25,7 +25,7 @@ bool cw_trace_body(cw_trace *trace, const cw_sweep *sweep, const cw_body *body) 
     return has_hit;
 }
 
-static bool is_ignored(const cw_body *body, cw_ignored ignored) {
+bool cw_body_is_ignored(const cw_body *body, cw_ignored ignored) {
     return body->id == ignored.id || body->id == ignored.owner_id || body->leader == ignored.team ||
            (ignored.id && body->traits.owner_id == ignored.id);
 }
@@ -49,7 +49,7 @@ cw_trace cw_scene_trace(const cw_scene *scene, const cw_sweep *sweep, cw_ignored
     cw_broad_finds *finds = &scene->physics->in_trace;
     cw_trace trace = trace_level(scene, sweep, finds);
     for (uint32_t i = 0; i < finds->count; i++) {
-        if (!is_ignored(finds->items[i], ignored)) {
+        if (!cw_body_is_ignored(finds->items[i], ignored)) {
             cw_trace_body(&trace, sweep, finds->items[i]);
         }
     }
@@ -64,7 +64,7 @@ cw_trace cw_scene_trace_moving(const cw_scene *scene, const cw_sweep *sweep, cw_
         /* As the body sees it, with the body where it is now. */
         cw_sweep relative = *sweep;
         relative.start = cw_vec3_add(sweep->start, cw_body_travel(body));
-        if (!is_ignored(body, ignored) && cw_trace_body(&trace, &relative, body)) {
+        if (!cw_body_is_ignored(body, ignored) && cw_trace_body(&trace, &relative, body)) {
             cw_vec3 way = cw_vec3_subtract(sweep->end, sweep->start);
             trace.position = cw_vec3_along(sweep->start, way, trace.fraction);
         }

@@ -34,6 +34,7 @@ void cw_scene_free_if_done(cw_scene *scene) {
     cw_array_free(&scene->bodies);
     cw_array_free(&scene->large);
     free(scene->level_name);
+    free(scene->strides);
     free(scene);
 }
 

@@ -15,6 +15,7 @@ cw_library(cw_cell_script
     property.c
     queries.c
     remote.c
+    rewound.c
     runtime.c
     temporary.c
   USES cw_cell cw_placement cw_script)

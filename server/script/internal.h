@@ -147,6 +147,9 @@ bool cw_direction_from_python(const cw_interpreter *interpreter, PyObject *objec
 bool cw_user_data_from_python(const cw_runtime *runtime, PyObject *object, cw_value *out);
 PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *value);
 
+/* rewound.c */
+bool cw_add_rewound(PyObject *module);
+
 /* classes.c */
 void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems);
 void cw_classes_free(cw_runtime *runtime);

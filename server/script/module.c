@@ -306,7 +306,7 @@ static const PyMethodDef host_functions[] = {
 };
 
 static int add_names(PyObject *module, const cw_module_state *state) {
-    PyObject *names = Py_BuildValue("[ss]", "Entity", "entities");
+    PyObject *names = Py_BuildValue("[sss]", "Entity", "entities", "rewound");
     for (const PyMethodDef *function = functions; names && function->ml_name; function++) {
         PyObject *name = PyUnicode_FromString(function->ml_name);
         if (!name || PyList_Append(names, name) < 0) {
@@ -315,7 +315,8 @@ static int add_names(PyObject *module, const cw_module_state *state) {
         Py_XDECREF(name);
     }
     PyObject *view = names ? PyObject_New(PyObject, state->view_type) : NULL;
-    bool is_ok = view && PyModule_AddFunctions(module, (PyMethodDef *)host_functions) == 0 &&
+    bool is_ok = view && cw_add_rewound(module) &&
+                 PyModule_AddFunctions(module, (PyMethodDef *)host_functions) == 0 &&
                  cw_level_reader_add_functions(module) == 0 &&
                  PyModule_AddObjectRef(module, "__all__", names) == 0 &&
                  PyModule_AddObjectRef(module, "entities", view) == 0 &&

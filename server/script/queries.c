@@ -1,6 +1,8 @@
 /* Scripts' questions about a space: traces, contents, gravity, and who is where. */
 #include "server/script/physics.h"
 
+#include "server/cell/rewind.h"
+
 #define MOST_GRAVITY 1e4
 
 bool cw_whole_from_python(PyObject *object, const char *what, int32_t most, int32_t *out) {
@@ -114,7 +116,8 @@ static PyObject *trace(PyObject *module, PyObject *arguments, PyObject *keywords
         return NULL;
     }
     sweep.mask = (uint32_t)mask;
-    cw_trace result = cw_scene_trace(cw_cell_scene(runtime->cell, space), &sweep, ignored);
+    cw_trace result = cw_scene_trace_past(cw_cell_scene(runtime->cell, space), &sweep, ignored,
+                                          *cw_cell_rewind(runtime->cell));
     return trace_to_python(runtime, &result);
 }
 

@@ -12,6 +12,7 @@ foreach(file ${files})
   cw_world_test(${name} tests/world/lab ${file})
 endforeach()
 
+cw_world_test(course tests/world/course)
 cw_world_test(effects tests/world/effects)
 # yard/ is the same for the gameplay layer and the stock classes.
 file(GLOB files CONFIGURE_DEPENDS yard/tests/test_*.py)

@@ -1,0 +1,7 @@
+<root>
+    <Runner/>
+    <Mover/>
+    <Start/>
+    <Target/>
+    <Tripwire/>
+</root>

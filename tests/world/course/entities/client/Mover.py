@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Mover(cellwright.Entity):
+    pass

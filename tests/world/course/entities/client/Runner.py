@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Runner(cellwright.Entity):
+    pass

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Target(cellwright.Entity):
+    pass

@@ -27,3 +27,4 @@ set(environment
   PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/live)
 set_tests_properties(live.client PROPERTIES
   TIMEOUT 300 ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "Ran 0 tests")
+cw_unit_test(client_predictor SOURCES test_predictor.c USES cw_client_prediction)

@@ -14,6 +14,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/colyseus ${CMAKE_CURRENT_BINARY_DIR
 # Each program checks its own work, and fails if that is wrong. No time is asserted.
 add_test(NAME bench.interest COMMAND bench_interest town)
 add_test(NAME bench.floor COMMAND bench_floor --clients 20 --size 100 --seconds 0.3)
-add_test(NAME bench.effects COMMAND cellwright test tests/world/effects tests/bench/effects.py
+add_test(NAME bench.effects
+  COMMAND cellwright test tests/world/effects tests/world/effects/bench/costs.py
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(bench.effects bench.interest bench.floor PROPERTIES TIMEOUT 120)

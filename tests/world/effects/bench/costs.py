@@ -1,6 +1,6 @@
 """What visual, placed and temporary entities cost. It checks its work, and asserts no time.
 
-cellwright test tests/world/effects tests/bench/effects.py
+cellwright test tests/world/effects tests/world/effects/bench/costs.py
 """
 
 import pathlib

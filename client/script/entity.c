@@ -114,6 +114,12 @@ static bool set_property(cw_client_entity *self, uint32_t slot, PyObject *object
     }
     const cw_converter *converter = &self->owner->scripts->converter;
     const cw_property *property = cw_slot_property(replica->type, slot);
+    /* A replicated model is a name, and a script puts what it has loaded in its place. */
+    if (property->type->kind == CW_TYPE_STRING && !strcmp(property->name, "model") &&
+        !PyUnicode_Check(object)) {
+        remember(self, slot, object, replica->slots[slot].changes);
+        return true;
+    }
     cw_value value;
     if (!cw_value_from_python(converter, property->type, object, property->name, &value)) {
         return false;

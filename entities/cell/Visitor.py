@@ -1,13 +1,13 @@
 import math
 
-import cellwright
 import town
+from stock.Player import Player
 
 in_town: set[int] = set()
 
 
-class Visitor(cellwright.Entity):
-    """A player. Its client moves it, and the server refuses any move above `topSpeed`."""
+class Visitor(Player):
+    """A stock player with a name. Its client moves it, and the server refuses any move above `topSpeed`."""
 
     name: str
 

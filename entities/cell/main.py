@@ -1,4 +1,7 @@
-"""Builds the town when the server starts: 100 blocks of houses, and 25 spawners of walkers."""
+"""Builds the town when the server starts: 99 blocks of houses, and 25 spawners of walkers.
+
+The hundredth block is the keep, which is in the level.
+"""
 
 import itertools
 import random
@@ -12,7 +15,7 @@ DOORS = [(12, 5), (28, 5), (12, 35), (28, 35), (5, 12), (5, 28), (35, 12), (35, 
 
 def onStart(space: int) -> None:
     for x, z in itertools.product(town.STREETS[:-1], repeat=2):
-        for dx, dz in DOORS:
+        for dx, dz in [] if town.is_in_keep(x + 20, z + 20) else DOORS:
             cellwright.spawn(
                 "HouseDoor",
                 (x + dx, 0, z + dz),

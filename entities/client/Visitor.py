@@ -6,6 +6,8 @@ import town
 
 SPEED = 7.0  # metres a second
 STEP_SECONDS = 0.1
+PATIENCE = 100  # steps, after which it gives up on getting somewhere
+MONSTERS = ("Sentry", "Dog")
 
 
 class Visitor(cellwright.Entity):
@@ -19,7 +21,8 @@ class Visitor(cellwright.Entity):
 
 
 class PlayerVisitor(Visitor):
-    """This client's own player. A game would read the keyboard; this one calls at doors."""
+    """This client's own player. A game would read the keyboard; this one calls at doors,
+    and now and then fights its way through the keep."""
 
     def onBecomePlayer(self) -> None:
         self.steps = self.errands()
@@ -37,6 +40,8 @@ class PlayerVisitor(Visitor):
             yield from self.callAtADoor()
             yield from self.walkTo(start)  # what was left behind now returns from the cache
             yield from self.callAtADoor()
+            if self.position.z < 5 and self.position.flatDistTo((20, 0, 0)) < 30:
+                yield from self.raidTheKeep()
 
     def callAtADoor(self) -> Iterator[None]:
         while not (doors := self.doorsAShortWalkAway()):
@@ -50,12 +55,46 @@ class PlayerVisitor(Visitor):
         return [
             entity
             for entity in cellwright.entities.values()
-            if entity.className == "HouseDoor" and 12 < entity.position.distTo(self.position) < 24
+            if entity.className == "HouseDoor"
+            and 12 < entity.position.distTo(self.position) < 24
+            and not self.isKeepInTheWay(entity.position)
         ]
+
+    def isKeepInTheWay(self, goal: cellwright.Vector3) -> bool:
+        points = (self.position + (goal - self.position) * (step / 24) for step in range(25))
+        return any(town.is_in_keep(point.x, point.z) for point in points)
 
     def walkTo(self, goal: cellwright.Vector3) -> Iterator[None]:
         """Assigning the player's position sends it to the server."""
-        while (way := goal - self.position).length > 0.1:
+        for _ in range(PATIENCE):
+            if (way := goal - self.position).length < 0.1:
+                return
             self.yaw = way.yaw
             self.position += way * min(1, SPEED * STEP_SECONDS / way.length)
             yield
+
+    def raidTheKeep(self) -> Iterator[None]:
+        """Here it sends inputs instead of positions, so the level's walls and lift apply."""
+        yield from self.driveTo(*town.KEEP_GATE)
+        yield from self.driveTo(*town.KEEP_LIFT)
+        yield from self.driveTo(*town.KEEP_GALLERY)
+        yield from self.driveTo(*town.KEEP_TELEPORTER)
+
+    def driveTo(self, x: float, z: float) -> Iterator[None]:
+        is_inside = town.is_in_keep(self.position.x, self.position.z)
+        for _ in range(PATIENCE):
+            way = cellwright.Vector3(x - self.position.x, 0, z - self.position.z)
+            has_left = is_inside and not town.is_in_keep(self.position.x, self.position.z)
+            if way.length < 1 or has_left:  # by the teleporter, or by dying
+                break
+            self.drive(way * (SPEED / way.length), self.shootOrFace(way))
+            yield
+        self.drive((0, 0, 0), self.yaw)
+
+    def shootOrFace(self, way: cellwright.Vector3) -> float:
+        """Returns the yaw to turn to."""
+        for entity in cellwright.entities.values():
+            if entity.className in MONSTERS and entity.activity in ("chase", "attack"):
+                self.cell.fire()
+                return float((entity.position - self.position).yaw)
+        return float(way.yaw)

@@ -9,6 +9,12 @@ EDGE = 200  # metres from the centre to the outermost street
 STREETS = range(-EDGE, EDGE + 1, BLOCK)
 DOOR_REACH = 3.0  # metres
 
+# The way through the keep of levels/keep.map, as (x, z).
+KEEP_GATE = (20, 2)
+KEEP_LIFT = (20, 26)
+KEEP_GALLERY = (20, 30.5)
+KEEP_TELEPORTER = (30.5, 30.5)
+
 FIRST_NAMES = ["Agnes", "Bertram", "Cecily", "Dunstan", "Edith", "Godfrey", "Maud", "Osbert"]
 FAMILIES = ["Ashdown", "Blackwood", "Fairweather", "Holloway", "Thistlewood", "Underhill"]
 TRADES = ["baker", "bookbinder", "candlemaker", "cartwright", "fishmonger", "locksmith"]
@@ -17,6 +23,10 @@ GREETINGS = ["A fine day for a walk!", "Mind the carts, stranger.", "Have you se
 
 def random_name() -> str:
     return f"{random.choice(FIRST_NAMES)} {random.choice(FAMILIES)}"
+
+
+def is_in_keep(x: float, z: float) -> bool:
+    return 5 < x < 35 and 5 < z < 35
 
 
 def nearest_street(coordinate: float) -> int:

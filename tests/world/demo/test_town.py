@@ -30,7 +30,7 @@ def test_a_plain_login_lands_in_a_busy_street():
 
 def test_a_visitor_walks_and_opens_doors_on_a_bad_network():
     with Sim(latency=0.08, loss=0.1, reorder=0.2, duplicate=0.05) as sim:
-        ann = sim.join("ann")
+        ann = sim.join("ann", position=(-80, 0, -80))  # away from the keep
         start = ann.player.position.copy()
         farthest = 0
         for _ in range(40):

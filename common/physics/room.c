@@ -54,7 +54,9 @@ static bool search(const cw_surroundings *around, cw_vec3 *position, bool may_cr
     for (unsigned ring = 0; ring < RINGS; ring++) {
         double distance = NEAREST_TRY * sqrt(1U << ring);
         for (unsigned i = 0; i < sizeof rises * 9; i++) {
-            cw_vec3 way = {sides[i % 9][0], rises[i / 9], sides[i % 9][1]};
+            const signed char *side = sides[i % 9];
+            unsigned rise = i / 9;
+            cw_vec3 way = {side[0], rises[rise], side[1]};
             cw_vec3 place = cw_vec3_along(*position, way, distance);
             if (!probe(around, around->box, place, place).has_hit &&
                 is_reachable(around, *position, place, may_cross_solid)) {

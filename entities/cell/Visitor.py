@@ -7,7 +7,7 @@ in_town: set[int] = set()
 
 
 class Visitor(Player):
-    """A stock player with a name. Its client moves it, and the server refuses any move above `topSpeed`."""
+    """A stock player with a name. The server refuses its client any move above `topSpeed`."""
 
     name: str
 

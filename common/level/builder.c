@@ -73,7 +73,12 @@ const char *cw_level_decode(cw_level_builder *self, cw_bytes bytes, cw_buffer *t
     while (at < text->size && text->data[at] <= ' ') {
         at++;
     }
-    if (at < text->size) {
+    /* A lump that was copied out of a .bsp may have leftovers after its end. */
+    bool may_be_lump = self->level.format == CW_LEVEL_ENT || self->level.format == CW_LEVEL_BSP;
+    if (at < text->size && !may_be_lump) {
+        cw_level_fail(self, line,
+                      "there is a NUL byte here, so the file is damaged or is not text");
+    } else if (at < text->size) {
         cw_level_warn(self, line, "a NUL byte ends the text here, and what follows is ignored");
     }
     return (const char *)text->data;

@@ -14,7 +14,11 @@ const cw_xml *cw_tiled_parse(cw_tiled *self, cw_bytes bytes, const char *tag) {
     const char *start = cw_level_decode(builder, bytes, &text);
     const cw_xml *root = NULL;
     text.size = strlen(start);
-    if (start[strcspn(start, "<{[")] == '<') {
+    char first = start[strcspn(start, "<{[")];
+    if (!first) {
+        cw_level_fail(builder, 1, "the file %s",
+                      text.size ? "is neither XML nor JSON" : "is empty");
+    } else if (first == '<') {
         root = cw_xml_parse(&builder->scratch, builder->file, cw_buffer_bytes(&text),
                             &self->node_count, builder->problems);
         builder->has_failed |= !root;

@@ -251,6 +251,15 @@ static void add_element(node *parent, const char *tag, json_t *object, const cha
 }
 
 const cw_xml *cw_tiled_parse_json(cw_level_builder *builder, cw_bytes text, const char *tag) {
+    /* Each of these takes a hundred times its size once it is parsed. */
+    size_t containers = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        containers += text.data[i] == '{' || text.data[i] == '[';
+    }
+    if (containers > CW_MAX_XML_NODES) {
+        cw_level_fail(builder, 0, "the file has more than %d objects and arrays", CW_MAX_XML_NODES);
+        return NULL;
+    }
     json_error_t error;
     json_t *json = json_loadb((const char *)text.data, text.size, 0, &error);
     if (!json) {

@@ -125,8 +125,10 @@ static const char *find_override(const cw_bsp *bsp) {
 static void read_entities(const cw_bsp *bsp) {
     cw_level_builder *builder = bsp->builder;
     cw_bsp_lump lump = bsp->lumps[CW_BSP_ENTITIES];
-    const uint8_t *end = memchr(lump.data, 0, lump.count);
-    cw_bytes bytes = {lump.data, end ? (size_t)(end - lump.data) : lump.count};
+    cw_bytes bytes = {lump.data, 0};
+    while (bytes.size < lump.count && lump.data[bytes.size]) {
+        bytes.size++;
+    }
     cw_buffer file = {0}, text = {0};
     cw_error error;
     const char *override = find_override(bsp);

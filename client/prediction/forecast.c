@@ -1,5 +1,9 @@
 #include "client/prediction/forecast.h"
 
+static bool is_solid(const cw_obstacle *obstacle) {
+    return cw_vec3_is_zero(obstacle->launch);
+}
+
 static bool trace_obstacle(const cw_forecast *forecast, uint32_t index, cw_trace *trace,
                            const cw_sweep *sweep) {
     const cw_obstacle *obstacle = &forecast->vicinity.obstacles[index];
@@ -17,7 +21,8 @@ static cw_trace trace_all(void *context, const cw_sweep *sweep) {
         cw_trace_model(&trace, sweep, forecast->collision, &(cw_placement){0});
     }
     for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
-        if (trace_obstacle(forecast, i, &trace, sweep)) {
+        if (is_solid(&forecast->vicinity.obstacles[i]) &&
+            trace_obstacle(forecast, i, &trace, sweep)) {
             trace.entity = forecast->vicinity.obstacles[i].id;
         }
     }
@@ -32,7 +37,8 @@ static uint32_t liquid_at(void *context, cw_vec3 point) {
     uint32_t liquid =
         cw_model_contents(forecast->collision, &(cw_placement){0}, point, CW_MASK_WATER);
     for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
-        if (forecast->vicinity.obstacles[i].has_model) {
+        const cw_obstacle *obstacle = &forecast->vicinity.obstacles[i];
+        if (obstacle->has_model && is_solid(obstacle)) {
             liquid |= cw_model_contents(forecast->collision, &forecast->placements[i], point,
                                         CW_MASK_WATER);
         }
@@ -73,13 +79,23 @@ void cw_forecast_start(cw_forecast *forecast, const cw_collision *collision,
     cw_walk_survey(&forecast->walker, &around);
 }
 
-static bool is_inside(const cw_forecast *forecast, uint32_t index) {
-    const cw_build *build = &forecast->vicinity.build;
+static bool is_inside(const cw_forecast *forecast, uint32_t index, uint32_t mask) {
     cw_vec3 position = forecast->walker.position;
-    cw_sweep sweep = {position, position, build->box, build->mask, false};
+    cw_sweep sweep = {position, position, forecast->vicinity.build.box, mask, false};
     cw_trace trace = cw_trace_clear(&sweep);
     trace_obstacle(forecast, index, &trace, &sweep);
-    return trace.start_contents != 0;
+    return trace.has_hit;
+}
+
+static void launch(cw_forecast *forecast) {
+    uint32_t oldest = UINT32_MAX;
+    for (uint32_t i = 0; i < forecast->vicinity.count; i++) {
+        const cw_obstacle *obstacle = &forecast->vicinity.obstacles[i];
+        if (!is_solid(obstacle) && obstacle->id < oldest && is_inside(forecast, i, CW_MASK_ALL)) {
+            oldest = obstacle->id;
+            forecast->walker.velocity = obstacle->launch;
+        }
+    }
 }
 
 /* As on the server, movers take a whole tick's step after that tick's inputs. */
@@ -91,7 +107,7 @@ static void move_obstacles(cw_forecast *forecast) {
             continue;
         }
         advance_obstacle(forecast, i, forecast->tick_seconds);
-        if (walker->ground == before.id || is_inside(forecast, i)) {
+        if (walker->ground == before.id || is_inside(forecast, i, forecast->vicinity.build.mask)) {
             walker->position =
                 cw_obstacle_carry(&before, &forecast->vicinity.obstacles[i], walker->position);
         }
@@ -106,6 +122,7 @@ cw_vec3 cw_forecast_step(cw_forecast *forecast, cw_input input) {
     cw_surroundings around = surroundings_of(forecast);
     cw_walk(walker, &wanted, CW_INPUT_SECONDS, &around);
     walker->velocity = cw_step_velocity(before.velocity, walker->velocity, &wanted, build);
+    launch(forecast);
     cw_vec3 way = cw_vec3_subtract(walker->position, before.position);
     forecast->into_tick += CW_INPUT_SECONDS;
     while (forecast->into_tick > forecast->tick_seconds - 1e-9) {

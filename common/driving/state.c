@@ -86,10 +86,11 @@ static cw_bounds read_box(cw_reader *reader) {
 
 static void write_obstacle(cw_buffer *out, const cw_obstacle *obstacle) {
     cw_write_varint(out, obstacle->id);
-    cw_write_varint(out, obstacle->contents);
+    bool launches = !cw_vec3_is_zero(obstacle->launch);
+    cw_write_varint(out, (uint64_t)obstacle->contents << 1 | launches);
     cw_write_varint(out, obstacle->has_model ? obstacle->model + 1 : 0);
     write_triple(out, obstacle->position);
-    write_triple(out, obstacle->velocity);
+    write_triple(out, launches ? obstacle->launch : obstacle->velocity);
     write_triple(out, (cw_vec3){obstacle->seconds < LARGEST_NUMBER ? obstacle->seconds : 0, 0, 0});
     if (obstacle->has_model) {
         write_triple(out, obstacle->angles);
@@ -102,10 +103,11 @@ static void write_obstacle(cw_buffer *out, const cw_obstacle *obstacle) {
 static cw_obstacle read_obstacle(cw_reader *reader) {
     cw_obstacle obstacle = {0};
     obstacle.id = cw_read_bounded(reader, INT32_MAX);
-    obstacle.contents = cw_read_bounded(reader, UINT32_MAX);
+    uint32_t nature = cw_read_bounded(reader, UINT32_MAX);
+    obstacle.contents = nature >> 1;
     uint32_t model = cw_read_bounded(reader, INT32_MAX);
     obstacle.position = read_triple(reader);
-    obstacle.velocity = read_triple(reader);
+    *(nature & 1 ? &obstacle.launch : &obstacle.velocity) = read_triple(reader);
     double seconds = read_triple(reader).x;
     obstacle.seconds = seconds > 0 ? seconds : INFINITY;
     if (model) {

@@ -1,5 +1,5 @@
 /* All that a client needs, beside its level, to move its player as the server will: the player's
- * build, and the solid entities near it. */
+ * build, and the solid entities and launchers near it. */
 #pragma once
 
 #include "common/physics/walk.h"
@@ -26,6 +26,7 @@ typedef struct cw_obstacle {
     cw_vec3 position, velocity;
     cw_vec3 angles, spin; /* roll, pitch and yaw, and their rates */
     double seconds;       /* until its velocity ends; INFINITY for never */
+    cw_vec3 launch; /* unless zero, it stands still, blocks nothing, and throws a player in it */
 } cw_obstacle;
 
 typedef struct cw_vicinity {

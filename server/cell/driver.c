@@ -2,6 +2,7 @@
 #include "server/cell/internal.h"
 
 #include "common/driving/step.h"
+#include "server/physics/obstacles.h"
 
 static bool is_present(const cw_seat *seat) {
     return seat->player && !seat->closing_reason;
@@ -79,6 +80,7 @@ static void step(cw_cell *cell, cw_entity *player, cw_input input) {
     cw_vec3 before = player->pose.velocity;
     cw_entity_walk(cell, player, &wanted, CW_INPUT_SECONDS);
     player->pose.velocity = cw_step_velocity(before, player->pose.velocity, &wanted, &build);
+    cw_find_launch(body, &player->pose.velocity);
 }
 
 static void run(cw_cell *cell, cw_seat *seat, cw_queued_input queued) {

@@ -28,6 +28,7 @@ static bool are_alike(const cw_obstacle *a, const cw_obstacle *b) {
            are_near(a->box.mins, b->box.mins) && are_near(a->box.maxs, b->box.maxs) &&
            are_near(a->position, b->position) && are_near(a->velocity, b->velocity) &&
            cw_vec3_is_within(turn, TOLERANCE) && are_near(a->spin, b->spin) &&
+           cw_vec3_is_same(a->launch, b->launch) &&
            (a->seconds == b->seconds || fabs(a->seconds - b->seconds) < TOLERANCE);
 }
 

@@ -55,6 +55,7 @@ typedef struct cw_body_traits {
     int32_t contents, clip_mask; /* negative for what suits its solid type and move type */
     uint32_t owner_id;
     double gravity, bounce;
+    cw_vec3 launch; /* the velocity that a trigger gives driven players, or zero */
     bool is_linked, avoids_ledges;
 } cw_body_traits;
 

@@ -92,6 +92,8 @@ bool cw_step_walker(cw_body *body, double seconds);
 bool cw_step_pusher(cw_body *body, double seconds);
 
 /* triggers.c */
+/* The body's way from `start` to where it is, against one trigger. */
+cw_trace cw_trace_trigger(const cw_body *body, cw_vec3 start, const cw_body *trigger);
 /* Has the body look for triggers after the next step or, if it is one, the bodies in it. */
 void cw_triggers_notice(cw_body *body);
 void cw_triggers_probe(cw_physics *physics);

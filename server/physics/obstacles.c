@@ -9,7 +9,31 @@ static bool is_wandering(const cw_body *body) {
            (has_travelled || !cw_vec3_is_zero(body->pose->velocity));
 }
 
+static bool launches(const cw_body *body, const cw_body *walker) {
+    return body->traits.solid == CW_SOLID_TRIGGER && !cw_vec3_is_zero(body->traits.launch) &&
+           walker->traits.solid == CW_SOLID_BOX;
+}
+
+bool cw_find_launch(const cw_body *walker, cw_vec3 *velocity) {
+    cw_broad_finds *finds = &walker->scene->physics->nearby;
+    finds->count = 0;
+    cw_broad_find(&walker->scene->grids[CW_LAYER_TRIGGER], &walker->bounds, finds);
+    const cw_body *oldest = NULL;
+    for (uint32_t i = 0; i < finds->count; i++) {
+        const cw_body *body = finds->items[i];
+        if (launches(body, walker) && (!oldest || body->id < oldest->id) &&
+            cw_trace_trigger(walker, walker->position, body).has_hit) {
+            oldest = body;
+            *velocity = body->traits.launch;
+        }
+    }
+    return oldest != NULL;
+}
+
 static bool is_obstacle(const cw_body *body, const cw_body *walker) {
+    if (body->traits.solid == CW_SOLID_TRIGGER) {
+        return launches(body, walker);
+    }
     return !cw_body_is_ignored(body, cw_body_ignores(walker)) &&
            cw_body_contents(body) & (cw_body_clip_mask(walker) | CW_MASK_WATER) &&
            !is_wandering(body);
@@ -25,7 +49,8 @@ static cw_obstacle obstacle_of(const cw_body *body) {
                             .contents = cw_body_contents(body),
                             .position = body->position,
                             .seconds = INFINITY};
-    bool pushes = body->traits.move_type == CW_MOVE_PUSH;
+    bool is_trigger = body->traits.solid == CW_SOLID_TRIGGER;
+    bool pushes = body->traits.move_type == CW_MOVE_PUSH && !is_trigger;
     if (cw_body_has_brushes(body)) {
         obstacle.has_model = true;
         obstacle.model = (uint32_t)body->traits.model;
@@ -40,6 +65,10 @@ static cw_obstacle obstacle_of(const cw_body *body) {
         obstacle.seconds = cw_vec3_length(cw_vec3_subtract(body->target, body->position)) /
                            cw_vec3_length(obstacle.velocity);
     }
+    if (is_trigger) {
+        obstacle.contents = obstacle.has_model ? 0 : CW_CONTENTS_SOLID;
+        obstacle.launch = body->traits.launch;
+    }
     return obstacle;
 }
 
@@ -50,6 +79,7 @@ uint32_t cw_find_obstacles(const cw_body *walker, double reach,
     cw_bounds around = cw_box_grown(walker->bounds, reach);
     finds->count = 0;
     cw_broad_find(&walker->scene->grids[CW_LAYER_SOLID], &around, finds);
+    cw_broad_find(&walker->scene->grids[CW_LAYER_TRIGGER], &around, finds);
 
     const cw_body *nearest[CW_MAX_OBSTACLES];
     uint32_t count = 0;

@@ -26,7 +26,7 @@ void cw_triggers_notice(cw_body *body) {
     }
 }
 
-static cw_trace trace_trigger(const cw_body *body, cw_vec3 start, const cw_body *trigger) {
+cw_trace cw_trace_trigger(const cw_body *body, cw_vec3 start, const cw_body *trigger) {
     cw_sweep sweep = {start, body->position, body->traits.box, CW_MASK_ALL, false};
     cw_trace trace = cw_trace_clear(&sweep);
     if (cw_body_has_brushes(trigger)) {
@@ -51,11 +51,11 @@ static bool probe(cw_body *body) {
         if (!trigger->hears_touch) {
             continue;
         }
-        bool is_in = trace_trigger(body, body->position, trigger).has_hit;
+        bool is_in = cw_trace_trigger(body, body->position, trigger).has_hit;
         bool has_crossed = false;
         if (!is_in) {
             /* If it started inside, that was reported on the tick when it came there. */
-            cw_trace path = trace_trigger(body, body->probed_from, trigger);
+            cw_trace path = cw_trace_trigger(body, body->probed_from, trigger);
             has_crossed = path.has_hit && (!path.start_contents || body->is_newly_placed);
         }
         if (is_in || has_crossed) {

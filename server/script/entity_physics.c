@@ -22,6 +22,7 @@ typedef enum field {
     LINKED,
     AVOIDS_LEDGES,
     WISH_VELOCITY,
+    LAUNCH_VELOCITY,
     TEAM,
     ABS_MINS,
     ABS_MAXS,
@@ -30,6 +31,7 @@ typedef enum field {
     WATER_LEVEL,
     WATER_CONTENTS,
     IS_MOVING,
+    IS_DRIVEN,
     WORLD,
 } field;
 
@@ -91,6 +93,10 @@ static PyObject *read_field(const cw_self *self, PyObject *view, cw_body *body, 
         return PyBool_FromLong(traits->avoids_ledges);
     case WISH_VELOCITY:
         return bound_vector(self, view, "wishVelocity", body->input.wish_velocity);
+    case LAUNCH_VELOCITY:
+        return bound_vector(self, view, "launchVelocity", traits->launch);
+    case IS_DRIVEN:
+        return PyBool_FromLong(body->pilot == CW_PILOT_INPUTS);
     case TEAM:
         return cw_entity_or_none(body->leader != body || body->members.count ? body->leader->entity
                                                                              : NULL);
@@ -180,6 +186,9 @@ static bool read_setting(const cw_self *self, field which, PyObject *value, sett
     case WISH_VELOCITY:
         return cw_vec3_from_python_within(interpreter, value, "wishVelocity", CW_MAX_SPEED,
                                           &out->vector);
+    case LAUNCH_VELOCITY:
+        return cw_vec3_from_python_within(interpreter, value, "launchVelocity", CW_MAX_SPEED,
+                                          &out->vector);
     case BRUSH_MODEL:
         return read_model(value, &out->integer);
     case CONTENTS:
@@ -240,6 +249,7 @@ static bool set_trait(const cw_self *self, field which, const setting *value) {
     traits.clip_mask = which == CLIP_MASK ? value->integer : traits.clip_mask;
     traits.gravity = which == GRAVITY ? value->number : traits.gravity;
     traits.bounce = which == BOUNCE ? value->number : traits.bounce;
+    traits.launch = which == LAUNCH_VELOCITY ? value->vector : traits.launch;
     traits.owner_id = which == OWNER ? value->id : traits.owner_id;
     traits.is_linked = which == LINKED ? value->integer : traits.is_linked;
     traits.avoids_ledges = which == AVOIDS_LEDGES ? value->integer : traits.avoids_ledges;
@@ -363,6 +373,7 @@ static const PyGetSetDef view_attributes[] = {
     WRITABLE("linked", LINKED),
     WRITABLE("avoidsLedges", AVOIDS_LEDGES),
     WRITABLE("wishVelocity", WISH_VELOCITY),
+    WRITABLE("launchVelocity", LAUNCH_VELOCITY),
     WRITABLE("team", TEAM),
     READ_ONLY("absMins", ABS_MINS),
     READ_ONLY("absMaxs", ABS_MAXS),
@@ -371,6 +382,7 @@ static const PyGetSetDef view_attributes[] = {
     READ_ONLY("waterLevel", WATER_LEVEL),
     READ_ONLY("waterContents", WATER_CONTENTS),
     READ_ONLY("isMoving", IS_MOVING),
+    READ_ONLY("isDriven", IS_DRIVEN),
     READ_ONLY("world", WORLD),
     {"angularVelocity", get_angular_velocity, set_angular_velocity, NULL, NULL},
     {0},

@@ -21,7 +21,18 @@ class TriggerPush(Trigger):
     def onSetUp(self) -> None:
         super().onSetUp()
         speed = max(-FASTEST, min(self.toMetres(self.speed) * 10, FASTEST))
-        self.throwVelocity: Vector3 | None = None if self.target else self.moveDirection * speed
+        self.throwVelocity = None if self.target else self.moveDirection * speed
+
+    @property
+    def throwVelocity(self) -> Vector3 | None:
+        return self._throwVelocity
+
+    @throwVelocity.setter
+    def throwVelocity(self, velocity: Vector3 | None) -> None:
+        self._throwVelocity = velocity
+        # Physics throws driven players itself, so that their clients can predict it.
+        is_lasting = velocity is not None and not self.hasFlag("once")
+        self.physics.launchVelocity = velocity if is_lasting else (0, 0, 0)
 
     def onLevelReady(self) -> None:
         if self.throwVelocity is not None:
@@ -40,6 +51,7 @@ class TriggerPush(Trigger):
 
     def onTouch(self, other: Entity, contact: Entity = None) -> None:
         if self.throwVelocity is not None and other.physics.moveType in PUSHED_MOVE_TYPES:
-            other.velocity = self.throwVelocity
+            if not (other.physics.isDriven and self.physics.launchVelocity.length):
+                other.velocity = self.throwVelocity
             if self.hasFlag("once"):
                 self.destroy()

@@ -232,3 +232,18 @@ def test_a_thin_trigger_is_touched():
         walk_to(sim, ann, 0, -14, speed=10)
         sim.run(1)
         assert set(cellwright.find(type="Tripwire")[0].touched_by) == {ann.player}
+
+
+def test_a_launcher_throws_the_player_without_a_correction():
+    with Sim(**BAD_LINK) as sim:
+        wire = cellwright.find(type="Tripwire")[0]
+        pad = sim.spawn("Tripwire", (0, 0, 4))
+        pad.physics.solid = "trigger"
+        pad.physics.mins, pad.physics.maxs = (-1, 0, -1), (1, 0.2, 1)
+        pad.physics.launchVelocity, wire.physics.launchVelocity = (0, 12.3, -9), (0, 10, 9.1)
+        ann = driver(sim, (0, 1, 8))
+        ann.drive((0, 0, -6))
+        sim.run(6)
+        assert ann.player.physics.isDriven and pad.touched_by and wire.touched_by
+        assert max(y for _, y, _ in frames(ann, ann.player)) > 3.5
+        assert worst_error(ann) < VISIBLE_MM

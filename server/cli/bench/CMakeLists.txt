@@ -1,5 +1,6 @@
 target_sources(cellwright PRIVATE
   baselines.c
+  census.c
   clients_process.c
   command.c
   figures.c
@@ -17,7 +18,10 @@ set_source_files_properties(journal.c TARGET_DIRECTORY cellwright
 set(towns town world crowd brawl asleep)
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/worlds)
 set(worlds ${PROJECT_BINARY_DIR}/share/cellwright/bench)
-set(copies COMMAND ${CMAKE_COMMAND} -E copy_directory ${sources}/border ${worlds}/border)
+set(copies)
+foreach(name border rockets)
+  list(APPEND copies COMMAND ${CMAKE_COMMAND} -E copy_directory ${sources}/${name} ${worlds}/${name})
+endforeach()
 foreach(name ${towns})
   list(APPEND copies COMMAND
     ${CMAKE_COMMAND} -E copy_directory ${sources}/town ${sources}/${name} ${worlds}/${name})

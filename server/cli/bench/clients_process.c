@@ -139,6 +139,7 @@ static int run_crowd(bots *all, const cw_schema *schema) {
     cw_crowd_config config = {.loop = &all->loop,
                               .schema = schema,
                               .assets = journal->plan.folder,
+                              .level = journal->plan.level,
                               .server = journal->address,
                               .server_key = journal->key.public_key.bytes,
                               .count = journal->plan.workload->players,

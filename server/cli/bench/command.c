@@ -1,6 +1,7 @@
 /* `cellwright bench`: runs workloads beside their baselines. See docs/performance.md. */
 #include "common/script/host.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "common/core/text.h"
@@ -8,7 +9,7 @@
 #include "server/cli/bench/jobs.h"
 #include "server/cli/commands.h"
 
-#define NAMES "town, world, crowd, brawl, asleep or border"
+#define NAMES "town, world, crowd, brawl, asleep, border or rockets"
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
 /* A run is given up when it takes this many times as long as it should. */
 #define PATIENCE 5
@@ -16,7 +17,7 @@
 typedef struct request {
     cw_words names, assignments;
     double seconds, warm_up; /* a warm-up of 0 is the workload's own */
-    const char *baselines;
+    const char *baselines, *level;
     bool is_json;
 } request;
 
@@ -27,12 +28,14 @@ static uint32_t ticks_in(double seconds) {
 static cw_bench_plan plan_of(const request *asked, const cw_workload *workload) {
     double warm_up = asked->warm_up > 0 ? asked->warm_up : workload->warm_up;
     return (cw_bench_plan){.workload = workload,
+                           .level = workload->rockets ? asked->level : NULL,
                            .assignments = &asked->assignments,
                            .warm_up_ticks = ticks_in(fmax(warm_up, workload->least_warm_up)),
                            .ticks = ticks_in(asked->seconds)};
 }
 
 static int check_request(const request *asked) {
+    bool has_level = false;
     for (size_t i = 0; i < asked->names.count; i++) {
         const char *name = asked->names.items[i];
         const cw_workload *workload = cw_workload_named(name);
@@ -42,11 +45,18 @@ static int check_request(const request *asked) {
             free(shown);
             return CW_EXIT_USAGE;
         }
+        has_level |= workload->rockets > 0;
         cw_bench_plan plan = plan_of(asked, workload);
         if (cw_journal_size(&plan) > MOST_JOURNAL_SIZE) {
             return cw_usage_error("bench", "checking so long a run of %s would take over %zu GiB",
                                   name, MOST_JOURNAL_SIZE >> 30);
         }
+    }
+    if (asked->level && !has_level) {
+        return cw_usage_error("bench", "--level is only for rockets");
+    }
+    if (asked->level && asked->assignments.count == CW_COUNT_OF(asked->assignments.items)) {
+        return cw_usage_error("bench", "--level counts as a --set, and there are too many");
     }
     return CW_EXIT_OK;
 }
@@ -72,7 +82,7 @@ static int measure(const cw_bench_plan *plan, cw_figures *figures) {
     return cw_figures_are_valid(figures) ? CW_EXIT_OK : CW_EXIT_FAILED;
 }
 
-static int run_workload(const request *asked, const char *share, cw_figures *figures) {
+static int run_alone(const request *asked, const char *share, cw_figures *figures) {
     const char *name = figures->workload->name;
     char *folder = cw_format("%s/bench/%s", share, name);
     cw_bench_plan plan = plan_of(asked, figures->workload);
@@ -81,10 +91,29 @@ static int run_workload(const request *asked, const char *share, cw_figures *fig
             (double)plan.warm_up_ticks / CW_BENCH_TICK_RATE,
             (double)plan.ticks / CW_BENCH_TICK_RATE);
     int status = measure(&plan, figures);
+    free(folder);
+    return status;
+}
+
+static int compare_with_town(const request *asked, const char *share, cw_figures *figures) {
+    cw_figures town = cw_figures_create(cw_workload_named("town"));
+    int status = run_alone(asked, share, &town);
+    figures->of[CW_FIGURE_TOWN] = town.of[CW_FIGURE_CPU];
+    figures->of[CW_FIGURE_TOWN_RATIO] = figures->of[CW_FIGURE_CPU] / town.of[CW_FIGURE_CPU];
+    if (status != CW_EXIT_OK) {
+        cw_fail(&figures->void_because, "in the town, %s", town.void_because.message);
+    }
+    return status;
+}
+
+static int run_workload(const request *asked, const char *share, cw_figures *figures) {
+    int status = run_alone(asked, share, figures);
+    if (status == CW_EXIT_OK && figures->workload->has_town) {
+        status = compare_with_town(asked, share, figures);
+    }
     if (status == CW_EXIT_OK && !cw_add_baselines(figures, asked->baselines)) {
         status = CW_EXIT_FAILED;
     }
-    free(folder);
     return status;
 }
 
@@ -119,7 +148,10 @@ int cw_command_bench(int argc, char **argv) {
         {"--seconds", "N", .number = &asked.seconds, .minimum = 1, .maximum = 300,
          .help = "how long to measure (default 10)"},
         {"--warm-up", "N", .number = &asked.warm_up, .minimum = 1, .maximum = 300,
-         .help = "seconds between the last login and measuring (default 20; 11 for border)"},
+         .help = "seconds between the last login and measuring (default 20; 11 for border and "
+                 "rockets)"},
+        {"--level", "FILE", .text = &asked.level,
+         .help = "the level for rockets (default an arena)"},
         {"--baselines", "DIR", .text = &asked.baselines,
          .help = "where the baselines are (default tests/bench of the build tree)"},
         CW_OPTION_SET(&asked.assignments),
@@ -142,10 +174,18 @@ int cw_command_bench(int argc, char **argv) {
     if (!share) {
         return cw_command_error("bench", "%s", error.message);
     }
+    char *level = asked.level ? realpath(asked.level, NULL) : NULL;
+    if (asked.level && !level) {
+        status = cw_usage_error("bench", "cannot read %s: %s", asked.level, strerror(errno));
+        free(share);
+        return status;
+    }
+    asked.level = level;
     char *usual = usual_baselines(share);
     asked.baselines = asked.baselines ? asked.baselines : usual;
     status = run_all(&asked, share);
     free(usual);
+    free(level);
     free(share);
     return status;
 }

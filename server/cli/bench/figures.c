@@ -63,10 +63,16 @@ static void take_entries(double *of, const cw_entry_costs *first, const cw_entry
         ratio(of[CW_FIGURE_REENTRY_RECORD], of[CW_FIGURE_FIRST_RECORD]);
 }
 
+static void take_census(double *of, const cw_journal *journal) {
+    double ticks = journal->plan.ticks;
+    of[CW_FIGURE_ROCKETS] = (double)journal->census.rockets / ticks;
+    of[CW_FIGURE_MONSTERS] = (double)journal->census.monsters / ticks;
+    of[CW_FIGURE_EXPLOSIONS] = (double)journal->explosions / ticks * CW_BENCH_TICK_RATE;
+}
+
 void cw_figures_take(cw_figures *figures, const cw_journal *journal) {
     double *of = figures->of;
     of[CW_FIGURE_RESIDENT] = journal->resident_bytes / (1 << 20);
-    of[CW_FIGURE_ENTITIES] = journal->mover_count + journal->sleeper_count;
     of[CW_FIGURE_CLIENTS] = figures->workload->players;
     take_times(of, journal);
     take_traffic(of, journal);
@@ -74,10 +80,15 @@ void cw_figures_take(cw_figures *figures, const cw_journal *journal) {
         take_entries(of, &journal->first_entries, &journal->reentries);
     }
     cw_verdict verdict = cw_judge(journal);
+    figures->void_because = verdict.void_because;
+    if (figures->workload->rockets) {
+        take_census(of, journal);
+        return;
+    }
+    of[CW_FIGURE_ENTITIES] = journal->mover_count + journal->sleeper_count;
     of[CW_FIGURE_VIEWS] = (double)verdict.views;
     of[CW_FIGURE_MISSING] = (double)verdict.missing;
     of[CW_FIGURE_EXTRA] = (double)verdict.extra;
     of[CW_FIGURE_POSITIONS] = (double)verdict.positions;
     of[CW_FIGURE_ERROR] = verdict.error_p99;
-    figures->void_because = verdict.void_because;
 }

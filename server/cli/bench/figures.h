@@ -6,13 +6,16 @@
 /* X(constant, JSON key, label, decimals) */
 #define CW_FIGURES(X)                                                                              \
     X(ENTITIES, "entities", "entities", 0)                                                         \
+    X(ROCKETS, "mean_rockets", "rockets in flight", 1)                                             \
+    X(MONSTERS, "mean_monsters", "monsters alive and awake", 1)                                    \
+    X(EXPLOSIONS, "explosions_per_second", "explosions a second of game time", 0)                  \
     X(CLIENTS, "clients", "clients", 0)                                                            \
     X(TICKS, "ticks", "ticks measured", 0)                                                         \
     X(TICK_RATE, "ticks_per_second", "ticks a second", 2)                                          \
     X(CPU, "cpu_ms_per_tick", "server CPU per tick, ms", 2)                                        \
     X(CPU_MEDIAN, "cpu_ms_median", "  median", 2)                                                  \
     X(CPU_P99, "cpu_ms_p99", "  99th percentile", 2)                                               \
-    X(RECORDING, "recording_ms_per_tick", "  left out, for recording positions", 2)                \
+    X(RECORDING, "recording_ms_per_tick", "  left out, for checking", 2)                           \
     X(RESIDENT, "resident_mib", "server's resident memory, MiB", 1)                                \
     X(VISIBLE, "mean_visible", "entities in a client's view", 1)                                   \
     X(DATAGRAMS, "datagrams_per_client_per_tick", "datagrams per client per tick", 2)              \
@@ -34,6 +37,8 @@
     X(ERROR, "position_error_p99", "  99th percentile of the error, m", 3)                         \
     X(FLOOR, "floor_ms_per_tick", "floor's CPU per tick, ms", 2)                                   \
     X(FLOOR_RATIO, "cpu_over_floor", "server CPU / floor", 2)                                      \
+    X(TOWN, "town_ms_per_tick", "town's CPU per tick, ms", 2)                                      \
+    X(TOWN_RATIO, "cpu_over_town", "server CPU / town's", 2)                                       \
     X(COLYSEUS, "colyseus_ms_per_tick", "Colyseus's encoding per tick, ms", 2)                     \
     X(COLYSEUS_BYTES, "colyseus_bytes", "  bytes per visible entity per tick", 2)                  \
     X(COLYSEUS_RATIO, "colyseus_over_cpu", "Colyseus's encoding / server CPU", 1)                  \

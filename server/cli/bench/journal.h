@@ -7,6 +7,7 @@
 #include "common/core/clock.h"
 #include "common/wire/address.h"
 #include "common/wire/keys.h"
+#include "server/cli/bench/census.h"
 #include "server/cli/bench/workload.h"
 #include "server/cli/options.h"
 
@@ -16,11 +17,12 @@
 typedef struct cw_bench_plan {
     const cw_workload *workload;
     const char *folder;
+    const char *level; /* in place of the world's own, or NULL */
     const cw_words *assignments;
     uint32_t warm_up_ticks, ticks;
 } cw_bench_plan;
 
-/* Every workload is flat: Y is 0. */
+/* Every workload that has movers is flat: Y is 0. */
 typedef struct cw_spot {
     double x, z;
 } cw_spot;
@@ -62,7 +64,10 @@ typedef struct cw_journal {
     double sleepers_begin; /* none is nearer the origin than this on both axes */
     cw_time elapsed, recording_cpu;
     double resident_bytes;
-    uint64_t deferred; /* records that a budget put off, in the measured ticks */
+    uint64_t deferred;   /* records that a budget put off, in the measured ticks */
+    cw_census census;    /* summed over the measured ticks */
+    uint64_t explosions; /* in the measured ticks */
+    uint64_t script_errors;
     cw_mover *movers;
     cw_spot *spots;    /* by tick, then by mover */
     cw_time *tick_cpu; /* by measured tick */

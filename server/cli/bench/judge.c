@@ -59,6 +59,9 @@ static void count_error(judge *self, cw_held_entity held, cw_spot truth) {
 
 static void judge_view(judge *self, const cw_observation *view) {
     const cw_journal *journal = self->journal;
+    if (view->tick && journal->plan.workload->rockets) {
+        return;
+    }
     uint32_t player = view->tick ? cw_id_map_get(&self->mover_of_id, view->player) : CW_NOT_FOUND;
     if (player == CW_NOT_FOUND) {
         self->unobserved++;
@@ -97,6 +100,21 @@ static void object(judge *self, char *reason) {
     free(reason);
 }
 
+static void judge_census(judge *self) {
+    const cw_journal *journal = self->journal;
+    const cw_workload *workload = journal->plan.workload;
+    uint64_t ticks = journal->plan.ticks;
+    if (journal->census.rockets < workload->rockets * ticks) {
+        object(self, cw_format("fewer than %u rockets were in flight", workload->rockets));
+    }
+    if (journal->census.monsters < workload->monsters * ticks) {
+        object(self, cw_format("fewer than %u monsters were alive and awake", workload->monsters));
+    }
+    if (workload->rockets && !journal->explosions) {
+        object(self, cw_format("no rocket exploded"));
+    }
+}
+
 static void give_reasons(judge *self) {
     const cw_journal *journal = self->journal;
     const cw_workload *workload = journal->plan.workload;
@@ -119,6 +137,11 @@ static void give_reasons(judge *self) {
         object(self, cw_format("%llu records did not decode or failed a checksum",
                                (unsigned long long)journal->bad_records));
     }
+    if (journal->script_errors) {
+        object(self, cw_format("scripts raised %llu exceptions",
+                               (unsigned long long)journal->script_errors));
+    }
+    judge_census(self);
     if (journal->mover_count != workload->movers || journal->sleeper_count != workload->sleepers ||
         self->near_sleepers) {
         object(self, cw_format("the world's entities are not the workload's"));

@@ -18,7 +18,8 @@ static const struct target {
 } targets[] = {
     {"town", CW_FIGURE_FLOOR_RATIO, true, 2.5},     {"town", CW_FIGURE_COLYSEUS_RATIO, false, 8},
     {"town", CW_FIGURE_INTEREST_RATIO, false, 2},   {"town", CW_FIGURE_BYTES, true, 1},
-    {"border", CW_FIGURE_REENTRY_RATIO, true, 0.1},
+    {"border", CW_FIGURE_REENTRY_RATIO, true, 0.1}, {"asleep", CW_FIGURE_TOWN_RATIO, true, 1.1},
+    {"rockets", CW_FIGURE_CPU, true, 100},
 };
 
 /* NULL if the target is another workload's. */

@@ -15,7 +15,7 @@ typedef struct recorder {
     cw_time started_at;
     cw_time last_cpu;           /* the process's, when the last tick was recorded, */
     cw_time last_recording_cpu; /* and what that recording then took */
-    uint64_t deferred_before;
+    uint64_t deferred_before, explosions_before;
     bool has_failed;
 } recorder;
 
@@ -41,7 +41,7 @@ static double resident_bytes(void) {
     return kibibytes * 1024;
 }
 
-/* No workload destroys anything, so newcomers are in slots not yet seen. */
+/* No workload that has movers destroys anything, so newcomers are in slots not yet seen. */
 static void find_newcomers(recorder *self, const cw_cell *cell, uint32_t tick) {
     cw_journal *journal = self->journal;
     const cw_entity *entity = NULL;
@@ -66,6 +66,22 @@ static void record_spots(const recorder *self, const cw_cell *cell, uint32_t tic
         spots[i] = entity ? (cw_spot){entity->pose.position.x, entity->pose.position.z}
                           : (cw_spot){INFINITY, INFINITY};
     }
+}
+
+static void take_census(recorder *self, const cw_server *server, bool is_measured) {
+    cw_journal *journal = self->journal;
+    if (is_measured) {
+        cw_census_add(&journal->census, server->node->cell, server->config.world->schema);
+        journal->explosions = cw_census_explosions() - self->explosions_before;
+    } else {
+        self->explosions_before = cw_census_explosions();
+    }
+}
+
+static void count_error(void *journal, PyObject *exception, const char *where) {
+    (void)exception;
+    (void)where;
+    ((cw_journal *)journal)->script_errors++;
 }
 
 static void await_logins(recorder *self, cw_server *server, const cw_cell_stats *stats) {
@@ -115,6 +131,9 @@ static void on_tick(void *context, cw_server *server) {
         journal->elapsed = read_clock(CLOCK_MONOTONIC) - self->started_at;
     }
     record_spots(self, server->node->cell, tick);
+    if (journal->plan.workload->rockets) {
+        take_census(self, server, first && tick >= first);
+    }
     self->last_cpu = cpu;
     self->last_recording_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - recording_start;
 }
@@ -128,6 +147,8 @@ static int serve(cw_journal *journal, cw_world *world) {
         .world = world, .key = journal->key, .log = &log, .on_tick = on_tick, .context = &self};
     cw_address_parse("127.0.0.1:0", &config.address, NULL);
     journal->sleepers_begin = INFINITY;
+    cw_host_main(world->host)->on_exception = count_error;
+    cw_host_main(world->host)->exception_context = journal;
     int status = CW_EXIT_FAILED;
     cw_server *server = cw_server_open(&config, "bench");
     if (server) {
@@ -142,11 +163,17 @@ static int serve(cw_journal *journal, cw_world *world) {
 
 int cw_bench_run_server(void *journal) {
     const cw_bench_plan *plan = &((cw_journal *)journal)->plan;
+    cw_words assignments = *plan->assignments;
+    char *level = plan->level ? cw_format("level=%s", plan->level) : NULL;
+    if (level) {
+        assignments.items[assignments.count++] = level;
+    }
     cw_world world;
-    int status = cw_world_open(&world, plan->folder, plan->assignments);
+    int status = cw_world_open(&world, plan->folder, &assignments);
     if (status == CW_EXIT_OK) {
         status = serve(journal, &world);
         cw_world_close(&world);
     }
+    free(level);
     return status;
 }

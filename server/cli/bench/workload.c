@@ -8,6 +8,8 @@
 #define SETTLED 20
 /* By then, every entity of the border has entered once. */
 #define ONE_LAP 11
+/* By then, every one of the first rockets has ended. */
+#define ONE_FUSE 11
 
 static const cw_workload workloads[] = {
     {"town", 10000, 1000, 0, 10, 400, SETTLED, 1, .has_floor = true, .has_plain_grid = true,
@@ -15,8 +17,9 @@ static const cw_workload workloads[] = {
     {"world", 100000, 10000, 0, 50, 400, SETTLED, 1, .has_floor = true, .has_plain_grid = true},
     {"crowd", 2000, 2000, 0, 50, 2000, SETTLED, 1, .has_floor = true, .has_plain_grid = true},
     {"brawl", 10000, 1000, 0, 10, 400, SETTLED, 1, .has_floor = true},
-    {"asleep", 10000, 1000, 1000000, 10, 400, SETTLED, 1, .has_floor = true},
+    {"asleep", 10000, 1000, 1000000, 10, 400, SETTLED, 1, .has_floor = true, .has_town = true},
     {"border", 201, 1, 0, 1, 201, ONE_LAP, ONE_LAP, .has_reentries = true},
+    {"rockets", 0, 4, 0, 10, 0, ONE_FUSE, 1, .rockets = 10000, .monsters = 1000},
 };
 
 const cw_workload *cw_workload_named(const char *name) {

@@ -17,7 +17,9 @@ typedef struct cw_workload {
     uint32_t check_period; /* each client is checked once in this many ticks */
     uint32_t most_in_view;
     double warm_up, least_warm_up; /* seconds */
-    bool has_floor, has_plain_grid, has_colyseus, has_reentries;
+    bool has_floor, has_plain_grid, has_colyseus, has_town, has_reentries;
+    /* These come and go, so they are counted, and no view is checked. */
+    uint32_t rockets, monsters;
 } cw_workload;
 
 /* NULL if there is none. */

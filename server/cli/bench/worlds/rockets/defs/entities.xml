@@ -1,0 +1,6 @@
+<root>
+    <EndlessRocket/>
+    <EndlessSoldier/>
+    <EndlessTank/>
+    <Player/>
+</root>

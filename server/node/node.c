@@ -89,6 +89,7 @@ cw_counters cw_node_counters(const cw_node *node) {
         {"leaves", cell.replication.leaves},
         {"drops", cell.replication.drops},
         {"deferred", cell.replication.deferred},
+        {"ranked", cell.replication.ranked},
         {"temporaries", cell.replication.temporaries},
         {"temporaries_given_up", cell.replication.temporaries_given_up},
         {"backoffs", cell.replication.backoffs},

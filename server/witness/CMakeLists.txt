@@ -1,13 +1,14 @@
 cw_library(cw_witness
   SOURCES
     audience.c
+    backlog.c
     budget.c
     changes.c
     compose.c
     detail.c
     flights.c
     lookahead.c
-  pair.c
+    pair.c
     reckoning.c
     replica.c
     replicator.c

@@ -58,7 +58,7 @@ typedef struct cw_pair {
     bool owes_checksum : 1;
     bool owes_last_state : 1; /* it was destroyed in view */
     bool is_untold : 1;       /* shown, but no record has said so */
-    bool is_queued : 1;       /* in the witness's `queue` */
+    bool is_queued : 1;       /* in the witness's `queue` or `backlog` */
     bool is_waiting : 1;      /* in the witness's `waiting` */
     bool is_sighted : 1;      /* in the witness's `sightings` */
     bool is_announced : 1;
@@ -140,6 +140,20 @@ typedef struct cw_temporaries {
     cw_u32_array lost; /* numbers */
 } cw_temporaries;
 
+typedef struct cw_ranked_pair {
+    float priority;
+    uint32_t pair;
+} cw_ranked_pair;
+typedef CW_ARRAY(cw_ranked_pair) cw_pair_heap;
+
+typedef struct cw_backlog {
+    cw_pair_heap small, large; /* the large ones wait for room among the parcels */
+    /* When and where all were last ranked, and how many have been taken since. */
+    uint64_t ranked_tick;
+    cw_vec3 ranked_at;
+    uint32_t taken;
+} cw_backlog;
+
 struct cw_witness {
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
@@ -170,6 +184,8 @@ struct cw_witness {
     cw_u32_array waiting;   /* pairs with something withheld until they are nearer */
     cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
     uint32_t sightings_read;
+    cw_backlog backlog;   /* the queued pairs that have been ranked */
+    bool player_took_all; /* its last record left no budget for others that waited */
 
     cw_buffer walk;
     uint64_t walk_tick; /* the tick that `walk` is for */
@@ -186,11 +202,6 @@ struct cw_witness {
     CW_ARRAY(cw_sent_record) parcel_records;
 };
 
-typedef struct cw_ranked_pair {
-    float priority;
-    uint32_t pair;
-} cw_ranked_pair;
-
 struct cw_replicator {
     cw_replicator_config config;
     cw_replicator_stats stats;
@@ -204,7 +215,6 @@ struct cw_replicator {
     uint64_t encoding_round;
     cw_buffer changes, calls, checked, value, record, records, motions, message;
     cw_packed_motion frozen_motion;
-    CW_ARRAY(cw_ranked_pair) ranking;
 };
 
 /* audience.c */
@@ -221,6 +231,21 @@ bool cw_audience_spread(cw_replica *replica);
 void cw_audience_tidy(cw_replica *replica);
 /* Also frees the audience. */
 void cw_replica_free(cw_replica *replica);
+
+/* backlog.c */
+/* Moves the queue into the backlog. That may free pairs, as may adding one. */
+void cw_backlog_rank(cw_witness *witness);
+void cw_backlog_add(cw_witness *witness, uint32_t index);
+/* The most urgent pair that can be served now, which is still marked as queued; or CW_NONE. */
+uint32_t cw_backlog_take(cw_witness *witness);
+
+static inline uint32_t cw_backlog_count(const cw_backlog *backlog) {
+    return backlog->small.count + backlog->large.count;
+}
+
+static inline uint32_t cw_queued_count(const cw_witness *witness) {
+    return witness->queue.count + cw_backlog_count(&witness->backlog);
+}
 
 /* changes.c */
 void cw_changes_log_edit(cw_replica *replica, const cw_property *property, const cw_edit *edit);
@@ -246,6 +271,10 @@ void cw_pair_reset(cw_witness *witness, uint32_t index);
 void cw_pair_owe_call(cw_witness *witness, uint32_t index, cw_shared_call *call, bool replaces);
 void cw_pair_set_moving(cw_witness *witness, cw_pair *pair, bool is_moving);
 void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record);
+
+static inline bool cw_pair_must_wait(const cw_witness *witness, const cw_pair *pair) {
+    return !witness->knows_player && pair->replica != witness->player;
+}
 
 static inline void cw_pair_queue(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];

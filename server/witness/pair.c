@@ -135,6 +135,7 @@ static void set_state(cw_witness *witness, uint32_t index, cw_pair_state state) 
     cw_pair *pair = &witness->pairs.items[index];
     cw_pair_state old = pair->state;
     pair->state = state;
+    pair->is_large = false;
     if (old == CW_PAIR_CACHED) {
         remove_from_cache(witness, pair);
     }

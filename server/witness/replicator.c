@@ -32,7 +32,6 @@ void cw_replicator_destroy(cw_replicator *replicator) {
     }
     cw_array_free(&replicator->changed);
     cw_array_free(&replicator->witnesses);
-    cw_array_free(&replicator->ranking);
     cw_id_map_free(&replicator->lingering_ids);
     free_scratch_beyond(replicator, 0);
     free(replicator);

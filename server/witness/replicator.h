@@ -28,6 +28,7 @@ typedef struct cw_replicator_stats {
     uint64_t records, parcels;
     uint64_t enters, returns, leaves, drops; /* as first sent; a return is a cache hit */
     uint64_t deferred;                       /* records that a budget put off, once per tick */
+    uint64_t ranked;                         /* times that a priority was worked out */
     uint64_t backoffs;                       /* times that a congested link lowered a budget */
     uint64_t checksums, repairs;
     uint64_t temporaries, temporaries_given_up; /* once for each client that was owed one */

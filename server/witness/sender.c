@@ -13,10 +13,6 @@ enum {
     SMALL_RECORD_SIZE = 16,
 };
 
-/* Metres: nearer than this, distance hardly adds to priority. */
-#define NEAR_DISTANCE 2.0
-/* Seconds of waiting that count as much as halving the distance. */
-#define PATIENCE 1.0
 #define IDLE_SECONDS 1.0
 
 typedef struct packet {
@@ -137,8 +133,8 @@ static bool serve(packet *out, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
     /* A parcel's arrival queues its pair again. */
     if (!pair->in_parcel) {
-        bool must_wait = !witness->knows_player && pair->replica != witness->player;
-        if (must_wait || (pair->is_large && !cw_parcel_sender_has_room(&witness->parcels))) {
+        if (cw_pair_must_wait(witness, pair) ||
+            (pair->is_large && !cw_parcel_sender_has_room(&witness->parcels))) {
             return false;
         }
         cw_record record;
@@ -150,62 +146,41 @@ static bool serve(packet *out, uint32_t index) {
         pair->is_quiet = !has_record;
         pair->owes_checksum = false;
     }
-    pair->is_queued = false;
+    pair->is_queued = pair->is_large = false;
     cw_pair_tidy(witness, index);
     return true;
 }
 
-static float priority_of(const cw_witness *witness, const cw_pair *pair) {
-    if (pair->replica == witness->player) {
-        return INFINITY;
+static void serve_ranked(packet *out, uint32_t index) {
+    if (index != CW_NONE && !serve(out, index)) {
+        cw_backlog_add(out->witness, index);
     }
-    const cw_replicator *replicator = witness->replicator;
-    double waited = ((uint32_t)replicator->tick - pair->queued_tick) * replicator->seconds_per_tick;
-    /* A leave is short, and stops all that would follow it. */
-    double distance = pair->state == CW_PAIR_SHOWN ? cw_distance_to(witness, pair->replica) : 0;
-    return (float)((PATIENCE + waited) / (NEAR_DISTANCE + distance));
 }
 
-static bool outranks(cw_ranked_pair a, cw_ranked_pair b) {
-    return a.priority > b.priority || (a.priority == b.priority && a.pair < b.pair);
-}
-
-static void sift_down(cw_ranked_pair *heap, uint32_t count, uint32_t at) {
-    cw_ranked_pair sinking = heap[at];
-    for (uint32_t child = 2 * at + 1; child < count; child = 2 * at + 1) {
-        child += child + 1 < count && outranks(heap[child + 1], heap[child]);
-        if (!outranks(heap[child], sinking)) {
-            break;
-        }
-        heap[at] = heap[child];
-        at = child;
+/* The player goes first, but takes turns with the rest when its records alone use up the budget. */
+static void serve_player(packet *out, uint32_t index, double reserve) {
+    cw_witness *witness = out->witness;
+    if (witness->player_took_all) {
+        witness->player_took_all = false;
+        serve_ranked(out, cw_backlog_take(witness));
+        cw_backlog_add(witness, index);
+        return;
     }
-    heap[at] = sinking;
+    serve_ranked(out, index);
+    witness->player_took_all = credit_of(out) <= reserve && cw_backlog_count(&witness->backlog);
 }
 
-/* A heap, since a long queue is mostly left for later ticks. */
 static void serve_by_priority(packet *out, double reserve) {
     cw_witness *witness = out->witness;
-    uint32_t count = witness->queue.count;
-    cw_array_reserve(&witness->replicator->ranking, count);
-    cw_ranked_pair *heap = witness->replicator->ranking.items;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = witness->queue.items[i];
-        heap[i] = (cw_ranked_pair){priority_of(witness, &witness->pairs.items[index]), index};
-    }
-    for (uint32_t i = count / 2; i-- > 0;) {
-        sift_down(heap, count, i);
-    }
-    witness->queue.count = 0;
-    while (count && credit_of(out) > reserve) {
-        if (!serve(out, heap[0].pair)) {
-            witness->queue.items[witness->queue.count++] = heap[0].pair;
+    cw_backlog_rank(witness);
+    uint32_t index = CW_NONE;
+    while (credit_of(out) > reserve && (index = cw_backlog_take(witness)) != CW_NONE) {
+        if (witness->pairs.items[index].replica == witness->player) {
+            serve_player(out, index, reserve);
+        } else {
+            witness->player_took_all = false;
+            serve_ranked(out, index);
         }
-        heap[0] = heap[--count];
-        sift_down(heap, count, 0);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        witness->queue.items[witness->queue.count++] = heap[i].pair;
     }
 }
 
@@ -222,7 +197,8 @@ static void serve_in_turn(packet *out, double reserve) {
 }
 
 static bool needs_ranking(const cw_witness *witness, double credit) {
-    if ((double)witness->queue.count * SMALL_RECORD_SIZE * 2 > credit) {
+    if (cw_backlog_count(&witness->backlog) ||
+        (double)witness->queue.count * SMALL_RECORD_SIZE * 2 > credit) {
         return true;
     }
     for (uint32_t i = 0; i < witness->queue.count; i++) {
@@ -236,7 +212,7 @@ static bool needs_ranking(const cw_witness *witness, double credit) {
 
 static void add_records(packet *out, double reserve) {
     double credit = credit_of(out) - reserve;
-    if (!out->witness->queue.count || credit <= 0) {
+    if (!cw_queued_count(out->witness) || credit <= 0) {
         return;
     }
     if (needs_ranking(out->witness, credit)) {
@@ -289,7 +265,7 @@ static void add_walk(packet *out) {
     if (witness->walk_tick != witness->replicator->tick || credit_of(out) <= 0) {
         return;
     }
-    bool is_short = witness->queue.count && credit_of(out) < 2 * (double)witness->walk.size;
+    bool is_short = cw_queued_count(witness) && credit_of(out) < 2 * (double)witness->walk.size;
     witness->walk_gave_way = is_short && !witness->walk_gave_way;
     if (!witness->walk_gave_way) {
         out->walk = cw_buffer_bytes(&witness->walk);
@@ -329,5 +305,5 @@ void cw_send(cw_witness *witness) {
     if (out.size || needs_heartbeat(witness)) {
         flush(&out);
     }
-    witness->replicator->stats.deferred += witness->knows_player ? witness->queue.count : 0;
+    witness->replicator->stats.deferred += witness->knows_player ? cw_queued_count(witness) : 0;
 }

@@ -165,7 +165,7 @@ static cw_progress progress_of(const cw_pair *pair) {
 
 cw_sight cw_witness_sight_of(const cw_witness *witness, uint32_t id) {
     cw_sight sight = {
-        .waiting = witness->queue.count,
+        .waiting = cw_queued_count(witness),
         .bytes_per_second = (uint32_t)witness->budget.rate,
         .is_silent = cw_budget_is_silent(&witness->budget),
     };

@@ -122,6 +122,8 @@ void cw_witness_destroy(cw_witness *witness) {
     cw_id_map_free(&witness->pair_of_id);
     cw_array_free(&witness->free_aliases);
     cw_array_free(&witness->queue);
+    cw_array_free(&witness->backlog.small);
+    cw_array_free(&witness->backlog.large);
     cw_array_free(&witness->waiting);
     cw_array_free(&witness->sightings);
     cw_array_free(&witness->flights);

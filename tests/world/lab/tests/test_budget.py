@@ -45,6 +45,44 @@ def test_the_near_are_updated_more_often_and_the_far_never_starve():
         assert counts[0] > 5 * counts[-1] and min(counts) >= 3
 
 
+def test_neither_the_player_nor_a_neighbour_that_never_rests_starves_the_far():
+    for is_player in (True, False):
+        with Sim(settings={"net.bytes_per_second": 2000, "interest.radius": 500}) as sim:
+            neighbour, far = sim.spawn("Probe", (1, 0, 0)), sim.spawn("Probe", (450, 0, 0))
+            ann = sim.join("ann", scripts=False)
+            sim.settle()
+            for step in range(300):
+                (ann.player if is_player else neighbour).blob = random.randbytes(300)
+                far.hp = 1 if step > 20 else 100
+                sim.step()
+            assert ann.active[far.id]["hp"] == 1
+
+
+def test_ranking_costs_little_while_a_long_backlog_waits():
+    for size in (10, 3000):
+        with Sim(settings={"net.bytes_per_second": 2000}) as sim:
+            crowd_of(sim, 2000, blob=bytes(size))
+            sim.join("ann", scripts=False)
+            before = sim.stats["ranked"]
+            sim.step(50)
+            assert 2000 < sim.stats["ranked"] - before < 7 * 2000
+
+
+def test_what_comes_and_goes_unsent_does_not_pile_up_for_a_slow_or_silent_client():
+    for loss in (0, 1):
+        with Sim(settings={"net.bytes_per_second": 1000}) as sim:
+            ann = sim.join("ann", scripts=False)
+            ann.link.loss = loss
+            for _ in range(200):
+                ann.player.blob = random.randbytes(300)
+                doors = crowd_of(sim, 10, "Door")
+                before = sim.stats["deferred"]
+                sim.step()
+                assert sim.stats["deferred"] - before < 300
+                for door in doors:
+                    door.destroy()
+
+
 def sent_per_second(sim, entities, seconds):
     before = sim.stats["bytes_sent"]
     churn(sim, entities, seconds)

@@ -1,6 +1,5 @@
 import math
 import random
-from contextlib import contextmanager
 
 import cellwright
 
@@ -11,16 +10,6 @@ STILL = (0, 0, 0)
 FRAME_SECONDS = 0.02
 # A correction is visible from this many millimetres.
 VISIBLE_MM = 10
-
-
-@contextmanager
-def raises(kind, text=""):
-    try:
-        yield
-    except kind as error:
-        assert text in str(error), f"{text!r} is not in {str(error)!r}"
-    else:
-        raise AssertionError(f"{kind.__name__} was not raised")
 
 
 def driver(sim, position, name="ann"):

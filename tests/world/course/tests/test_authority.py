@@ -3,8 +3,8 @@
 import math
 
 import cellwright
-from cellwright.testing import Sim
-from course import BAD_LINK, STANDING, STILL, come_to_rest, driver, frames, raises, shown, wander
+from cellwright.testing import Sim, raises
+from course import BAD_LINK, STANDING, STILL, come_to_rest, driver, frames, shown, wander
 
 
 def test_a_wish_is_cut_to_top_speed_on_the_ground_and_in_the_air():

@@ -1,8 +1,8 @@
 import math
 
 import cellwright
-from cellwright.testing import Sim
-from course import BAD_LINK, STANDING, driver, mover, raises
+from cellwright.testing import Sim, raises
+from course import BAD_LINK, STANDING, driver, mover
 
 
 def shoot_at_crossing_target(sim, client):

@@ -1,17 +1,6 @@
-from contextlib import contextmanager
 
 BAD_LINK = dict(latency=0.08, jitter=0.04, loss=0.3, reorder=0.3, duplicate=0.1)
 ORIGIN = (0, 0, 0)
-
-
-@contextmanager
-def raises(kind, text):
-    try:
-        yield
-    except kind as error:
-        assert text in str(error), f"{text!r} is not in {str(error)!r}"
-    else:
-        raise AssertionError(f"{kind.__name__} was not raised")
 
 
 def noted(client, name):

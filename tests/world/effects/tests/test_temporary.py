@@ -2,8 +2,8 @@
 
 import cellwright
 from cellwright import spawnTemporary
-from cellwright.testing import Sim
-from support import BAD_LINK, ORIGIN, noted, of_type, presence, raises
+from cellwright.testing import Sim, raises
+from support import BAD_LINK, ORIGIN, noted, of_type, presence
 
 
 def test_it_enters_with_its_pose_and_properties_and_goes_without_being_cached():

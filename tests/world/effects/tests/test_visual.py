@@ -3,8 +3,8 @@
 import math
 
 import cellwright
-from cellwright.testing import Sim
-from support import ORIGIN, of_type, raises
+from cellwright.testing import Sim, raises
+from support import ORIGIN, of_type
 
 
 def create(client, arguments, type="Spark"):

@@ -1,5 +1,4 @@
 import math
-from contextlib import contextmanager
 
 import cellwright
 from cellwright.testing import Sim
@@ -9,16 +8,6 @@ PLAYER_BOX = dict(mins=(-0.5, -0.75, -0.5), maxs=(0.5, 1, 0.5))
 
 def awake(**settings):
     return Sim(settings=dict(dormancy=False, **settings))
-
-
-@contextmanager
-def raises(kind, text):
-    try:
-        yield
-    except kind as error:
-        assert text in str(error), f"{text!r} is not in {str(error)!r}"
-    else:
-        raise AssertionError(f"{kind.__name__} was not raised")
 
 
 def near(a, b, distance=0.01):

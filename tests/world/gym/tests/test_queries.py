@@ -1,6 +1,7 @@
 import cellwright
 from cellwright import trace
-from helpers import PLAYER_BOX, awake, give, near, placed, pusher, raises, thing, walker
+from cellwright.testing import raises
+from helpers import PLAYER_BOX, awake, give, near, placed, pusher, thing, walker
 
 
 def test_a_trace_meets_the_level_and_the_entities_in_its_mask():

@@ -1,7 +1,7 @@
 """Remote methods, in both directions."""
 
-from cellwright.testing import Sim
-from helpers import BAD_LINK, FAR, calls, presence, raises, script_log
+from cellwright.testing import Sim, raises
+from helpers import BAD_LINK, FAR, calls, presence, script_log
 
 ORIGIN = (0, 0, 0)
 

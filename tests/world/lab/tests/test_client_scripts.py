@@ -1,7 +1,7 @@
 """Client scripts, resources and client-only entities."""
 
-from cellwright.testing import Sim
-from helpers import BAD_LINK, FAR, presence, raises, script_log
+from cellwright.testing import Sim, raises
+from helpers import BAD_LINK, FAR, presence, script_log
 
 ORIGIN = (0, 0, 0)
 STORY = ("prerequisites", "onEnterWorld", "set_isOpen", "creak", "onLeaveWorld")

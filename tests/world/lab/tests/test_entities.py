@@ -3,8 +3,8 @@
 import sys
 
 import cellwright
-from cellwright.testing import Sim
-from helpers import near, raises
+from cellwright.testing import Sim, raises
+from helpers import near
 
 ORIGIN = (0, 0, 0)
 

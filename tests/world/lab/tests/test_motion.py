@@ -4,8 +4,8 @@ import math
 import random
 
 import cellwright
-from cellwright.testing import Sim
-from helpers import BAD_LINK, FAR, near, raises
+from cellwright.testing import Sim, raises
+from helpers import BAD_LINK, FAR, near
 
 ORIGIN = (0, 0, 0)
 

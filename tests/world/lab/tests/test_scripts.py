@@ -3,8 +3,8 @@
 import sys
 
 import cellwright
-from cellwright.testing import Sim
-from helpers import FAR, presence, raises
+from cellwright.testing import Sim, raises
+from helpers import FAR, presence
 
 ORIGIN = (0, 0, 0)
 

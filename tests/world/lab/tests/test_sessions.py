@@ -1,7 +1,7 @@
 """Logging in and out, and surviving the network."""
 
-from cellwright.testing import LoginError, Sim
-from helpers import BAD_LINK, calls, presence, raises
+from cellwright.testing import LoginError, Sim, raises
+from helpers import BAD_LINK, calls, presence
 
 ORIGIN = (0, 0, 0)
 

@@ -4,9 +4,9 @@ import gc
 import random
 import weakref
 
-from cellwright.testing import Sim, WorldError
+from cellwright.testing import Sim, WorldError, raises
 from cellwright.testing.sim import current_run
-from helpers import BAD_LINK, raises
+from helpers import BAD_LINK
 
 
 def story_of(seed):
@@ -93,3 +93,13 @@ def test_a_sim_that_has_ended_is_freed():
     current_run.sims.clear()
     gc.collect()
     assert reference() is None
+
+
+def test_raises_fails_without_the_exception_or_its_text():
+    for block in (lambda: None, lambda: int("other")):
+        try:
+            with raises(ValueError, "wanted"):
+                block()
+        except AssertionError:
+            continue
+        assert False, "it passed"

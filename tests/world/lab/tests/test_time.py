@@ -2,8 +2,8 @@
 
 import math
 
-from cellwright.testing import Sim
-from helpers import FAR, near, raises
+from cellwright.testing import Sim, raises
+from helpers import FAR, near
 
 ORIGIN = (0, 0, 0)
 AWAKE = {"dormancy": False}

@@ -1,24 +1,13 @@
-import contextlib
 import math
 import pathlib
 import sys
 import tempfile
 
 import cellwright
-from cellwright.testing import Sim
+from cellwright.testing import Sim, raises
 
 HALL = "levels/hall.map"
 YARD = "levels/yard.tmx"
-
-
-@contextlib.contextmanager
-def raises(kind, text=""):
-    try:
-        yield
-    except kind as error:
-        assert text in str(error)
-    else:
-        raise AssertionError(f"no {kind.__name__} about {text!r}")
 
 
 def near(a, b):

@@ -10,7 +10,6 @@
 enum {
     TABLE_ROW = 9,
     FEED_ROW = CW_MAP_ROWS - CW_FEED_ROWS,
-    MOST_TYPES_IN_LEGEND = 5,
 };
 
 typedef struct frame {
@@ -126,18 +125,20 @@ static void draw_legend(const frame *self) {
     const cw_schema *schema = self->watch->server->config.world->schema;
     paint(self, CW_INK_STRONG, "@");
     fprintf(self->out, " %s  ", self->watch->name);
-    paint(self, CW_INK_RING, "..");
+    paint(self, CW_INK_RING, ".");
     fputs(" AoI  ", self->out);
-    paint(self, CW_INK_CACHED, "abc");
+    paint(self, CW_INK_CACHED, "a");
     fputs(" cached", self->out);
-    for (uint32_t i = 0, shown = 0; i < schema->type_count && shown < MOST_TYPES_IN_LEGEND; i++) {
+    size_t width = strlen("@   . AoI  a cached") + strlen(self->watch->name);
+    for (uint32_t i = 0; i < schema->type_count; i++) {
         const cw_entity_type *type = &schema->types[i];
-        if (type->has_part[CW_ROLE_CLIENT]) {
+        size_t wider = width + strlen("  X ") + strlen(type->name);
+        if (type->has_part[CW_ROLE_CLIENT] && wider < CW_SCREEN_COLUMNS) {
             fputs("  ", self->out);
             paint(self, type->has_part[CW_ROLE_CELL] ? CW_INK_ENTERED : CW_INK_CLIENT_ONLY, "%c",
                   cw_map_letter_of(type->name));
             fprintf(self->out, " %s", type->name);
-            shown++;
+            width = wider;
         }
     }
     putc('\n', self->out);

@@ -107,6 +107,7 @@ class Demo(LiveTest):
         self.assertRegex(rows[2], r"--connect 127\.0\.0\.1:\d+$")
         self.assertEqual(rows[13][20], "@")
         self.assertIn("W", "".join(rows[number][:41] for number in range(4, 23)))
+        self.assertIn("L Lantern", rows[23])
         self.assertIn("Warnings and errors", rows[24])
         self.assertNotIn("KeyError", screen)
         self.assertRegex(after, r"(?s)KeyError: 'lost'.*Ran [\d.]+ s")

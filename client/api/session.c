@@ -320,7 +320,12 @@ const char *cw_client_error(const cw_client *client) {
 }
 
 int64_t cw_client_deadline(const cw_client *client) {
-    return client->connection ? cw_connection_deadline(client->connection) : INT64_MAX;
+    cw_time deadline = client->connection ? cw_connection_deadline(client->connection) : INT64_MAX;
+    if (cw_manager_is_driving(&client->manager) && client->manager.predictor->next_at < deadline) {
+        return client->manager.predictor->next_at +
+               1; /* an input is made once its time has begun */
+    }
+    return deadline;
 }
 
 int64_t cw_client_now(const cw_client *client) {

@@ -30,8 +30,9 @@ def test_bad_numbers_are_refused():
             ann.drive(STILL, math.nan)
         with raises(Exception, "finite"):
             ann.eval("cellwright.player().drive((0, 0, 0), 0, float('inf'))")
+        other = cellwright.find(type="Mover")[0]
         with raises(Exception, "only the player"):
-            ann.eval(f"cellwright.entity({cellwright.find(type='Mover')[0].id}).drive((0, 0, 0), 0)")
+            ann.eval(f"cellwright.entity({other.id}).drive((0, 0, 0), 0)")
         come_to_rest(sim, ann)
         assert ann.player.position.x == 0
 

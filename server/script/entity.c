@@ -174,20 +174,16 @@ const cw_entity_type *cw_type_from_python(const cw_runtime *runtime, PyObject *n
 }
 
 const char *cw_kind_from_python(const cw_runtime *runtime, PyObject *name) {
-    const cw_entity_type *listed = cw_type_from_python(runtime, name);
-    if (listed || !PyUnicode_Check(name)) {
-        return listed ? listed->name : NULL;
-    }
-    for (uint32_t i = 0; i < runtime->schema->type_count; i++) {
+    for (uint32_t i = 0; PyUnicode_Check(name) && i < runtime->schema->type_count; i++) {
         const cw_entity_type *type = &runtime->schema->types[i];
         for (uint32_t j = 0; j < type->ancestor_count; j++) {
             if (!PyUnicode_CompareWithASCIIString(name, type->ancestors[j])) {
-                PyErr_Clear();
                 return type->ancestors[j];
             }
         }
     }
-    return NULL;
+    const cw_entity_type *listed = cw_type_from_python(runtime, name);
+    return listed ? listed->name : NULL;
 }
 
 PyObject *cw_list_entities(const cw_cell *cell, const cw_u32_array *slots, const cw_entity *except,

@@ -49,11 +49,37 @@ cw_entity *cw_entity_world(const cw_cell *cell, const cw_entity *entity) {
     return scene && scene->world_entity ? cw_cell_find(cell, scene->world_entity) : NULL;
 }
 
-void cw_cell_query_box(cw_cell *cell, uint32_t space, cw_bounds box, cw_u32_array *slots) {
+void cw_mark_bare_missile(cw_cell *cell, uint32_t slot, bool is_bare_missile) {
+    cw_u32_array *words = &cell->bare_missiles;
+    while (is_bare_missile && words->count <= slot / 32) {
+        cw_array_push(words, 0);
+    }
+    if (slot / 32 < words->count) {
+        words->items[slot / 32] &= ~(1U << slot % 32);
+        words->items[slot / 32] |= (uint32_t)is_bare_missile << slot % 32;
+    }
+}
+
+/* By a bit for each slot, since in a battle they are most of what is near, and fetching each from
+ * memory would be most of a blast's cost. */
+static void drop_bare_missiles(const cw_cell *cell, cw_u32_array *slots, uint32_t kept) {
+    const cw_u32_array *words = &cell->bare_missiles;
+    for (uint32_t i = kept; i < slots->count; i++) {
+        uint32_t slot = slots->items[kept] = slots->items[i];
+        kept += slot / 32 >= words->count || !(words->items[slot / 32] >> slot % 32 & 1);
+    }
+    slots->count = kept;
+}
+
+static void query_box(cw_cell *cell, uint32_t space, cw_bounds box, bool wants_bare_missiles,
+                      cw_u32_array *slots) {
     const cw_scene *scene = cw_cell_scene(cell, space);
     cw_vec3 reach = cw_vec3_flat(cw_box_half(cw_box_grown(box, scene->small_reach + CW_SKIN)));
     uint32_t kept = slots->count;
     cw_cell_query(cell, space, cw_box_centre(box), cw_vec3_length(reach), slots);
+    if (!wants_bare_missiles) {
+        drop_bare_missiles(cell, slots, kept);
+    }
     for (uint32_t i = kept; i < slots->count; i++) {
         const cw_entity *entity = cw_cell_entity_in(cell, slots->items[i]);
         const cw_body *body = cw_entity_body(entity);
@@ -70,6 +96,14 @@ void cw_cell_query_box(cw_cell *cell, uint32_t space, cw_bounds box, cw_u32_arra
             cw_array_push(slots, body->number - 1);
         }
     }
+}
+
+void cw_cell_query_box(cw_cell *cell, uint32_t space, cw_bounds box, cw_u32_array *slots) {
+    query_box(cell, space, box, true, slots);
+}
+
+void cw_cell_query_blast(cw_cell *cell, uint32_t space, cw_bounds box, cw_u32_array *slots) {
+    query_box(cell, space, box, false, slots);
 }
 
 cw_body *cw_entity_body(const cw_entity *entity) {
@@ -100,6 +134,8 @@ void cw_entity_set_traits(cw_cell *cell, cw_entity *entity, const cw_body_traits
         cw_replica_set_linked(entity->replica, traits->is_linked);
     }
     body->traits = *traits;
+    cw_mark_bare_missile(cell, entity->slot,
+                         traits->move_type == CW_MOVE_MISSILE && traits->solid == CW_SOLID_NONE);
     cw_body_refresh(body);
     cw_replica_moved(entity->replica);
     cw_activity_refresh(cell, entity);

@@ -14,6 +14,8 @@ cw_entity *cw_entity_world(const cw_cell *cell, const cw_entity *entity);
  * point.
  */
 void cw_cell_query_box(cw_cell *cell, uint32_t space, cw_bounds box, cw_u32_array *slots);
+/* The same, without the missiles that are not solid. */
+void cw_cell_query_blast(cw_cell *cell, uint32_t space, cw_bounds box, cw_u32_array *slots);
 
 /* NULL if it has never used physics. */
 cw_body *cw_entity_body(const cw_entity *entity);

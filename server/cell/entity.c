@@ -35,6 +35,7 @@ cw_extras *cw_extras_of(cw_entity *entity) {
 }
 
 static void remove_extras(cw_cell *cell, cw_entity *entity) {
+    cw_mark_bare_missile(cell, entity->slot, false);
     cw_vehicles_remove(cell, entity);
     cw_traps_remove(cell, entity);
     cw_visibility_remove(cell, entity);

@@ -102,8 +102,9 @@ struct cw_cell {
     CW_ARRAY(struct cw_trap *) traps;
     cw_id_map trap_of_id;
 
-    cw_physics *physics;      /* NULL until something needs it */
-    cw_handle_array reaching; /* those with `reaches_player` */
+    cw_physics *physics;        /* NULL until something needs it */
+    cw_handle_array reaching;   /* those with `reaches_player` */
+    cw_u32_array bare_missiles; /* a bit for each slot: it is a missile, and not solid */
 
     cw_rewind rewind;
     bool has_drivers; /* a client has sent inputs, at some time */
@@ -178,6 +179,7 @@ void cw_move_entities(cw_cell *cell);
 /* bodies.c */
 void cw_bodies_close_space(cw_cell *cell, uint32_t space);
 void cw_wake_large_bodies(cw_cell *cell);
+void cw_mark_bare_missile(cw_cell *cell, uint32_t slot, bool is_bare_missile);
 
 /* contacts.c */
 /* Adds the entities that reach their goals to `handles`. */

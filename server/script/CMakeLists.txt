@@ -1,5 +1,6 @@
 cw_library(cw_cell_script
   SOURCES
+    blast.c
     classes.c
     entities_view.c
     entity.c

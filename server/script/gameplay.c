@@ -51,8 +51,7 @@ static PyObject *set_thinker(PyObject *module, PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
-/* Takes the list. Reading an attribute can run a script, so this works on objects, not slots. */
-static PyObject *keep_those_with(PyObject *list, PyObject *name) {
+PyObject *cw_keep_those_with(PyObject *list, PyObject *name) {
     PyObject *kept = list ? PyList_New(0) : NULL;
     for (Py_ssize_t i = 0; kept && i < PyList_GET_SIZE(list); i++) {
         PyObject *value = PyObject_GetAttr(PyList_GET_ITEM(list, i), name);
@@ -84,7 +83,7 @@ static PyObject *nearby_with(PyObject *module, PyObject *arguments) {
     cw_cell_query(runtime->cell, space, centre, fmax(radius, 0), &slots);
     PyObject *list = cw_list_entities(runtime->cell, &slots, NULL, NULL);
     cw_array_free(&slots);
-    return keep_those_with(list, name);
+    return cw_keep_those_with(list, name);
 }
 
 static const PyMethodDef functions[] = {
@@ -93,6 +92,8 @@ static const PyMethodDef functions[] = {
     {"_setAlarm", set_alarm, METH_O, NULL},
     {"_setThinker", set_thinker, METH_VARARGS, NULL},
     {"_nearbyWith", nearby_with, METH_VARARGS, NULL},
+    {"_findBlastVictims", cw_find_blast_victims, METH_VARARGS, NULL},
+    {"_knockBack", cw_knock_back, METH_VARARGS, NULL},
     {0},
 };
 

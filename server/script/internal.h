@@ -178,6 +178,17 @@ void cw_levels_populate_default(cw_runtime *runtime);
 const cw_entity_type *cw_type_of_classname(const cw_schema *schema, const char *classname);
 int cw_level_reader_add_functions(PyObject *module);
 
+/* Takes a list of entities, or NULL, and gives those whose attribute `name` is true. Reading that
+ * can run a script, which is why it works on objects and not on slots. */
+PyObject *cw_keep_those_with(PyObject *list, PyObject *name);
+
+/* blast.c */
+/* (attribute, space, origin, radius): each entity with that attribute that a blast reaches, with
+ * its distance, its nearest point, and the way to its middle. */
+PyObject *cw_find_blast_victims(PyObject *module, PyObject *arguments);
+/* (entity, direction, speed) */
+PyObject *cw_knock_back(PyObject *module, PyObject *arguments);
+
 /* hooks.c */
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime);
 /* Calls a handler if it exists, and reports its exception under the entity's name. */

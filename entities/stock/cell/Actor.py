@@ -13,6 +13,8 @@ class Actor(StockVisible):
     health: int
     maxHealth: int
 
+    takeDamage = True
+    mass = 200
     bodyMins = (-0.5, -0.75, -0.5)
     bodyMaxs = (0.5, 1.0, 0.5)
     gibHealth = -40

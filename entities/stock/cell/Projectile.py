@@ -18,7 +18,8 @@ class Projectile(cellwright.Entity):
     velocity: Vector3
 
     alwaysActive = True
-    takeDamage = False  # said outright, since every blast asks each projectile near it
+    # Said outright, which is quicker to read for every blast and player that asks.
+    takeDamage = False
     useMode = None
     flight = "missile"
     meansOfDeath = ""
@@ -49,7 +50,7 @@ class Projectile(cellwright.Entity):
         owner, power, point = self.owner, self.power, self.position.copy()
         if contact is not None:
             point = contact.point + contact.normal * CLEARANCE
-        if victim is not None and self.directDamage:
+        if victim is not None and self.directDamage and victim.takeDamage:
             cellwright.damage(
                 victim,
                 self.directDamage * power,

@@ -7,6 +7,8 @@ class Worldspawn(StockEntity):
 
     gravity: float
 
+    takeDamage = False
+
     def onSetUp(self) -> None:
         super().onSetUp()
         if self.gravity:

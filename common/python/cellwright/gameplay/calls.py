@@ -52,7 +52,7 @@ def handles(entity: Entity, name: str) -> bool:
 
 def callHandler(entity: Entity, name: str, *arguments: object) -> Any:
     """Gives it as many arguments as it declares. None if it is missing, or if it raised."""
-    count = _parameter_count(type(entity), name)
+    count = state.parameter_counts.get((type(entity), name)) or _parameter_count(type(entity), name)
     if count < 0 or entity.isDestroyed:
         return None
     try:

@@ -6,7 +6,6 @@ from math import isfinite
 
 from _cellwright_core import RangeError, Vector3
 
-from .bodies import centre, isInTheOpen, nearestPoint
 from .calls import callHandler, later, living
 from .names import Attribute
 from .state import engine, state
@@ -21,9 +20,6 @@ if TYPE_CHECKING:
 # A point of kick adds this over the victim's mass to its speed: 500 map units a second.
 KICK_IMPULSE = 15.625
 MAX_KICK = 400
-KICKED_MOVE_TYPES = ("walk", "toss", "bounce")
-# The search for victims goes by their positions, which may be this far from their boxes' edges.
-VICTIM_REACH = 1.5
 # Deeper deaths, as in a long row of barrels, wait for the next tick.
 MAX_NESTED_DEATHS = 32
 
@@ -38,19 +34,18 @@ class TakeDamage(Attribute):
         return not entity.isDestroyed and hasattr(entity, "health") if value is None else value
 
 
-def _knock_back(entity: Entity, direction: Sequence[float], kick: float) -> None:
-    if entity.physics.moveType in KICKED_MOVE_TYPES and entity.mass > 0:
-        push = Vector3(direction)
-        if push.length > 0:
-            push *= min(kick, MAX_KICK) * KICK_IMPULSE / entity.mass / push.length
-            entity.velocity += push
+def _require_finite(amount: float) -> None:
+    if not isfinite(amount):
+        raise RangeError(f"damage must be a finite number, not {amount}")
 
 
 def _lower_health(entity: Entity, amount: float) -> float:
     """Returns how much it lost."""
-    health = getattr(entity, "health", entity.maxHealth)
+    health = getattr(entity, "health", None)
+    if health is None:
+        health = entity.maxHealth
     if isinstance(health, int):
-        amount = max(round(amount), 1)
+        amount = round(amount) or 1
     if health > 0:
         entity._hasDied = False
     try:
@@ -88,17 +83,31 @@ def damage(
     meansOfDeath: str = "",
 ) -> float:
     """Hurts `entity`, and returns the health that it lost."""
-    if not isfinite(amount):
-        raise RangeError(f"damage must be a finite number, not {amount}")
-    if entity.isDestroyed or not entity.takeDamage or amount <= 0:
+    _require_finite(amount)
+    if entity.isDestroyed or not entity.takeDamage:
         return 0
     attacker = living(attacker)
-    inflictor = living(inflictor) or attacker
     point = Vector3(entity.position if point is None else point)
     if kick is None:
         kick = 0 if direction is None else amount
-    if direction is not None and kick > 0:
-        _knock_back(entity, direction, kick)
+    inflictor = living(inflictor) or attacker
+    return _hurt(entity, amount, attacker, inflictor, direction, point, kick, meansOfDeath)
+
+
+def _hurt(
+    entity: Entity,
+    amount: float,
+    attacker: Entity,
+    inflictor: Entity,
+    direction: Sequence[float] | None,
+    point: Vector3,
+    kick: float,
+    meansOfDeath: str,
+) -> float:
+    if amount <= 0:
+        return 0
+    if direction is not None and kick > 0 and (mass := entity.mass) > 0:
+        engine._knockBack(entity, direction, min(kick, MAX_KICK) * KICK_IMPULSE / mass)
     left = callHandler(entity, "absorbDamage", amount, attacker, meansOfDeath)
     amount = amount if left is None else left
     if entity.isDestroyed or amount <= 0:
@@ -115,13 +124,6 @@ def damage(
     return amount
 
 
-def _is_exposed(victim: Entity, origin: Vector3, nearest: Vector3) -> bool:
-    middle = centre(victim)
-    # The nearest point may lie in the floor that the victim stands on.
-    points = (middle, nearest + (middle - nearest) * 0.1)
-    return any(isInTheOpen(victim, origin, point) for point in points)
-
-
 def radiusDamage(
     entity: Entity,
     amount: float,
@@ -133,25 +135,17 @@ def radiusDamage(
     meansOfDeath: str = "splash",
 ) -> list[Entity]:
     """Hurts those around `entity`, falling to nothing at `radius`. Returns whom it reached."""
-    origin = Vector3(entity.position if position is None else position)
-    space = entity.spaceID
+    _require_finite(amount)
+    origin = entity.position if position is None else position
     reached = []
-    for victim in engine._nearbyWith("takeDamage", space, origin, radius + VICTIM_REACH):
-        if victim is entity or victim is ignore or victim.isDestroyed or victim.spaceID != space:
+    for victim, distance, point, way in engine._findBlastVictims(
+        "takeDamage", entity.spaceID, origin, radius
+    ):
+        # An earlier victim's handler may have changed anything.
+        if victim is entity or victim is ignore or victim.isDestroyed or not victim.takeDamage:
             continue
-        nearest = nearestPoint(victim, origin)
-        distance = origin.distTo(nearest)
-        if distance < radius and _is_exposed(victim, origin, nearest):
-            share = amount * (1 - distance / radius)
-            reached.append(victim)
-            damage(
-                victim,
-                share / 2 if victim is attacker else share,
-                attacker,
-                entity,
-                direction=centre(victim) - origin,
-                point=nearest,
-                kick=share,
-                meansOfDeath=meansOfDeath,
-            )
+        kick = amount * (1 - distance / radius)
+        share = kick / 2 if victim is attacker else kick
+        _hurt(victim, share, living(attacker), entity, way, point, kick, meansOfDeath)
+        reached.append(victim)
     return reached

@@ -40,6 +40,13 @@ def test_splash_falls_off_spares_whom_it_is_told_and_is_halved_for_the_attacker(
         assert [200 - barrel.health for barrel in barrels] == [75, 25, 0, 38, 0]
 
 
+def test_splash_reaches_whoever_takes_a_rockets_slot():
+    with void() as sim:
+        sim.spawn("Rocket", HERE).destroy()
+        barrel = sim.spawn("Barrel", HERE)
+        assert sim.spawn("Bell", HERE).radiusDamage(10, 1) == [barrel]
+
+
 def test_splash_does_not_pass_a_wall():
     with yard() as sim:
         hidden, exposed = sim.spawn("Barrel", (0, 0, 31.5)), sim.spawn("Barrel", (2, 0, 29.5))

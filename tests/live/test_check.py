@@ -28,6 +28,13 @@ class Check(LiveTest):
         self.assertEqual(result.stderr, "hello\n")
         self.assertEqual(sorted(world.rglob("*")), before)
 
+    def test_an_exposed_method_is_never_served_by_the_gameplay_layer(self):
+        self.new_world({
+            "defs/Door.def": "<root><CellMethods><damage><Exposed/></damage></CellMethods></root>",
+            "entities/cell/Door.py": DOOR,
+        })
+        self.assertIn("class Door lacks the method damage", self.problems())
+
     def test_every_problem_is_listed_at_once(self):
         self.new_world({
             "world.toml": "tick_rate = 0",

@@ -158,6 +158,8 @@ class Player(Actor):
         if attacker is not self and isinstance(attacker, Player):
             attacker.frags += 1
         self.lieDown()
+        # So that its client cannot walk it about.
+        self.physics.moveType = "toss" if cellwright.gravity(self.spaceID) else "none"
         self.playEvent("death")
         self._respawnCall = cellwright.later(self, self.respawnSeconds, self.respawn)
         self.onCorpseHit()

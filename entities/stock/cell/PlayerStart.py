@@ -55,29 +55,31 @@ def _around(centre: Vector3, spacing: float) -> Iterator[Vector3]:
             yield centre + Vector3(sin(angle), 0, cos(angle)) * (ring * spacing)
 
 
+def _standing_room(player: Entity, point: Vector3, drop: float) -> Vector3 | None:
+    has_floor = cellwright.trace(point, point - (0, drop, 0), ignore=player).hit
+    return _room_at(player, point, cellwright.MASK_PLAYER) if has_floor else None
+
+
 def _room_beside(player: Entity, centre: Vector3) -> Vector3 | None:
     """A free place with a floor, which it could walk to from there."""
     physics = player.physics
     walls = cellwright.MASK_PLAYER & ~cellwright.CONTENTS_BODY
     for point in _around(centre, SPACING):
-        if cellwright.trace(centre, point, physics.mins, physics.maxs, player, walls).hit:
-            continue
-        has_floor = cellwright.trace(point, point - (0, 2, 0), ignore=player).hit
-        if has_floor and (room := _room_at(player, point, cellwright.MASK_PLAYER)) is not None:
-            return room
+        if not cellwright.trace(centre, point, physics.mins, physics.maxs, player, walls).hit:
+            if (room := _standing_room(player, point, 2)) is not None:
+                return room
     return None
 
 
 def _open_ground(player: Entity, level: Entity) -> Vector3:
-    """For a level without starts: the origin, if that is within it, or else near its middle."""
-    low, high = Vector3(level.mins), Vector3(level.maxs)
-    is_inside = low.x < 0 < high.x and low.z < 0 < high.z
-    middle = Vector3(0, 0, 0) if is_inside else (low + high) * (0.5, 0, 0.5)
+    """For a level without starts: the origin if there is room, or else near its middle."""
+    low, high = level.mins, level.maxs
+    middle = (low + high) * (0.5, 0, 0.5)
     spacing = min(high.x - low.x, high.z - low.z) / (2 * RINGS + 2)
-    for point in (middle, *_around(middle, spacing)):
-        if (room := _room_at(player, point, cellwright.MASK_PLAYER)) is not None:
+    for point in (Vector3(0, 0, 0), middle, *_around(middle, spacing)):
+        if (room := _standing_room(player, point, high.y - low.y)) is not None:
             return room
-    return middle
+    return Vector3(0, 0, 0)
 
 
 def chooseStart(player: Entity) -> tuple[Vector3, float]:

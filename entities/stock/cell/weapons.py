@@ -1,6 +1,7 @@
 """The weapons, which are the same under every profile."""
 
 import random
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import cellwright
@@ -92,5 +93,7 @@ def shoot(shooter: Entity, name: str, start: Vector3, aim: Vector3, scale: float
     if gun.projectile:
         launch(shooter, gun.projectile, start, aim, scale)
         return
-    hits = tracePellets(shooter, gun, start, aim)
+    # A player hits what its client saw.
+    with nullcontext() if shooter.client is None else cellwright.rewound(shooter):
+        hits = tracePellets(shooter, gun, start, aim)
     landPellets(shooter, name, hits, aim, gun.damage * scale)

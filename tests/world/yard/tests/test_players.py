@@ -46,6 +46,18 @@ def test_death_and_respawn():
         assert [call[0] for call in calls(bob, "onEvent")] == ["death", "gib", "respawn"]
 
 
+def test_the_dead_do_not_walk_or_shoot():
+    with yard() as sim:
+        ann = join(sim, (-5, 0, 7))
+        ann.player.damage(100)
+        ann.drive((5, 0, 0))
+        ann.call(ann.player.id, "fire")
+        sim.run(1.5)
+        assert near(ann.player.position, (-5, 0, 7)) and not calls(ann, "onSound")
+        sim.run(2)
+        assert ann.player.position.x > 3
+
+
 def test_lava_and_the_void_kill():
     with yard() as sim:
         for name, place in (("ann", (80, 0, 10)), ("bob", (0, -100, 0))):
@@ -64,6 +76,18 @@ def test_fire_has_a_rate_and_only_its_own_client_may():
         sim.run(1)
         assert bob.player.health == 85 and len(entered(bob, "Impact")) == 1
         assert calls(bob, "onSound") == [["weapon/blaster", 1]]
+
+
+def test_a_shot_hits_a_runner_where_a_distant_client_saw_it():
+    with void() as sim:
+        ann, runner = join(sim, HERE), sim.spawn("Sentry", (-16, 0, 8))
+        ann.link.latency = 0.1
+        runner.move(pi / 2, 8)
+        seconds_until(sim, lambda: (ann.shown_position(runner.id) or (-9,))[0] > -0.45, 5)
+        assert runner.position.x > 0.6
+        ann.call(ann.player.id, "fire")
+        sim.run(1)
+        assert runner.health == 485
 
 
 def test_every_weapon_is_picked_up_uses_ammunition_and_hurts():

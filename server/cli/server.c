@@ -44,9 +44,9 @@ static void on_timer(uv_timer_t *timer) {
     cw_host *host = server->config.world->host;
     cw_time start = cw_udp_now();
     server->ticks++;
-    cw_udp_drain(server->udp);
+    cw_time read_until = cw_udp_drain(server->udp);
     cw_host_acquire_gil(host);
-    cw_node_step(server->node, cw_udp_now());
+    cw_node_step(server->node, read_until);
     cw_gateway_flush(server->node->gateway, cw_udp_now());
     cw_udp_send(server->udp);
     server->busy_time += cw_udp_now() - start;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "server/gateway/udp_sender.h"
@@ -16,6 +17,8 @@ enum {
      */
     BUFFER_PER_MILLISECOND = 512 * 1024,
     MAX_REST_MILLISECONDS = 5,
+    /* A wall clock that has shifted by more than this was set, which spoils the stamps so far. */
+    MAX_CLOCK_SHIFT = 20 * CW_MILLISECOND,
 };
 
 struct cw_udp {
@@ -24,6 +27,8 @@ struct cw_udp {
     cw_gateway *gateway;
     cw_udp_sender *sender;
     size_t receive_buffer_size;
+    cw_time read_until;  /* all that arrived before this has been read */
+    cw_time wall_offset; /* the wall clock less ours, when the socket was last empty */
 
     uv_poll_t poll;
     uv_timer_t rest;
@@ -32,6 +37,7 @@ struct cw_udp {
     struct mmsghdr messages[BATCH_SIZE];
     struct iovec vectors[BATCH_SIZE];
     struct sockaddr_in6 addresses[BATCH_SIZE];
+    _Alignas(struct cmsghdr) uint8_t stamps[BATCH_SIZE][CMSG_SPACE(sizeof(struct timespec))];
     /* With a byte to spare, so that the gateway sees an oversized datagram for what it is. */
     uint8_t datagrams[BATCH_SIZE][CW_MAX_DATAGRAM_SIZE + 1];
 };
@@ -41,12 +47,40 @@ static void prepare_message(cw_udp *udp, int i) {
     udp->messages[i].msg_hdr = (struct msghdr){.msg_name = &udp->addresses[i],
                                                .msg_namelen = sizeof udp->addresses[i],
                                                .msg_iov = &udp->vectors[i],
-                                               .msg_iovlen = 1};
+                                               .msg_iovlen = 1,
+                                               .msg_control = udp->stamps[i],
+                                               .msg_controllen = sizeof udp->stamps[i]};
+}
+
+static cw_time time_of(struct timespec wall) {
+    return (cw_time)wall.tv_sec * CW_SECOND + wall.tv_nsec / 1000;
+}
+
+static cw_time wall_offset_at(cw_time now) {
+    struct timespec wall;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    return time_of(wall) - now;
+}
+
+/* When the system took the datagram in. The time that it then waited for a busy server must not
+ * count as the link's, or clients' budgets would back off. */
+static cw_time arrival_of(const cw_udp *udp, struct msghdr *header, cw_time offset, cw_time now) {
+    const struct cmsghdr *control = CMSG_FIRSTHDR(header);
+    if (!control || control->cmsg_level != SOL_SOCKET || control->cmsg_type != SCM_TIMESTAMPNS ||
+        llabs(offset - udp->wall_offset) > MAX_CLOCK_SHIFT) {
+        return now;
+    }
+    struct timespec stamp;
+    memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
+    cw_time arrival = time_of(stamp) - offset;
+    arrival = arrival < now ? arrival : now;
+    return arrival > udp->read_until ? arrival : udp->read_until;
 }
 
 /* Returns whether anything had arrived. */
 static bool drain(cw_udp *udp) {
     cw_time start = cw_udp_now();
+    cw_time offset = wall_offset_at(start);
     cw_time now = start;
     bool has_received = false;
     int count = BATCH_SIZE;
@@ -56,18 +90,24 @@ static bool drain(cw_udp *udp) {
         for (int i = 0; i < count; i++) {
             cw_address from = cw_address_from_socket((struct sockaddr *)&udp->addresses[i]);
             cw_bytes datagram = {udp->datagrams[i], udp->messages[i].msg_len};
-            cw_gateway_receive(udp->gateway, &from, datagram, now);
+            udp->read_until = arrival_of(udp, &udp->messages[i].msg_hdr, offset, now);
+            cw_gateway_receive(udp->gateway, &from, datagram, udp->read_until);
             prepare_message(udp, i);
             has_received = true;
         }
+    }
+    if (count < BATCH_SIZE) {
+        udp->read_until = now;
+        udp->wall_offset = offset;
     }
     /* Handshakes need not wait for the tick. */
     cw_udp_send(udp);
     return has_received;
 }
 
-void cw_udp_drain(cw_udp *udp) {
+cw_time cw_udp_drain(cw_udp *udp) {
     drain(udp);
+    return udp->read_until;
 }
 
 void cw_udp_send(cw_udp *udp) {
@@ -105,6 +145,8 @@ static void tune_socket(cw_udp *udp, const cw_address *address) {
     int size = WANTED_BUFFER_SIZE;
     setsockopt(udp->socket, SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
     setsockopt(udp->socket, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
+    int is_stamped = 1;
+    setsockopt(udp->socket, SOL_SOCKET, SO_TIMESTAMPNS, &is_stamped, sizeof is_stamped);
     socklen_t length = sizeof size;
     if (getsockopt(udp->socket, SOL_SOCKET, SO_RCVBUF, &size, &length) == 0) {
         udp->receive_buffer_size = (size_t)size;
@@ -167,6 +209,8 @@ cw_udp *cw_udp_open(uv_loop_t *loop, const cw_address *address, cw_gateway *gate
                     cw_error *error) {
     cw_udp *udp = cw_alloc(1, sizeof *udp);
     udp->gateway = gateway;
+    udp->read_until = cw_udp_now();
+    udp->wall_offset = wall_offset_at(udp->read_until);
     if (bind_socket(udp, address, error) && start(udp, loop, error)) {
         return udp;
     }

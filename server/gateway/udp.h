@@ -29,8 +29,10 @@ void cw_udp_close(cw_udp *udp);
 
 /* The address that was bound. */
 cw_address cw_udp_address(const cw_udp *udp);
-/* Gives the gateway what has arrived, without waiting for the loop to notice it. */
-void cw_udp_drain(cw_udp *udp);
+/* Gives the gateway what has arrived, without waiting for the loop to notice it. Returns the time
+ * up to which all has been read. Update the gateway with that, so that it takes nothing for lost
+ * whose acknowledgement is still in the socket. */
+cw_time cw_udp_drain(cw_udp *udp);
 /* Hands the gateway's outbox to the sending thread. */
 void cw_udp_send(cw_udp *udp);
 cw_udp_stats cw_udp_get_stats(const cw_udp *udp);

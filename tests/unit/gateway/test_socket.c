@@ -42,6 +42,33 @@ static void turn(rig *r, uv_loop_t *loop, cw_udp *udp, int socket) {
     uv_sleep(1);
 }
 
+/* However slow the machine, a round trip ends when the client answers, and not when that is read.
+ */
+static void read_an_answer_late(rig *r, cw_udp *udp, int socket) {
+    rig_client *client = r->clients.items[0];
+    uint32_t ticket = r->updates.count;
+    cw_time sent = cw_udp_now();
+    rig_send(r, CW_LINK_UPDATE, 100);
+    cw_gateway_flush(r->gateway, sent);
+    cw_udp_send(udp);
+    uint8_t datagram[CW_MAX_DATAGRAM_SIZE];
+    for (int i = 0; i < 20000 && !r->updates.items[ticket].accepted; i++) {
+        ssize_t size = recv(socket, datagram, sizeof datagram, MSG_DONTWAIT);
+        if (size > 0) {
+            rig_accept(r, client, (cw_bytes){datagram, (size_t)size}, cw_udp_now());
+        }
+        uv_sleep(1);
+    }
+    uv_sleep(RIG_TICK / CW_MILLISECOND);
+    cw_connection_flush(client->connection, cw_udp_now());
+    uv_sleep(300);
+    cw_time read = cw_udp_now();
+    CU_ASSERT(cw_udp_drain(udp) >= read);
+    rig_read_link(r);
+    CU_ASSERT_EQUAL(r->updates.items[ticket].delivered, 1);
+    CU_ASSERT(r->updates.items[ticket].round_trip < read - sent - 250 * CW_MILLISECOND);
+}
+
 static void converse(rig *r, uv_loop_t *loop, cw_udp *udp) {
     int socket = connect_to(cw_udp_address(udp));
     cw_connection_config config = rig_client_config(r, "ann");
@@ -53,6 +80,7 @@ static void converse(rig *r, uv_loop_t *loop, cw_udp *udp) {
         turn(r, loop, udp, socket);
     }
     CU_ASSERT_EQUAL(r->stats->updates_delivered, UPDATE_COUNT);
+    read_an_answer_late(r, udp, socket);
 
     uint8_t oversized[2000] = {CW_DATAGRAM_SHORT};
     send_on_socket(&socket, (cw_bytes){oversized, sizeof oversized});

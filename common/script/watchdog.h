@@ -40,3 +40,10 @@ static inline void cw_watchdog_disarm(cw_watchdog *watchdog) {
         }
     }
 }
+
+/* Py_XDECREF under a guard, since a __del__ is a script too. */
+static inline void cw_watchdog_release(cw_watchdog *watchdog, PyObject *object) {
+    cw_watchdog_arm(watchdog);
+    Py_XDECREF(object);
+    cw_watchdog_disarm(watchdog);
+}

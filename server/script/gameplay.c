@@ -1,6 +1,8 @@
 /* The native footing of the gameplay layer, which is the Python package `cellwright.gameplay`. */
 #include "server/script/internal.h"
 
+#include "common/script/watchdog.h"
+
 /* Times are sums of floats, so one that is meant to fall on a tick may be just after it. */
 #define ALARM_SLACK 1e-9
 
@@ -175,6 +177,6 @@ bool cw_gameplay_think(cw_runtime *runtime, PyObject *object, bool has_on_think)
         Py_CLEAR(self->thinker);
     }
     cw_call_entity(runtime, object, &handler, "its think", NULL, 0);
-    cw_handler_free(&handler);
+    cw_watchdog_release(runtime->interpreter->watchdog, handler.function);
     return true;
 }

@@ -1,6 +1,8 @@
 /* From the cell's hooks to scripts' callbacks. */
 #include "server/script/physics.h"
 
+#include "common/script/watchdog.h"
+
 enum {
     MOST_HOOK_ARGUMENTS = 5
 };
@@ -12,7 +14,7 @@ void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *han
     }
     PyObject *result = cw_handler_call(runtime->interpreter, handler, object, arguments, count);
     if (result) {
-        Py_DECREF(result);
+        cw_watchdog_release(runtime->interpreter->watchdog, result);
     } else {
         const cw_entity_object *entity = (cw_entity_object *)object;
         cw_report_exception(runtime->interpreter, "%s %u: %s", entity->type->name, entity->id,
@@ -32,7 +34,7 @@ static void call_and_release(cw_runtime *runtime, const cw_entity *entity,
         cw_call_entity(runtime, object, handler, name, arguments, count);
     }
     for (size_t i = 0; i < count; i++) {
-        Py_XDECREF(arguments[i]);
+        cw_watchdog_release(runtime->interpreter->watchdog, arguments[i]);
     }
 }
 
@@ -148,7 +150,7 @@ static bool admit(void *context, const char *name, cw_bytes data, cw_error *refu
     bool is_welcome = verdict
                           ? read_verdict(verdict, refusal)
                           : cw_fail(refusal, "the login was refused: the server's script failed");
-    Py_XDECREF(verdict);
+    cw_watchdog_release(runtime->interpreter->watchdog, verdict);
     Py_XDECREF(arguments[0]);
     Py_XDECREF(arguments[1]);
     return is_welcome;
@@ -178,8 +180,10 @@ static bool start_player(void *context, cw_entity *player) {
 }
 
 static void release(void *context, void *script) {
-    (void)context;
+    const cw_runtime *runtime = context;
+    cw_watchdog_arm(runtime->interpreter->watchdog);
     cw_entity_object_release(script);
+    cw_watchdog_disarm(runtime->interpreter->watchdog);
 }
 
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {

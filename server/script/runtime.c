@@ -107,7 +107,7 @@ static bool call_main(cw_runtime *runtime, const cw_handler *handler, const char
         cw_report_exception(runtime->interpreter, "main: %s", name);
         return false;
     }
-    Py_DECREF(result);
+    cw_watchdog_release(watchdog, result);
     return true;
 }
 

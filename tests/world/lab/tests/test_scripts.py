@@ -63,6 +63,26 @@ def test_a_runaway_callback_is_interrupted_even_if_it_catches_everything():
         sim.errors.clear()
 
 
+def test_a_runaway_finaliser_is_interrupted():
+    stopped = []
+
+    class Runaway:
+        def __del__(self):
+            try:
+                while True:
+                    sum(range(100))
+            except cellwright.ScriptTimeout:
+                stopped.append(True)
+
+    with Sim(settings={"script.time_limit": 0.1}) as sim:
+        door = sim.spawn("Door", ORIGIN)
+        door.keepsake = Runaway()
+        door.destroy()
+        del door
+        sim.step(3)
+        assert len(stopped) == 1
+
+
 def test_F21_an_enter_callback_may_destroy_the_entity_that_is_entering():
     with Sim() as sim:
         ann, bob = sim.join("ann", position=FAR), sim.join("bob", position=FAR)

@@ -79,11 +79,16 @@ static const stage requests = {"the server never ran its calls and moves", note_
 static const stage updates = {"it never acknowledged what it was owed", note_debt, is_debt_paid};
 static const stage loads = {"it never finished loading", note_loading, has_loaded};
 
+/* The server has ended its session, as after a second login, and cannot tell it so. */
+static bool is_stranded(const cw_sim_client *client) {
+    return !seat_of(client) && (client->is_holding || client->route.quality.loss >= 1);
+}
+
 /* A session that is ending has settled once both sides know that. */
 static bool is_done(const cw_sim_client *client, const stage *step, const goal *wanted) {
     const cw_seat *seat = seat_of(client);
     if (!seat || client->reason || seat->closing_reason) {
-        return !seat && client->reason;
+        return !seat && (client->reason || !wanted->was_connected);
     }
     return step->is_reached(client, seat, wanted);
 }
@@ -142,7 +147,8 @@ static bool have_clients_reacted(const cw_sim *sim, const goal *goals) {
 bool cw_sim_settle(cw_sim *sim, cw_error *error) {
     goal *goals = cw_alloc(sim->clients.count, sizeof *goals);
     for (uint32_t i = 0; i < sim->clients.count; i++) {
-        goals[i].was_connected = !sim->clients.items[i]->reason;
+        const cw_sim_client *client = sim->clients.items[i];
+        goals[i].was_connected = !client->reason && !is_stranded(client);
     }
     bool is_ok = run_round(sim, goals, error);
     for (int round = 1; is_ok && round < MOST_ROUNDS && have_clients_reacted(sim, goals); round++) {

@@ -1,5 +1,6 @@
 """Logging in and out, and surviving the network."""
 
+import cellwright
 from cellwright.testing import LoginError, Sim, raises
 from helpers import BAD_LINK, calls, presence
 
@@ -113,6 +114,28 @@ def test_a_client_that_was_dropped_while_cut_off_is_told_why_when_it_is_back():
         old.link.change_address()
         sim.settle()
         assert "another client logged in" in old.reason
+
+
+def test_F25_F26_a_second_login_takes_over_while_the_old_link_is_cut():
+    for is_held in (False, True):
+        with Sim(latency=0.05) as sim:
+            old = sim.join("ann")
+            if is_held:
+                old.link.hold()
+            else:
+                old.link.loss = 1
+            old.player.blob = bytes(50_000)
+            sim.run(10)
+            new = sim.join("ann")
+            before = cellwright.time()
+            sim.settle()
+            assert cellwright.time() - before < 5
+            assert new.player is old.player and new.active[new.player.id]["blob"] == bytes(50_000)
+            old.call(old.player.id, "note", 1)
+            old.link.loss = 0
+            old.link.release()
+            sim.run(60)
+            assert old.reason and new.reason is None and not new.player.logged("note", "onLogout")
 
 
 def test_junk_and_replayed_datagrams_change_nothing():

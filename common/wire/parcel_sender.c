@@ -3,6 +3,7 @@
 #include <assert.h>
 
 enum {
+    TURN_SIZE = CW_MAX_PAYLOAD_SIZE / 8,
     /* Five tags, and the longest varints that can follow them. */
     MAX_FRAGMENT_OVERHEAD = 5 + 2 + 5 + 4 + 4 + 2
 };
@@ -28,7 +29,7 @@ typedef struct cw_outgoing_parcels {
     CW_ARRAY(parcel) parcels; /* oldest first */
     CW_ARRAY(flying) flying;
     cw_u32_array completed;
-    uint32_t turn;
+    uint32_t turn, turn_bytes;
     uint64_t bytes_added, bytes_completed;
 } outgoing;
 
@@ -122,9 +123,11 @@ bool cw_parcel_sender_next(cw_parcel_sender *sender, size_t room, uint32_t ticke
         if (cut_fragment(&busy->parcels.items[index], room, fragment)) {
             span sent = {fragment->offset, (uint32_t)fragment->data.len};
             cw_array_push(&busy->flying, (flying){ticket, fragment->parcel, sent});
-            /* Topping up a packet with a scrap does not use a parcel's turn. */
-            if (room >= CW_MAX_PAYLOAD_SIZE / 8) {
+            /* Topping up a packet with a scrap does not use a parcel's turn, but scraps add up. */
+            busy->turn_bytes += sent.size;
+            if (room >= TURN_SIZE || busy->turn_bytes >= TURN_SIZE) {
                 busy->turn = index + 1;
+                busy->turn_bytes = 0;
             }
             return true;
         }

@@ -154,6 +154,14 @@ typedef struct cw_backlog {
     uint32_t taken;
 } cw_backlog;
 
+/* What shares a client's budget, in the order in which it is sent while there is enough. */
+typedef enum cw_stream {
+    CW_STREAM_TEMPORARIES,
+    CW_STREAM_RECORDS,
+    CW_STREAM_PARCELS,
+    CW_STREAM_COUNT,
+} cw_stream;
+
 struct cw_witness {
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
@@ -192,6 +200,7 @@ struct cw_witness {
     bool walk_gave_way;
 
     cw_budget budget;
+    float arrears[CW_STREAM_COUNT]; /* bytes by which each is behind the best served */
     uint64_t last_sent_tick, next_checksum_tick;
     uint32_t checksum_cursor;
 

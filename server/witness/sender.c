@@ -8,9 +8,11 @@ enum {
     HEADER_ROOM = 20,
     PACKET_ROOM = CW_MAX_PAYLOAD_SIZE - HEADER_ROOM,
     MOST_FRAGMENTS = 8,
-    WALK_OVERHEAD = 3, /* its tag and length */
+    LEAST_FRAGMENT_ROOM = 256, /* a smaller fragment would be largely header */
+    WALK_OVERHEAD = 3,         /* its tag and length */
     /* A typical motion. A queue of those that fits the budget twice over needs no order. */
     SMALL_RECORD_SIZE = 16,
+    MOST_ARREARS = 2 * PACKET_ROOM,
 };
 
 #define IDLE_SECONDS 1.0
@@ -239,15 +241,15 @@ static void add_temporaries(packet *out, double reserve) {
     }
 }
 
-static void add_fragments(packet *out) {
+static void add_fragments(packet *out, double reserve) {
     cw_witness *witness = out->witness;
-    while (credit_of(out) > 0 && cw_parcel_sender_has_fragment(&witness->parcels)) {
+    while (credit_of(out) > reserve && cw_parcel_sender_has_fragment(&witness->parcels)) {
         if (out->size + CW_MIN_FRAGMENT_ROOM > PACKET_ROOM ||
             out->fragment_count == MOST_FRAGMENTS) {
             flush(out);
             continue;
         }
-        double affordable = fmax(credit_of(out), CW_MIN_FRAGMENT_ROOM);
+        double affordable = fmax(credit_of(out) - reserve, LEAST_FRAGMENT_ROOM);
         size_t room = (size_t)fmin((double)(PACKET_ROOM - out->size), affordable);
         Cw__Fragment *fragment = &out->fragments[out->fragment_count];
         if (!cw_parcel_sender_next(&witness->parcels, room, witness->next_ticket, fragment)) {
@@ -256,6 +258,72 @@ static void add_fragments(packet *out) {
         out->fragment_list[out->fragment_count++] = fragment;
         out->size += cw_fragment_cost(fragment);
     }
+}
+
+static bool has_work(const cw_witness *witness, cw_stream stream) {
+    switch (stream) {
+    case CW_STREAM_TEMPORARIES:
+        return witness->temporaries.unsent || witness->temporaries.lost.count;
+    case CW_STREAM_RECORDS:
+        return cw_queued_count(witness) > 0;
+    default:
+        return witness->parcel_records.count && cw_parcel_sender_has_fragment(&witness->parcels);
+    }
+}
+
+/* Spends its arrears and one part of the rest, and leaves as much for each of its rivals. */
+static void add_stream(packet *out, cw_stream stream, unsigned rivals) {
+    double credit = credit_of(out);
+    if (credit <= 0 || !has_work(out->witness, stream)) {
+        return;
+    }
+    double reserve = fmax(credit - out->witness->arrears[stream], 0) * rivals / (rivals + 1);
+    if (stream == CW_STREAM_TEMPORARIES) {
+        add_temporaries(out, reserve);
+    } else if (stream == CW_STREAM_RECORDS) {
+        add_records(out, reserve);
+    } else {
+        add_fragments(out, reserve);
+    }
+    out->witness->arrears[stream] -= (float)(credit - credit_of(out));
+}
+
+/* An idle stream saves up little, and nobody is behind once the budget has been enough. */
+static void settle_arrears(packet *out) {
+    float *arrears = out->witness->arrears;
+    float most = credit_of(out) > 0 ? 0 : MOST_ARREARS;
+    float least = arrears[0];
+    for (int i = 1; i < CW_STREAM_COUNT; i++) {
+        least = arrears[i] < least ? arrears[i] : least;
+    }
+    for (int i = 0; i < CW_STREAM_COUNT; i++) {
+        arrears[i] = arrears[i] - least < most ? arrears[i] - least : most;
+    }
+}
+
+/* Each gets an equal share, and then whatever the rest leave. One record can overdraw a small
+ * budget whole, so the stream that is furthest behind goes first. */
+static void add_streams(packet *out) {
+    const float *arrears = out->witness->arrears;
+    cw_stream order[CW_STREAM_COUNT];
+    for (cw_stream stream = 0; stream < CW_STREAM_COUNT; stream++) {
+        unsigned at = stream;
+        for (; at && arrears[order[at - 1]] < arrears[stream]; at--) {
+            order[at] = order[at - 1];
+        }
+        order[at] = stream;
+    }
+    for (int i = 0; i < CW_STREAM_COUNT; i++) {
+        unsigned rivals = 0;
+        for (int later = i + 1; later < CW_STREAM_COUNT; later++) {
+            rivals += has_work(out->witness, order[later]);
+        }
+        add_stream(out, order[i], rivals);
+    }
+    for (int i = 0; i < CW_STREAM_COUNT; i++) {
+        add_stream(out, order[i], 0);
+    }
+    settle_arrears(out);
 }
 
 /* It goes first, but takes turns with records when the budget is too short for both. */
@@ -291,17 +359,7 @@ void cw_send(cw_witness *witness) {
     out.first_record = witness->sent.count;
     out.size = out.fragment_count = 0;
     add_walk(&out);
-
-    /* Temporaries get a third of the budget, and then whatever the rest leave. */
-    add_temporaries(&out, witness->budget.credit * 2 / 3);
-    /* Records and parcels each get half the budget if they can use it. */
-    bool has_parcels = cw_parcel_sender_has_fragment(&witness->parcels);
-    add_records(&out, has_parcels ? witness->budget.credit / 2 : 0);
-    add_fragments(&out);
-    if (has_parcels) {
-        add_records(&out, 0);
-    }
-    add_temporaries(&out, 0);
+    add_streams(&out);
     if (out.size || needs_heartbeat(witness)) {
         flush(&out);
     }

@@ -58,6 +58,49 @@ def test_neither_the_player_nor_a_neighbour_that_never_rests_starves_the_far():
             assert ann.active[far.id]["hp"] == 1
 
 
+def test_large_values_and_changing_entities_share_a_small_budget():
+    for size in (20, 200, 900):
+        with Sim(settings={"net.bytes_per_second": 2000}, latency=0.05) as sim:
+            large, probes = sim.spawn("Probe", ORIGIN), crowd_of(sim, 10)
+            ann = sim.join("ann", scripts=False)
+            sim.settle()
+            large.blob = bytes(20000)
+            for _ in range(400):
+                for probe in probes:
+                    probe.blob = random.randbytes(size)
+                sim.step()
+            assert ann.active[large.id]["blob"] == large.blob
+            assert all(ann.active[probe.id]["blob"] for probe in probes)
+
+
+def test_a_huge_value_does_not_hold_up_a_large_one_under_a_small_budget():
+    with Sim(settings={"net.bytes_per_second": 1000}) as sim:
+        huge, large = crowd_of(sim, 2)
+        ann = sim.join("ann", scripts=False)
+        sim.settle()
+        huge.blob = bytes(100_000)
+        sim.run(1)
+        large.blob = bytes(2000)
+        sim.run(15)
+        assert ann.active[large.id]["blob"] == large.blob
+
+
+def test_the_budget_holds_over_short_and_long_windows():
+    for rate, size in ((1000, 10), (1000, 900), (2000, 5000), (5000, 900)):
+        with Sim(settings={"net.bytes_per_second": rate}, latency=0.05) as sim:
+            probes = crowd_of(sim, 30)
+            ann = sim.join("ann", scripts=False)
+            totals = []
+            for _ in range(150):
+                for probe in probes:
+                    probe.blob = random.randbytes(size)
+                sim.step()
+                totals.append(ann.bytes_received)
+            for ticks in (1, 10, 100):
+                most = max(after - before for before, after in zip(totals, totals[ticks:]))
+                assert most <= rate * ticks / 10 + 1280
+
+
 def test_ranking_costs_little_while_a_long_backlog_waits():
     for size in (10, 3000):
         with Sim(settings={"net.bytes_per_second": 2000}) as sim:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 
 from _cellwright_core import RangeError, ScriptTimeout
 from _cellwright_host.loader import unbound
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_DELAY = 1e12
 MAX_ALARMS = 4_000_000
+LEAST_ALARMS_BETWEEN_SWEEPS = 1000
 MAX_REMEMBERED_WARNINGS = 10_000
 
 
@@ -69,6 +70,16 @@ def living(entity: Entity) -> Entity:
     return None if entity is None or entity.isDestroyed else entity
 
 
+def _sweep() -> None:
+    """Drops destroyed entities' calls, which would keep them in memory until they were due."""
+    alarms, pending = state.alarms, state.pending_alarms
+    pending.difference_update([a[1] for a in alarms if a[2] is not None and a[2].isDestroyed])
+    alarms[:] = [each for each in alarms if each[1] in pending]
+    heapify(alarms)
+    state.alarms_until_sweep = 2 * len(alarms) + LEAST_ALARMS_BETWEEN_SWEEPS
+    engine._setAlarm(alarms[0][0] if alarms else float("inf"))
+
+
 def later(entity: Entity, delay: float, function: Callable[..., object], *arguments: object) -> int:
     """Calls it on a later tick, unless the entity is destroyed first. `entity` may be None."""
     if not callable(function):
@@ -76,6 +87,8 @@ def later(entity: Entity, delay: float, function: Callable[..., object], *argume
     if not -MAX_DELAY <= delay <= MAX_DELAY:
         raise RangeError(f"a delay must be at most {MAX_DELAY:g} seconds, not {delay}")
     alarms = state.alarms
+    if len(alarms) >= state.alarms_until_sweep:
+        _sweep()
     if len(alarms) >= MAX_ALARMS:
         raise RuntimeError(f"a world may have at most {MAX_ALARMS} calls waiting")
     due = engine.time() + max(delay, state.tick_seconds / 2)

@@ -29,6 +29,7 @@ class State:
         self.alarms: list[Alarm] = []
         self.pending_alarms: set[int] = set()
         self.last_alarm = 0
+        self.alarms_until_sweep = 0
 
         # By space and name, then by entity id.
         self.groups: dict[tuple[int, object], dict[int, Entity]] = {}

@@ -237,3 +237,17 @@ def test_walls_block_and_illusions_do_not():
         assert not blocks(130) and not blocks(-9)
         wall.use()
         assert blocks(-9)
+
+
+def test_instances_of_a_level_keep_their_movers_apart_and_end_cleanly():
+    with yard() as sim:
+        ann, home = join(sim), placed("gate")
+        space = cellwright.createSpace("levels/yard.map")
+        ann.player.teleport(space, (90, 0, 0))
+        (gate,) = cellwright.named("gate", space)
+        gate.use()
+        sim.run(0.5)
+        assert (gate.phase, home.phase) == ("opening", "closed")
+        cellwright.destroySpace(space)
+        sim.run(5)
+        assert gate.isDestroyed and not cellwright.named("bell")[0].uses

@@ -76,3 +76,9 @@ def test_each_sample_level_plays():
     for path in (SAMPLES / row.split("\t")[0] for row in rows):
         if os.environ.get("CELLWRIGHT_SAMPLE", "") in str(path):
             play(path)
+
+
+def test_a_fall_through_a_floor_would_be_noticed():
+    with Sim(settings={"level": "levels/yard.map"}):
+        above, low, below = (cellwright.Vector3(0, y, 0) for y in (1, 0, -1))
+        assert passed_through_a_floor(low, below) and not passed_through_a_floor(above, low)

@@ -18,6 +18,8 @@ enum {
     CW_MAX_FRAGMENTS_IN_FLIGHT = 512,
 };
 
+#define CW_WITHDRAWN_TAG UINT32_MAX
+
 /* A sender and its receiver must agree on this. */
 typedef enum cw_parcel_mode {
     CW_PARCELS_UNORDERED, /* to a client: each as it completes, of up to CW_MAX_PARCEL_SIZE */
@@ -44,6 +46,9 @@ typedef struct cw_parcel_sender {
 bool cw_parcel_sender_has_room(const cw_parcel_sender *sender);
 /* Copies the bytes, of which there are from 1 to the mode's limit. The sender must have room. */
 void cw_parcel_sender_add(cw_parcel_sender *sender, cw_bytes bytes, uint32_t tag);
+/* Sends no more of the unfinished, unordered parcel with this tag, and has the receiver forget it.
+ * What was sent may still complete it. Once the receiver knows, it ends as CW_WITHDRAWN_TAG. */
+void cw_parcel_sender_withdraw(cw_parcel_sender *sender, uint32_t tag);
 /* Whether a fragment is waiting to be sent. */
 bool cw_parcel_sender_has_fragment(const cw_parcel_sender *sender);
 /* Whether every parcel has arrived. */

@@ -25,6 +25,9 @@ typedef struct cw_incoming_parcels {
 } incoming;
 
 static bool is_well_formed(const Cw__Fragment *fragment, cw_parcel_mode mode) {
+    if (fragment->withdraws) {
+        return mode == CW_PARCELS_UNORDERED && !fragment->parcel_size && !fragment->data.len;
+    }
     uint64_t end = (uint64_t)fragment->offset + fragment->data.len;
     return fragment->parcel_size <= cw_parcel_size_limit(mode) && fragment->data.len > 0 &&
            end <= fragment->parcel_size && fragment->offset % CW_FRAGMENT_UNIT == 0 &&
@@ -93,6 +96,19 @@ static void trim_spare(incoming *busy) {
     }
 }
 
+static void free_parcel(parcel *old) {
+    cw_buffer_free(&old->data);
+    cw_array_free(&old->units);
+    free(old->has_unit);
+}
+
+static void withdraw(incoming *busy, parcel *old) {
+    busy->claimed_bytes -= old->size;
+    free_parcel(old);
+    size_t later = --busy->parcels.count - (size_t)(old - busy->parcels.items);
+    memmove(old, old + 1, later * sizeof *old);
+}
+
 bool cw_parcel_receiver_accept(cw_parcel_receiver *receiver, const Cw__Fragment *fragment) {
     if (!is_well_formed(fragment, receiver->mode)) {
         return false;
@@ -109,20 +125,16 @@ bool cw_parcel_receiver_accept(cw_parcel_receiver *receiver, const Cw__Fragment 
     uint32_t most = cw_parcel_backlog_limit(receiver->mode) + cw_parcel_size_limit(receiver->mode);
     bool is_size_allowed = into && into->size ? fragment->parcel_size == into->size
                                               : busy->claimed_bytes + fragment->parcel_size <= most;
-    if (!is_size_allowed) {
+    if (!is_size_allowed && !fragment->withdraws) {
         return false;
     }
     into = into ? into : advance_to(receiver, fragment->parcel);
-    if (into) {
+    if (into && fragment->withdraws) {
+        withdraw(busy, into);
+    } else if (into) {
         store(busy, into, fragment);
     }
     return into != NULL;
-}
-
-static void free_parcel(parcel *old) {
-    cw_buffer_free(&old->data);
-    cw_array_free(&old->units);
-    free(old->has_unit);
 }
 
 /* Returns the parcel's bytes in order, and frees the rest of it. */

@@ -15,6 +15,7 @@ typedef struct span {
 typedef struct parcel {
     uint32_t id, tag;
     uint32_t size, undelivered;
+    bool is_withdrawn;     /* its one span is then empty, and stands for the notice */
     uint64_t bytes_before; /* in all the parcels added earlier */
     uint8_t *data;
     CW_ARRAY(span) unsent; /* a stack, so that lost spans go before the rest */
@@ -74,6 +75,26 @@ void cw_parcel_sender_add(cw_parcel_sender *sender, cw_bytes bytes, uint32_t tag
     sender->busy->bytes_added += bytes.size;
 }
 
+void cw_parcel_sender_withdraw(cw_parcel_sender *sender, uint32_t tag) {
+    assert(sender->mode == CW_PARCELS_UNORDERED);
+    outgoing *busy = sender->busy;
+    parcel *found = busy->parcels.items;
+    while (found->tag != tag) {
+        found++;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < busy->flying.count; i++) {
+        if (busy->flying.items[i].parcel != found->id) {
+            busy->flying.items[kept++] = busy->flying.items[i];
+        }
+    }
+    busy->flying.count = kept;
+    found->tag = CW_WITHDRAWN_TAG;
+    found->is_withdrawn = true;
+    found->undelivered = found->unsent.count = 0;
+    cw_array_push(&found->unsent, (span){0, 0});
+}
+
 bool cw_parcel_sender_has_fragment(const cw_parcel_sender *sender) {
     const outgoing *busy = sender->busy;
     if (!busy || busy->flying.count == CW_MAX_FRAGMENTS_IN_FLIGHT) {
@@ -94,7 +115,8 @@ static bool cut_fragment(parcel *from, size_t room, Cw__Fragment *fragment) {
     span *next = &from->unsent.items[from->unsent.count - 1];
     cw__fragment__init(fragment);
     fragment->parcel = from->id;
-    fragment->parcel_size = from->size;
+    fragment->withdraws = from->is_withdrawn;
+    fragment->parcel_size = from->is_withdrawn ? 0 : from->size;
     fragment->offset = next->offset;
     fragment->data = (ProtobufCBinaryData){next->size, from->data + next->offset};
     if (cw_fragment_cost(fragment) <= room) {

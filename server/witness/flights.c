@@ -53,13 +53,27 @@ static void forget_resolved(cw_witness *witness) {
     }
 }
 
-static void complete_parcel(cw_witness *witness, uint32_t index) {
-    uint32_t at = 0;
-    while (witness->parcel_records.items[at].pair != index) {
-        at++;
+static cw_sent_record *parcel_record_of(const cw_witness *witness, uint32_t index) {
+    cw_sent_record *record = witness->parcel_records.items;
+    while (record->pair != index) {
+        record++;
     }
-    cw_sent_record record = witness->parcel_records.items[at];
-    witness->parcel_records.items[at] = cw_array_pop(&witness->parcel_records);
+    return record;
+}
+
+void cw_flights_withdraw_parcel(cw_witness *witness, uint32_t index) {
+    cw_parcel_sender_withdraw(&witness->parcels, index);
+    parcel_record_of(witness, index)->pair = CW_WITHDRAWN_TAG;
+    witness->pairs.items[index].in_parcel = false;
+}
+
+static void complete_parcel(cw_witness *witness, uint32_t index) {
+    cw_sent_record *found = parcel_record_of(witness, index);
+    cw_sent_record record = *found;
+    *found = cw_array_pop(&witness->parcel_records);
+    if (index == CW_WITHDRAWN_TAG) {
+        return;
+    }
     witness->pairs.items[index].in_parcel = false;
     cw_pair_queue(witness, index);
     cw_pair_acknowledge(witness, &record);

@@ -326,6 +326,8 @@ bool cw_compose(cw_witness *witness, uint32_t index, cw_record *record, cw_sent_
 /* flights.c */
 /* Starts to await the packet with the records in `sent` from `first_record` on. */
 uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size);
+/* Gives up the record that a pair has in a parcel, as if it were lost. */
+void cw_flights_withdraw_parcel(cw_witness *witness, uint32_t index);
 bool cw_flights_are_full(const cw_witness *witness);
 
 /* lookahead.c */

@@ -190,6 +190,10 @@ void cw_pair_forget(cw_witness *witness, uint32_t index) {
         write_off(pair);
     }
     pair->owes_last_state = pair->state == CW_PAIR_SHOWN && !pair->replica->pose;
+    /* The drop must not wait behind values that the client may no longer see. */
+    if (pair->in_parcel && !pair->owes_last_state) {
+        cw_flights_withdraw_parcel(witness, index);
+    }
     set_state(witness, index, pair->is_untold ? CW_PAIR_UNKNOWN : CW_PAIR_FORGETTING);
 }
 

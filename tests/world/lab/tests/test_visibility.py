@@ -206,3 +206,27 @@ def test_why_knows_of_a_client_that_is_still_loading():
         ann.pause_loading(False)
         sim.settle()
         assert " sees Door" in cellwright.why(ann.player, door)
+
+
+def test_hiding_an_entity_cuts_its_large_value_short():
+    with Sim(settings={"net.bytes_per_second": 5000}, **BAD_LINK) as sim:
+        probe = sim.spawn("Probe", ORIGIN)
+        ann = sim.join("ann", scripts=False)
+        sim.settle()
+        probe.blob = b"SECRET" * 20_000
+        sim.run(1)
+        probe.hideFrom(ann.player)
+        ann.link.tap()
+        sim.run(5)
+        assert probe.id not in ann.active and b"SECRET" not in ann.link.tapped
+
+        # More parcels than may be under way at once, each given up at another stage.
+        for number in range(150):
+            probe.blob = bytes([number]) * 1500
+            probe.revealTo(ann.player)
+            sim.step(1 + number % 8)
+            probe.hideFrom(ann.player)
+            sim.step(number % 3)
+        probe.revealTo(ann.player)
+        sim.settle()
+        assert ann.active[probe.id]["blob"] == probe.blob

@@ -248,6 +248,9 @@ def test_instances_of_a_level_keep_their_movers_apart_and_end_cleanly():
         gate.use()
         sim.run(0.5)
         assert (gate.phase, home.phase) == ("opening", "closed")
+        ann.player.position = (90, 0, -9)
         cellwright.destroySpace(space)
         sim.run(5)
-        assert gate.isDestroyed and not cellwright.named("bell")[0].uses
+        # The instance's trigger had a delayed use waiting. Only the home train rings this bell.
+        senders = [use[0] for use in cellwright.named("bell")[0].uses]
+        assert gate.isDestroyed and senders == cellwright.named("c2")

@@ -13,7 +13,14 @@ static void *checked(void *memory) {
     return memory;
 }
 
+/* glibc's calloc passes by the thread's cache of small blocks, which its malloc uses. */
+#define LARGEST_CACHED_BLOCK 1024
+
 void *cw_alloc(size_t count, size_t size) {
+    if (count == 1 && size && size <= LARGEST_CACHED_BLOCK) {
+        void *volatile block = checked(malloc(size)); /* or the compiler makes it calloc again */
+        return memset(block, 0, size);
+    }
     return checked(calloc(count ? count : 1, size ? size : 1));
 }
 

@@ -60,26 +60,17 @@ void cw_mark_bare_missile(cw_cell *cell, uint32_t slot, bool is_bare_missile) {
     }
 }
 
-/* By a bit for each slot, since in a battle they are most of what is near, and fetching each from
- * memory would be most of a blast's cost. */
-static void drop_bare_missiles(const cw_cell *cell, cw_u32_array *slots, uint32_t kept) {
-    const cw_u32_array *words = &cell->bare_missiles;
-    for (uint32_t i = kept; i < slots->count; i++) {
-        uint32_t slot = slots->items[kept] = slots->items[i];
-        kept += slot / 32 >= words->count || !(words->items[slot / 32] >> slot % 32 & 1);
-    }
-    slots->count = kept;
-}
-
 static void query_box(cw_cell *cell, uint32_t space, cw_bounds box, bool wants_bare_missiles,
                       cw_u32_array *slots) {
     const cw_scene *scene = cw_cell_scene(cell, space);
     cw_vec3 reach = cw_vec3_flat(cw_box_half(cw_box_grown(box, scene->small_reach + CW_SKIN)));
     uint32_t kept = slots->count;
-    cw_cell_query(cell, space, cw_box_centre(box), cw_vec3_length(reach), slots);
-    if (!wants_bare_missiles) {
-        drop_bare_missiles(cell, slots, kept);
-    }
+    cw_vec3 centre = cw_box_centre(box);
+    /* By a bit for each slot, since in a battle they are most of what is near, and fetching each
+     * from memory would be most of a blast's cost. */
+    const cw_u32_array *skipped = wants_bare_missiles ? NULL : &cell->bare_missiles;
+    cw_interest_query_except(cell->interest, space, centre.x, centre.z, cw_vec3_length(reach),
+                             skipped, slots);
     for (uint32_t i = kept; i < slots->count; i++) {
         const cw_entity *entity = cw_cell_entity_in(cell, slots->items[i]);
         const cw_body *body = cw_entity_body(entity);

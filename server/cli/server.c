@@ -123,8 +123,19 @@ static void freeze_python_objects(void) {
     PyErr_Clear();
 }
 
+/* Scripts' objects nearly all end by their reference counts. At Python's own threshold, a tick that
+ * spawns hundreds of entities searches them for cycles many times over. A world may set another. */
+static void collect_less_often(void) {
+    PyObject *gc = PyImport_ImportModule("gc");
+    PyObject *result = gc ? PyObject_CallMethod(gc, "set_threshold", "i", 20000) : NULL;
+    Py_XDECREF(result);
+    Py_XDECREF(gc);
+    PyErr_Clear();
+}
+
 static bool start(cw_server *server, const char *command) {
     cw_error error;
+    collect_less_often();
     server->node = create_node(&server->config);
     if (!server->node) {
         return false;

@@ -154,13 +154,29 @@ static cw_chunk_box query_box(const cw_grid *grid, double x, double z, double ra
                           clamped_line(grid, z - reach), clamped_line(grid, z + reach)};
 }
 
+/* Copies those whose bits are not set, and returns how many. */
+static uint32_t copy_unmarked(const cw_u32_array *chunk, cw_u32_array marks, uint32_t *out) {
+    uint32_t count = 0;
+    for (const uint32_t *at = chunk->items, *end = at + chunk->count; at < end; at++) {
+        uint32_t body = out[count] = *at;
+        count += body / 32 >= marks.count || !(marks.items[body / 32] >> body % 32 & 1);
+    }
+    return count;
+}
+
 static void query_chunk(const cw_grid *grid, const cw_u32_array *chunk, double x, double z,
-                        double radius, cw_u32_array *bodies) {
+                        double radius, const cw_u32_array *skipped, cw_u32_array *bodies) {
     cw_array_reserve(bodies, bodies->count + chunk->count);
     uint32_t count = bodies->count;
-    for (uint32_t i = 0; i < chunk->count; i++) {
-        const cw_body *body = &grid->bodies.items[chunk->items[i]];
-        bodies->items[count] = chunk->items[i];
+    const uint32_t *candidates = chunk->items;
+    uint32_t candidate_count = chunk->count;
+    if (skipped) {
+        candidates = bodies->items + count;
+        candidate_count = copy_unmarked(chunk, *skipped, bodies->items + count);
+    }
+    for (uint32_t i = 0; i < candidate_count; i++) {
+        const cw_body *body = &grid->bodies.items[candidates[i]];
+        bodies->items[count] = candidates[i];
         count += cw_distance_squared(body->x - x, body->z - z) <= radius * radius;
     }
     bodies->count = count;
@@ -168,6 +184,11 @@ static void query_chunk(const cw_grid *grid, const cw_u32_array *chunk, double x
 
 void cw_interest_query(cw_interest *interest, uint32_t space, double x, double z, double radius,
                        cw_u32_array *bodies) {
+    cw_interest_query_except(interest, space, x, z, radius, NULL, bodies);
+}
+
+void cw_interest_query_except(cw_interest *interest, uint32_t space, double x, double z,
+                              double radius, const cw_u32_array *skipped, cw_u32_array *bodies) {
     const cw_grid *grid = &interest->grid;
     cw_chunk_box box = query_box(grid, x, z, radius);
     cw_region_walk walk = cw_grid_walk(grid, space, box);
@@ -175,7 +196,7 @@ void cw_interest_query(cw_interest *interest, uint32_t space, double x, double z
         const cw_region *region = &grid->regions.items[index];
         for (uint64_t chunks = cw_region_chunks_in(region, box) & region->occupied; chunks;) {
             query_chunk(grid, cw_region_bodies(region, cw_take_chunk(&chunks)), x, z, radius,
-                        bodies);
+                        skipped, bodies);
         }
     }
 }

@@ -70,6 +70,9 @@ bool cw_interest_is_near_watcher(const cw_interest *interest, uint32_t body);
  * last update. Any radius; the order is the same in every run. */
 void cw_interest_query(cw_interest *interest, uint32_t space, double x, double z, double radius,
                        cw_u32_array *bodies);
+/* The same, without the bodies whose bits are set in the words of `skipped`, which may be NULL. */
+void cw_interest_query_except(cw_interest *interest, uint32_t space, double x, double z,
+                              double radius, const cw_u32_array *skipped, cw_u32_array *bodies);
 /* False only if that query's answer is certainly what it was at the last update. Cheap. */
 bool cw_interest_may_have_changed(const cw_interest *interest, uint32_t space, double x, double z,
                                   double radius);

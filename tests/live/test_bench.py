@@ -98,9 +98,25 @@ class Bench(LiveTest):
         self.assertGreater(brawl["records_deferred"], 0)
         self.assertIn("positions are off by more than 0.25 m", brawl["void_because"])
 
+    def test_rockets_and_monsters_are_kept_at_their_counts(self):
+        rockets, _ = self.figures("rockets", "--warm-up", 1)
+        self.assertTrue(rockets["valid"])
+        self.assertEqual((rockets["mean_rockets"], rockets["mean_monsters"]), (10_000, 1000))
+        self.assertGreater(rockets["explosions_per_second"], 5000)
+        self.assertGreater(rockets["mean_visible"], 100)
+        self.assertEqual(rockets["targets"]["cpu_ms_per_tick"]["at_most"], 100)
+
+    def test_sleeping_monsters_void_the_run(self):
+        asleep = ["--set", "dormancy=true", "--set", "interest.radius=1"]
+        rockets, _ = self.figures("rockets", "--warm-up", 1, *asleep, status=1)
+        self.assertIn("fewer than 1000 monsters", rockets["void_because"])
+        self.assertEqual(rockets["targets"]["cpu_ms_per_tick"]["result"], "void")
+
     def test_a_wrong_call(self):
         for arguments, message in [
             (["town", "village"], "unknown workload 'village'"),
+            (["town", "--level", "a.map"], "--level is only for rockets"),
+            (["rockets", "--level", "a.map"], "cannot read a.map"),
             (["--seconds", 0], "--seconds"),
             (["world", "--seconds", 300], "so long a run of world"),
             (["border", "--set", "tick_rat=5"], "did you mean 'tick_rate'?"),

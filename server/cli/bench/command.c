@@ -13,6 +13,8 @@
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
 /* A run is given up when it takes this many times as long as it should. */
 #define PATIENCE 5
+/* A tight level can miss the target by more than that, and its figures are still wanted. */
+#define PATIENCE_WITH_ROCKETS 20
 
 typedef struct request {
     cw_words names, assignments;
@@ -70,7 +72,8 @@ static int measure(const cw_bench_plan *plan, cw_figures *figures) {
     cw_job jobs[] = {{.name = "the server", .run = cw_bench_run_server, .context = journal},
                      {.name = "the clients", .run = cw_bench_run_clients, .context = journal}};
     double ticks = journal->last_login_tick + plan->warm_up_ticks + plan->ticks;
-    int status = cw_run_jobs(jobs, CW_COUNT_OF(jobs), PATIENCE * ticks / CW_BENCH_TICK_RATE,
+    double patience = plan->workload->rockets ? PATIENCE_WITH_ROCKETS : PATIENCE;
+    int status = cw_run_jobs(jobs, CW_COUNT_OF(jobs), patience * ticks / CW_BENCH_TICK_RATE,
                              &figures->void_because);
     if (status == CW_EXIT_OK) {
         cw_figures_take(figures, journal);

@@ -128,6 +128,21 @@ def test_a_delayed_loop_that_doubles_levels_off():
         assert 0 < len(state.alarms) <= 20_010
 
 
+def test_destroyed_entities_calls_do_not_pile_up_and_the_others_still_run():
+    from cellwright.gameplay.state import state
+
+    with void() as sim:
+        rung = []
+        for number in range(5000):
+            bell = sim.spawn("Bell", HERE)
+            bell.later(2 - number / 5000, rung.append, number)
+            if number % 1000:
+                bell.destroy()
+        assert len(state.alarms) == len(state.pending_alarms) < 1100
+        sim.run(2.2)
+        assert rung == [4000, 3000, 2000, 1000, 0]
+
+
 def test_a_level_entity_with_no_stock_parent_is_used():
     with yard() as sim:
         (bell,) = cellwright.named("bell")

@@ -22,7 +22,7 @@ class Monster(Actor):
     """Stands or patrols, notices a player, chases, and strikes from close by.
 
     Each state is a method that `setThink` runs, so a monster sleeps when no player is near. A
-    subclass with an `onThink` does its own thinking instead.
+    subclass with an `onThink` does its own thinking instead, unless that calls `super()`.
     """
 
     activity: str
@@ -55,7 +55,9 @@ class Monster(Actor):
         self._nextAttack = self._nextPain = self._lastSeenTime = 0.0
         self._lastSeenAt = self.position.copy()
         # At a random time, so that a crowd does not all think on one tick.
+        self._schedulesThinks = not self.nextThink
         self._become(self.stand, random.uniform(0, IDLE_SECONDS))
+        self._schedulesThinks = False
 
     def onLevelReady(self) -> None:
         self._corner = cornerNamed(self.target, self.spaceID)
@@ -63,6 +65,15 @@ class Monster(Actor):
     def _become(self, state: Callable[[], None], delay: float) -> None:
         if not handles(self, "onThink"):
             cellwright.setThink(self, state, delay)
+            return
+        self._nextState = state.__name__
+        if self._schedulesThinks:
+            self.nextThink = cellwright.time() + delay
+
+    def thinkAsStock(self) -> None:
+        self._schedulesThinks = True
+        if self.health > 0:
+            getattr(self, self._nextState)()
 
     def canSee(self, other: Entity) -> bool:
         return not cellwright.trace(use_key.eye(self), use_key.eye(other), ignore=self).hit

@@ -1,13 +1,14 @@
 import cellwright
 from cellwright import Vector3
 from stock import effects
+from stock.callbacks import Subclassable
 from stock.StockEntity import UNIT, Entity
 
 # A blast starts this far off the surface, so that its lines of sight do not start in the wall.
 CLEARANCE = 0.05
 
 
-class Projectile(cellwright.Entity):
+class Projectile(Subclassable):
     """Flies along its direction, with no Python until it hits or its fuse ends.
 
     It needs no profile, so it spares itself StockEntity's setting up.

@@ -7,6 +7,7 @@ from cellwright import Vector3
 from cellwright.gameplay.bodies import along
 from cellwright.gameplay.state import state
 from stock import profiles
+from stock.callbacks import Subclassable
 
 Entity: TypeAlias = Any
 
@@ -36,7 +37,7 @@ def _profile(lineage: tuple[type, ...], game: str) -> list[dict[str, Any]]:
     return [profiles.column(table, lineage, game) for table in tables]
 
 
-class StockEntity(cellwright.Entity):
+class StockEntity(Subclassable):
     """What the stock classes share: their game's profile, and a level's keys.
 
     They start in `onSetUp` and wait with `later`, which leaves `__init__`, `onSpawn`, `onThink` and

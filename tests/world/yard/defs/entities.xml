@@ -4,4 +4,5 @@
     <Sign/>     <!-- declares properties with the layer's names -->
     <Gate/>     <!-- a stock door's subclass -->
     <Sentry/>   <!-- a stock monster's subclass, with its own onThink -->
+    <Imp/>      <!-- the same, but it calls super() everywhere -->
 </root>

@@ -1,0 +1,23 @@
+"""What an author who knows only the callbacks' names would write."""
+
+import cellwright
+from cellwright.testing import Sim
+from yard import join, near, placed, seconds_until, void, yard
+
+HERE = (0, 0, 0)
+
+
+def test_a_subclass_may_call_super_in_callbacks_that_its_stock_class_lacks():
+    with void() as sim:
+        imp, door = sim.spawn("Imp", (0, 0, 8)), sim.spawn("Door", (50, 0, 0))
+        ann = join(sim, HERE)
+        imp.addTimer(0.5)
+        seconds_until(sim, lambda: ann.player.health < 100, 5)
+        assert imp.activity == "attack" and imp.enemy is ann.player
+        imp.damage(imp.health)
+        sim.run(3)
+        assert imp.activity == "dead" and ann.player.health == 90
+        heard = imp.heard
+        imp.destroy()
+        assert heard == {"onThink", "onTick", "onTimer", "onDestroy"}
+        assert not hasattr(door, "onTick") and not hasattr(imp, "onMove")

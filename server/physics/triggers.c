@@ -1,6 +1,9 @@
 /* Which boxes are in which triggers. Only those that moved, or were in one last time, look. */
 #include "server/physics/internal.h"
 
+/* Just over the gap that a move leaves between a walker and a wall. */
+#define PLACING_MARGIN 0.002
+
 static bool sets_off_triggers(const cw_body *body) {
     return body->traits.solid == CW_SOLID_BOX && body->traits.is_linked && body->is_running;
 }
@@ -68,9 +71,34 @@ static bool probe(cw_body *body) {
     return is_in_any;
 }
 
+/* A walker that is put into or against a solid touches it, as one that walks there does. */
+static void touch_where_placed(cw_body *body) {
+    cw_sweep sweep = {body->probed_from, body->probed_from, body->traits.box,
+                      cw_body_clip_mask(body), false};
+    cw_vec3 margin = {PLACING_MARGIN, 0, PLACING_MARGIN};
+    sweep.box =
+        cw_box_around(cw_box_centre(sweep.box), cw_vec3_add(cw_box_half(sweep.box), margin));
+    cw_bounds bounds = cw_sweep_bounds(&sweep);
+    cw_broad_finds *finds = &body->scene->physics->nearby;
+    finds->count = 0;
+    cw_broad_find(&body->scene->grids[CW_LAYER_SOLID], &bounds, finds);
+    for (uint32_t i = 0; i < finds->count; i++) {
+        const cw_body *solid = finds->items[i];
+        cw_trace trace = cw_trace_clear(&sweep);
+        if (solid->hears_touch && !cw_body_is_ignored(solid, cw_body_ignores(body)) &&
+            cw_trace_body(&trace, &sweep, solid)) {
+            cw_report_hit(body, &trace);
+        }
+    }
+}
+
 void cw_triggers_probe(cw_physics *physics) {
     for (uint32_t i = 0; i < physics->probing.count;) {
         cw_body *body = physics->probing.items[i];
+        if (body->is_newly_placed && sets_off_triggers(body) &&
+            body->traits.move_type == CW_MOVE_WALK) {
+            touch_where_placed(body);
+        }
         if (sets_off_triggers(body) && probe(body)) {
             i++;
         } else {

@@ -21,3 +21,18 @@ def test_a_subclass_may_call_super_in_callbacks_that_its_stock_class_lacks():
         imp.destroy()
         assert heard == {"onThink", "onTick", "onTimer", "onDestroy"}
         assert not hasattr(door, "onTick") and not hasattr(imp, "onMove")
+
+
+def test_a_player_put_in_or_against_a_button_presses_it():
+    for gap, is_pressed in ((-0.4, True), (0, True), (0.1, False)):
+        for way in ("join", "assign", "teleport"):
+            with yard() as sim:
+                button = placed("button")
+                point = (button.position.x, 0, button.physics.absMins.z - 0.5 - gap)
+                player = join(sim, point if way == "join" else (45, 0, -5)).player
+                if way == "assign":
+                    player.position = point
+                elif way == "teleport":
+                    player.teleport(None, point, HERE)
+                sim.step(2)
+                assert (button.phase != "closed") == is_pressed, (gap, way)

@@ -34,10 +34,16 @@ class Projectile(Subclassable):
         physics = self.physics
         physics.moveType = self.flight
         physics.clipMask = cellwright.MASK_SHOT
-        physics.owner = self.owner
+        physics.owner = self.owner or self._launcher()
         if not self.velocity.lengthSquared:
             self.velocity = self.launchVelocity()
         cellwright.later(self, self.fuse, self.explode)
+
+    def _launcher(self) -> Entity:
+        """One with no owner still gets out of the actor in which it starts."""
+        here = self.position
+        around = cellwright.trace(here, here, ignore=self, mask=cellwright.CONTENTS_BODY)
+        return around.entity
 
     def onSpawn(self) -> None:
         pass

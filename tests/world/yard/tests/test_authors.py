@@ -36,3 +36,13 @@ def test_a_player_put_in_or_against_a_button_presses_it():
                     player.teleport(None, point, HERE)
                 sim.step(2)
                 assert (button.phase != "closed") == is_pressed, (gap, way)
+
+
+def test_a_projectile_with_no_owner_leaves_the_actor_in_which_it_starts():
+    with void() as sim:
+        ann, bob = join(sim, HERE), join(sim, (0, 0, 40), "bob")
+        rocket = sim.spawn("Rocket", ann.player.position)
+        sim.run(1)
+        assert near(rocket.position, (0, 0, 900 / 32)) and ann.player.health == 100
+        sim.run(1)
+        assert rocket.isDestroyed and bob.player.health <= 0

@@ -197,6 +197,22 @@ static PyObject *create_in_space(PyObject *module, PyObject *arguments, PyObject
     return object;
 }
 
+/* Whether its level gave it this key, with this text. */
+static int has_raw_key(PyObject *entity, PyObject *name, PyObject *wanted) {
+    PyObject *keys = PyUnicode_Check(wanted) ? PyObject_GetAttrString(entity, "keys") : NULL;
+    bool has_keys = keys && PyDict_Check(keys) && PyDict_GET_SIZE(keys);
+    PyObject *lower = has_keys ? PyObject_CallMethod(name, "lower", NULL) : NULL;
+    PyObject *text = lower ? PyDict_GetItemWithError(keys, lower) : NULL;
+    int is_match = text && PyUnicode_Check(text) && PyUnicode_Compare(text, wanted) == 0;
+    Py_XDECREF(lower);
+    Py_XDECREF(keys);
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) {
+        return -1;
+    }
+    PyErr_Clear();
+    return is_match;
+}
+
 /* 1, 0, or -1 with an exception set. An entity that lacks a key does not match. */
 static int matches(const cw_runtime *runtime, PyObject *entity, PyObject *keys) {
     PyObject *name = NULL;
@@ -214,7 +230,7 @@ static int matches(const cw_runtime *runtime, PyObject *entity, PyObject *keys) 
         } else if (PyErr_ExceptionMatches(PyExc_AttributeError) ||
                    PyErr_ExceptionMatches(runtime->interpreter->core->destroyed_error)) {
             PyErr_Clear();
-            is_match = 0;
+            is_match = has_raw_key(entity, name, wanted);
         } else {
             is_match = -1;
         }

@@ -46,3 +46,10 @@ def test_a_projectile_with_no_owner_leaves_the_actor_in_which_it_starts():
         assert near(rocket.position, (0, 0, 900 / 32)) and ann.player.health == 100
         sim.run(1)
         assert rocket.isDestroyed and bob.player.health <= 0
+
+
+def test_find_matches_a_key_that_no_property_took():
+    with yard() as sim:
+        sim.spawn("Door", HERE)
+        assert cellwright.find(name="button") == [placed("button")]
+        assert cellwright.find(name="Button") == cellwright.find(name=7) == []

@@ -16,6 +16,8 @@ Triple = tuple[float, float, float]
 
 UNTURNED = (0.0, 0.0, 0.0)
 WORLD_MODEL = 0
+POINT_SIZE = ((-8, -8, -8), (8, 8, 8))
+USUAL_UNITS_PER_METRE = 32
 
 
 class Derived(Attribute):
@@ -47,6 +49,20 @@ def _is_free(kind: type, name: str) -> bool:
     """False where the class has a property or a method of its own by this name."""
     found = getattr(kind, name)
     return found is getattr(engine.Entity, name) or not hasattr(found, "__get__")
+
+
+def _make_touchable(entity: Any) -> None:
+    """One that has set up no body becomes a trigger, of the size at which the editor shows it."""
+    physics = engine.Entity.physics.__get__(entity)
+    if physics.solid != "none" or physics.moveType != "noclip" or physics.mins != physics.maxs:
+        return
+    from .editor import hints_of
+
+    level = engine.levelOf(entity.spaceID)
+    scale = level.unitsPerMetre if level else USUAL_UNITS_PER_METRE
+    corners = hints_of(type(entity)).get("size", POINT_SIZE)
+    physics.mins, physics.maxs = ((x / scale, z / scale, y / scale) for x, y, z in corners)
+    physics.solid = "trigger"
 
 
 class Placed:
@@ -94,3 +110,5 @@ class Placed:
                 physics.solid = "trigger" if getattr(entity, "onTouch", None) else "brush"
         finally:
             engine._start(entity)
+        if self.model < WORLD_MODEL and not entity.isDestroyed and getattr(entity, "onTouch", None):
+            _make_touchable(entity)

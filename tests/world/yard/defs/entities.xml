@@ -5,4 +5,5 @@
     <Gate/>     <!-- a stock door's subclass -->
     <Sentry/>   <!-- a stock monster's subclass, with its own onThink -->
     <Imp/>      <!-- the same, but it calls super() everywhere -->
+    <Tripwire/> <!-- no stock parent: has an onTouch, and sets up no body -->
 </root>

@@ -53,3 +53,14 @@ def test_find_matches_a_key_that_no_property_took():
         sim.spawn("Door", HERE)
         assert cellwright.find(name="button") == [placed("button")]
         assert cellwright.find(name="Button") == cellwright.find(name=7) == []
+
+
+def test_a_placed_point_entity_that_wants_touches_gets_them():
+    with Sim(settings={"level": "levels/links.tmx"}) as sim:
+        [wire] = cellwright.find(type="Tripwire")
+        ann = join(sim, wire.position + (0.8, 0, 0))
+        sim.step(2)
+        assert not wire.touches
+        ann.player.position = wire.position + (0.7, 0, 0)
+        sim.step(2)
+        assert wire.touches

@@ -3,6 +3,8 @@
 
 #include "common/level/material.h"
 
+#include <strings.h>
+
 /* In metres. An object is too tall to jump, yet low enough to be a door that rises. */
 static const double object_top = 3.25, floor_depth = 1, fence_width = 1;
 
@@ -248,10 +250,48 @@ static void place(cw_tiled *map, const pending *entry) {
     cw_array_push(&builder->entities, entity);
 }
 
+static const char *const links[] = {"target", "killtarget"};
+
+/* In a copy of its keys, since the entity as written shares them. */
+static void override_key(cw_level_builder *builder, cw_level_entity *entity, const char *name,
+                         const char *value) {
+    size_t size = entity->key_count * sizeof *entity->keys;
+    cw_level_key *keys = cw_arena_alloc(&builder->arena, size + sizeof *keys);
+    entity->keys = memcpy(keys, entity->keys, size);
+    uint32_t at = 0;
+    while (at < entity->key_count && strcasecmp(keys[at].name, name) != 0) {
+        at++;
+    }
+    keys[at] = (cw_level_key){name, value};
+    entity->key_count += at == entity->key_count;
+}
+
+/* A link by id to an object that has another targetname takes that name. */
+static void follow_ids(cw_level_builder *builder) {
+    cw_level_entity *entities = builder->entities.items;
+    cw_name_map by_id = {0}, taken = {0};
+    for (uint32_t i = 1; i < builder->entities.count; i++) {
+        const char *id = cw_level_value(&entities[i], "id");
+        const char *name = cw_level_value(&entities[i], "targetname");
+        if (id && name) {
+            cw_name_map_add(&by_id, &builder->scratch, id, i);
+            cw_name_map_add(&taken, &builder->scratch, name, i);
+        }
+    }
+    for (uint32_t i = 0; i < builder->entities.count * 2; i++) {
+        const char *target = cw_level_value(&entities[i / 2], links[i % 2]);
+        uint32_t aim = target ? cw_name_map_get(&by_id, target) : CW_NOT_FOUND;
+        if (aim != CW_NOT_FOUND && cw_name_map_get(&taken, target) == CW_NOT_FOUND) {
+            override_key(builder, &entities[i / 2], links[i % 2],
+                         cw_level_value(&entities[aim], "targetname"));
+        }
+    }
+}
+
 /* Tiled links objects by id, and designers by name. Only an object that is aimed at gets a
  * targetname from those, since a door that has one waits to be used. */
 static void name_targets(cw_level_builder *builder) {
-    static const char *const links[] = {"target", "killtarget"}, *const names[] = {"id", "name"};
+    static const char *const names[] = {"name", "id"};
     cw_name_map wanted = {0};
     for (uint32_t i = 0; i < builder->entities.count * 2; i++) {
         const char *target = cw_level_value(&builder->entities.items[i / 2], links[i % 2]);
@@ -264,12 +304,10 @@ static void name_targets(cw_level_builder *builder) {
         const char *name = cw_level_value(entity, names[i % 2]);
         if (name && cw_name_map_get(&wanted, name) != CW_NOT_FOUND &&
             !cw_level_value(entity, "targetname")) {
-            size_t size = entity->key_count * sizeof *entity->keys;
-            cw_level_key *keys = cw_arena_alloc(&builder->arena, size + sizeof *keys);
-            entity->keys = memcpy(keys, entity->keys, size);
-            keys[entity->key_count++] = (cw_level_key){"targetname", name};
+            override_key(builder, entity, "targetname", name);
         }
     }
+    follow_ids(builder);
 }
 
 static void read_map(reader *self, const cw_xml *root) {

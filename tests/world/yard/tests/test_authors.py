@@ -64,3 +64,11 @@ def test_a_placed_point_entity_that_wants_touches_gets_them():
         ann.player.position = wire.position + (0.7, 0, 0)
         sim.step(2)
         assert wire.touches
+
+
+def test_a_tiled_link_by_id_reaches_an_object_that_has_another_name():
+    for relay, door in (("byId", "gate"), ("byName", "gate"), ("toNamed", "hatch")):
+        with Sim(settings={"level": "levels/links.tmx"}) as sim:
+            placed(relay).use()
+            sim.step()
+            assert cellwright.find(phase="opening") == [placed(door)]

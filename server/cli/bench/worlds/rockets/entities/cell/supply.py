@@ -6,6 +6,7 @@ from random import random, uniform
 import cellwright
 from cellwright import Vector3
 from places import anyDirection
+from stock.Monster import Monster
 from stock.StockEntity import Entity
 
 TRIES_FOR_ROOM = 4
@@ -32,8 +33,8 @@ def raiseMonster(kind: Entity) -> None:
     cellwright.spawn(kind.__name__, place, (0, 0, uniform(-pi, pi)))
 
 
-class Replaced:
-    """For a monster: another comes when it dies, or goes without dying."""
+class Replaced(Monster):
+    """Another comes when it dies, or goes without dying."""
 
     isReplaced = False
 
@@ -42,8 +43,15 @@ class Replaced:
             self.isReplaced = True
             raiseMonster(type(self))
 
-    def onDie(self, inflictor: Entity = None, attacker: Entity = None) -> None:
-        super().onDie(inflictor, attacker)  # type: ignore[misc]
+    def onDie(
+        self,
+        inflictor: Entity = None,
+        attacker: Entity = None,
+        damage: float = 0,
+        point: Vector3 | None = None,
+        meansOfDeath: str = "",
+    ) -> None:
+        super().onDie(inflictor, attacker, damage, point, meansOfDeath)
         self.replace()
 
     def onDestroy(self) -> None:

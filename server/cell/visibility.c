@@ -110,7 +110,7 @@ void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space
     if (entity->extras && entity->extras->is_afar_body) {
         cw_interest_move_to_space(cell->afar, entity->slot, space, position.x, position.z);
     }
-    if (entity->has_body) {
+    if (entity->extras && entity->has_body) {
         cw_body_set_scene(entity->extras->body, cw_cell_scene(cell, space));
     }
     cw_replica_set_space(entity->replica, space);

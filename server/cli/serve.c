@@ -14,6 +14,15 @@ typedef struct serve_options {
     bool json;
 } serve_options;
 
+static bool has_base_scripts(const cw_schema *schema) {
+    for (uint32_t i = 0; i < schema->type_count; i++) {
+        if (schema->types[i].script[CW_ROLE_BASE]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void announce(const cw_server *server, bool json) {
     const cw_world *world = server->config.world;
     cw_address address = cw_udp_address(server->udp);
@@ -26,6 +35,10 @@ static void announce(const cw_server *server, bool json) {
         cw_log_write(NULL, CW_LOG_WARNING,
                      "%s is not loopback, so logins are refused until net.allow_guests is true",
                      game.text);
+    }
+    if (has_base_scripts(world->schema)) {
+        cw_log_write(NULL, CW_LOG_WARNING, "%s: this version does not run base scripts",
+                     world->schema->script_folder[CW_ROLE_BASE]);
     }
     if (json) {
         printf("{\"ready\": true, \"game\": \"%s\", \"admin\": null, \"key\": \"%s\"}\n", game.text,

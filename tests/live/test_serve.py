@@ -46,6 +46,10 @@ class StartUp(ServingTest):
         """})
         self.assertRegex(message, r"defs/Rock\.def:2: error: .*FLAOT")
 
+    def test_base_scripts_are_said_not_to_run(self):
+        self.write({"entities/base/Avatar.py": "class Avatar: pass"})
+        self.assertIn("does not run base scripts", self.serve().stderr)
+
     def test_admin_is_checked_and_said_to_be_ignored(self):
         server = self.serve("--admin", "127.0.0.1:0")
         self.assertIsNone(server.ready["admin"])
@@ -62,7 +66,7 @@ class ShutDown(ServingTest):
         clients = [self.join(server.ready["game"], "--name", name) for name in ("ann", "bob")]
         counters = self.shut_down(server, number)
         self.assertEqual((counters["logins"], counters["players"]), (2, 0))
-        ran = [line for line in server.stderr.splitlines() if " ran" in line]
+        ran = [line for line in server.stderr.splitlines() if "ran" in line.split()]
         self.assertCountEqual(ran[:-1], ["onLogout ran for ann", "onLogout ran for bob"])
         self.assertEqual(ran[-1], "onStop ran")
         for client in clients:

@@ -26,7 +26,7 @@ static void test_only_a_top_level_extends_counts(void) {
     const char *const texts[] = {"# extends = \"stock\"", "[other]\nextends = \"stock\"",
                                  "extends = ''", "extends_more = \"stock\""};
     for (size_t i = 0; i < CW_COUNT_OF(texts); i++) {
-        cw_schema *schema = LOAD_CLEAN("world.toml", texts[i], "defs/entities.xml", ROOT(""));
+        cw_schema *schema = LOAD_CLEAN("world.toml", texts[i], "defs/entities.xml", "<root/>");
         CU_ASSERT(schema && !schema->stock_scripts);
         cw_schema_free(schema);
     }
@@ -43,7 +43,8 @@ static void test_a_program_without_python_finds_the_installed_stock(void) {
 /* The value of a key, in a property of that type; None if it does not convert. */
 static cw_value converted(const char *type, const char *text) {
     char *definition = cw_format(ROOT(PROPERTIES(PROPERTY("p", "%s", "ALL_CLIENTS", ""))), type);
-    cw_schema *schema = LOAD_CLEAN(ONLY_A, "defs/A.def", definition);
+    cw_schema *schema =
+        LOAD_CLEAN("defs/entities.xml", "<root><A/></root>", "defs/A.def", definition);
     cw_level level = {0};
     cw_level_entity entity = {.keys = &(cw_level_key){"P", text}, .key_count = 1};
     cw_value value = {0};

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "server/cli/commands.h"
-#include "server/output/json.h"
 #include "server/cli/options.h"
+#include "server/output/json.h"
 #include "tests/unit/support/suite.h"
 
 typedef struct parsed {

@@ -27,6 +27,7 @@ class Monster(Actor):
 
     activity: str
     enemy: Entity
+    nextThink: float | None
 
     editor = {
         "size": ((-16, -16, -24), (16, 16, 32)),

@@ -1,6 +1,7 @@
 /* From the cell's hooks to scripts' callbacks. */
 #include "server/script/physics.h"
 
+#include "common/script/helper.h"
 #include "common/script/watchdog.h"
 
 enum {
@@ -163,6 +164,18 @@ static void place(const cw_runtime *runtime, cw_handle handle) {
     }
 }
 
+/* Where there are triggers and items to touch, even a player whose script sets up no body does. */
+static void embody(cw_runtime *runtime, PyObject *player) {
+    const cw_settings *settings = runtime->config.cell.settings;
+    if (*settings->level || *settings->extends) {
+        PyObject *result = cw_call_helper("placed", "embody_player", "(O)", player);
+        if (!result) {
+            cw_report_exception(runtime->interpreter, "giving the player a body");
+        }
+        Py_XDECREF(result);
+    }
+}
+
 static bool start_player(void *context, cw_entity *player) {
     cw_runtime *runtime = context;
     cw_handle handle = cw_handle_of(player);
@@ -174,6 +187,7 @@ static bool start_player(void *context, cw_entity *player) {
         return false;
     }
     cw_entity_object_start(runtime, object);
+    embody(runtime, object);
     Py_DECREF(object);
     place(runtime, handle);
     return true;

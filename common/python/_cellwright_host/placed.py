@@ -18,6 +18,7 @@ UNTURNED = (0.0, 0.0, 0.0)
 WORLD_MODEL = 0
 POINT_SIZE = ((-8, -8, -8), (8, 8, 8))
 USUAL_UNITS_PER_METRE = 32
+PLAYER_BOX = ((-0.5, -0.75, -0.5), (0.5, 1.0, 0.5))
 
 
 class Derived(Attribute):
@@ -49,6 +50,16 @@ def _is_free(kind: type, name: str) -> bool:
     """False where the class has a property or a method of its own by this name."""
     found = getattr(kind, name)
     return found is getattr(engine.Entity, name) or not hasattr(found, "__get__")
+
+
+def embody_player(player: Any) -> None:
+    """A box sets off triggers and can be shot. It moves as it did without one."""
+    if not player.isDestroyed:
+        physics = engine.Entity.physics.__get__(player)
+        if physics.solid == "none" and physics.moveType == "noclip":
+            if physics.mins == physics.maxs:
+                physics.mins, physics.maxs = PLAYER_BOX
+            physics.solid = "box"
 
 
 def _make_touchable(entity: Any) -> None:

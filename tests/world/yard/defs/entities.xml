@@ -6,4 +6,5 @@
     <Sentry/>   <!-- a stock monster's subclass, with its own onThink -->
     <Imp/>      <!-- the same, but it calls super() everywhere -->
     <Tripwire/> <!-- no stock parent: has an onTouch, and sets up no body -->
+    <Guest/>    <!-- no stock parent and no script: a player with a health -->
 </root>

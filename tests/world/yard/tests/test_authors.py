@@ -72,3 +72,16 @@ def test_a_tiled_link_by_id_reaches_an_object_that_has_another_name():
             placed(relay).use()
             sim.step()
             assert cellwright.find(phase="opening") == [placed(door)]
+
+
+def test_a_player_of_no_stock_type_takes_items_opens_doors_and_is_shot():
+    with void(player="Guest") as sim:
+        sim.spawn("item_health", HERE)
+        door, ann = sim.spawn("Door", (20, 0, 0)), join(sim, HERE)
+        sim.step(2)
+        assert ann.player.health == 75
+        ann.player.position = (18, 0, 0)
+        sim.step(2)
+        assert door.phase == "opening"
+        sim.spawn("Soldier", (10, 0, 0))
+        seconds_until(sim, lambda: ann.player.health < 75, 5)

@@ -52,7 +52,7 @@ class TriggerTeleport(Trigger):
         physics, yaw = traveller.physics, destination.yaw
         speed = self.gameRule("exitSpeed") * UNIT if isPlayer(traveller) else 0
         ahead = cellwright.forward(destination) * (speed, 0, speed)
-        inside = Vector3(UNIT, UNIT, UNIT)
+        inside = Vector3([min(UNIT, size / 4) for size in physics.maxs - physics.mins])
         low, high = arrival + physics.mins + inside, arrival + physics.maxs - inside
         victims = cellwright.entitiesInBox(low, high, self.spaceID)
         traveller.teleport(None, arrival, (0, 0, yaw))

@@ -85,3 +85,13 @@ def test_a_player_of_no_stock_type_takes_items_opens_doors_and_is_shot():
         assert door.phase == "opening"
         sim.spawn("Soldier", (10, 0, 0))
         seconds_until(sim, lambda: ann.player.health < 75, 5)
+
+
+def test_a_teleporter_takes_a_box_of_no_size():
+    with void() as sim:
+        sim.spawn("info_teleport_destination", (30, 0, 0), targetname="there")
+        sim.spawn("trigger_teleport", HERE, target="there")
+        speck = sim.spawn("Bell", HERE, alwaysActive=True)
+        speck.physics.solid = "box"
+        sim.step(2)
+        assert near(speck.position.x, 30)

@@ -71,10 +71,10 @@ static bool probe(cw_body *body) {
     return is_in_any;
 }
 
-/* A walker that is put into or against a solid touches it, as one that walks there does. */
+/* A box that is put into or against a solid touches it, as one that walks there does. */
 static void touch_where_placed(cw_body *body) {
     cw_sweep sweep = {body->probed_from, body->probed_from, body->traits.box,
-                      cw_body_clip_mask(body), false};
+                      cw_body_clip_mask(body) | CW_CONTENTS_SOLID, false};
     cw_vec3 margin = {PLACING_MARGIN, 0, PLACING_MARGIN};
     sweep.box =
         cw_box_around(cw_box_centre(sweep.box), cw_vec3_add(cw_box_half(sweep.box), margin));
@@ -95,8 +95,9 @@ static void touch_where_placed(cw_body *body) {
 void cw_triggers_probe(cw_physics *physics) {
     for (uint32_t i = 0; i < physics->probing.count;) {
         cw_body *body = physics->probing.items[i];
-        if (body->is_newly_placed && sets_off_triggers(body) &&
-            body->traits.move_type == CW_MOVE_WALK) {
+        bool is_actor =
+            body->traits.move_type == CW_MOVE_WALK || body->traits.move_type == CW_MOVE_NOCLIP;
+        if (is_actor && body->is_newly_placed && sets_off_triggers(body)) {
             touch_where_placed(body);
         }
         if (sets_off_triggers(body) && probe(body)) {

@@ -95,3 +95,11 @@ def test_a_teleporter_takes_a_box_of_no_size():
         speck.physics.solid = "box"
         sim.step(2)
         assert near(speck.position.x, 30)
+
+
+def test_a_player_of_no_stock_type_presses_a_button():
+    with yard(player="Guest") as sim:
+        button = placed("button")
+        join(sim, (button.position.x, 0, button.physics.absMins.z - 0.4))
+        sim.step(2)
+        assert button.phase != "closed"

@@ -48,10 +48,6 @@ static cw_time earliest(cw_time a, cw_time b) {
     return a < b ? a : b;
 }
 
-static cw_bytes bytes_of(const char *text) {
-    return (cw_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 cw_connection_config cw_connection_defaults(void) {
     return (cw_connection_config){.connect_timeout = 10 * CW_SECOND,
                                   .max_backlog = 1024 * 1024,
@@ -90,7 +86,8 @@ void cw_connection_free(cw_connection *connection) {
 static void end(cw_connection *connection, cw_connection_state state, cw_bytes reason) {
     connection->state = state;
     if (!connection->close_reason) {
-        reason = reason.size ? cw_clip_reason(reason) : bytes_of("the connection was closed");
+        reason =
+            reason.size ? cw_clip_reason(reason) : cw_bytes_of_text("the connection was closed");
         connection->close_reason = cw_printable(reason.data, reason.size);
     }
 }
@@ -119,7 +116,7 @@ static void receive_reply(cw_connection *connection, cw_bytes datagram, cw_time 
     connection->stats.malformed += result == CW_DIAL_MALFORMED;
     connection->stats.forged += result == CW_DIAL_FORGED;
     if (result == CW_DIAL_REFUSED) {
-        end(connection, CW_CONNECTION_CLOSED, bytes_of(answer.error.message));
+        end(connection, CW_CONNECTION_CLOSED, cw_bytes_of_text(answer.error.message));
     } else if (result == CW_DIAL_ACCEPTED) {
         open_session(connection, &answer, now);
     }
@@ -250,7 +247,7 @@ void cw_connection_move(cw_connection *connection, const Cw__Move *move) {
 }
 
 void cw_connection_close(cw_connection *connection, const char *reason, cw_time now) {
-    cw_bytes text = bytes_of(reason && *reason ? reason : "the client logged out");
+    cw_bytes text = cw_bytes_of_text(reason && *reason ? reason : "the client logged out");
     if (connection->state == CW_CONNECTION_CONNECTING) {
         end(connection, CW_CONNECTION_CLOSED, text);
     } else if (connection->state == CW_CONNECTION_OPEN) {
@@ -298,7 +295,7 @@ static void flush_session(cw_connection *connection, cw_time now) {
     cw_channel *channel = &connection->channel;
     if (now >= channel->heard_at + connection->timeout) {
         end(connection, CW_CONNECTION_CLOSED,
-            bytes_of("timed out: the client heard nothing from the server"));
+            cw_bytes_of_text("timed out: the client heard nothing from the server"));
         return;
     }
     cw_flight_expire(&channel->flight, now);
@@ -316,7 +313,8 @@ static void flush_session(cw_connection *connection, cw_time now) {
 
 static void flush_handshake(cw_connection *connection, cw_time now) {
     if (now >= connection->dialer.give_up_at) {
-        end(connection, CW_CONNECTION_CLOSED, bytes_of(cw_dialer_failure(&connection->dialer)));
+        end(connection, CW_CONNECTION_CLOSED,
+            cw_bytes_of_text(cw_dialer_failure(&connection->dialer)));
         return;
     }
     cw_bytes greeting = cw_dialer_poll(&connection->dialer, now);
@@ -337,7 +335,8 @@ static void flush_close(cw_connection *connection, cw_time now) {
         connection->state = CW_CONNECTION_CLOSED;
     } else if (now >= connection->close_at) {
         Cw__Packet__Close close = CW__PACKET__CLOSE__INIT;
-        close.reason = cw_field_of_bytes(cw_clip_reason(bytes_of(connection->close_reason)));
+        close.reason =
+            cw_field_of_bytes(cw_clip_reason(cw_bytes_of_text(connection->close_reason)));
         Cw__Packet packet = CW__PACKET__INIT;
         packet.close = &close;
         send_packet(connection, &packet, now);

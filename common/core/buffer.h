@@ -16,6 +16,11 @@ typedef struct cw_bytes {
     size_t size;
 } cw_bytes;
 
+/* Without its NUL. */
+static inline cw_bytes cw_bytes_of_text(const char *text) {
+    return (cw_bytes){(const uint8_t *)text, strlen(text)};
+}
+
 /* A growable buffer. A zeroed one is empty; set `size` to 0 to use it again. */
 typedef struct cw_buffer {
     uint8_t *data;

@@ -13,10 +13,6 @@ typedef struct cw_place {
     const cw_value *key; /* in a dict, the value's key if it is known */
 } cw_place;
 
-static inline bool cw_is_python(const cw_type *type) {
-    return type->kind >= CW_TYPE_PYTHON && type->kind <= CW_TYPE_PY_TUPLE;
-}
-
 cw_place cw_place_in(const cw_place *outer, const cw_type *container_type,
                      const cw_value *container, uint32_t index);
 /* Like cw_fail, with the place in front: "[3].count: ...". */

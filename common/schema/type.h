@@ -42,3 +42,14 @@ typedef struct cw_type {
     const char *implemented_by;           /* "module.object", or NULL */
     const struct cw_value *default_value; /* a <Default> inside the type, or NULL */
 } cw_type;
+
+/* PYTHON, for plain data that no definition declares. */
+extern const cw_type cw_any_python;
+
+static inline bool cw_is_python(const cw_type *type) {
+    return type->kind >= CW_TYPE_PYTHON && type->kind <= CW_TYPE_PY_TUPLE;
+}
+
+static inline bool cw_is_sequence(const cw_type *type) {
+    return type->kind == CW_TYPE_ARRAY || type->kind == CW_TYPE_TUPLE;
+}

@@ -5,7 +5,7 @@
 
 #include "common/core/alloc.h"
 
-static const cw_type any_python = {.kind = CW_TYPE_PYTHON, .name = "PYTHON"};
+const cw_type cw_any_python = {.kind = CW_TYPE_PYTHON, .name = "PYTHON"};
 
 static bool has_bytes(const cw_value *value) {
     return value->kind == CW_VALUE_TEXT || value->kind == CW_VALUE_BYTES;
@@ -129,5 +129,5 @@ const cw_type *cw_item_type(const cw_type *container, uint32_t index) {
         assert(index < container->field_count);
         return container->fields[index].type;
     }
-    return container->element ? container->element : &any_python;
+    return container->element ? container->element : &cw_any_python;
 }

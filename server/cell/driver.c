@@ -4,10 +4,6 @@
 #include "common/driving/step.h"
 #include "server/physics/obstacles.h"
 
-static bool is_present(const cw_seat *seat) {
-    return seat->player && !seat->closing_reason;
-}
-
 bool cw_is_steerable(const cw_entity *player) {
     if (!cw_entity_is_walker(player) || player->goal.id || player->is_spinning) {
         return false;
@@ -52,7 +48,7 @@ void cw_receive_inputs(cw_cell *cell, cw_seat *seat, cw_bytes bytes) {
         cell->stats.bad_requests++;
         return;
     }
-    if (!is_present(seat)) {
+    if (!cw_seat_is_listening(seat)) {
         return;
     }
     if (!seat->driver) {
@@ -106,7 +102,7 @@ static void follow(cw_cell *cell, cw_seat *seat, cw_input_plan plan) {
     for (uint32_t i = 0; i < plan.drops + plan.runs; i++) {
         cw_queued_input queued = cw_input_queue_take(&driver->queue);
         driver->last_input = queued.number;
-        if (i >= plan.drops && is_present(seat)) {
+        if (i >= plan.drops && cw_seat_is_listening(seat)) {
             run(cell, seat, queued);
         }
         if (seat->delayed.size) {

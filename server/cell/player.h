@@ -36,6 +36,11 @@ typedef struct cw_seat {
     uint32_t refusals;
 } cw_seat;
 
+/* Whether its client's moves, inputs and calls still count. */
+static inline bool cw_seat_is_listening(const cw_seat *seat) {
+    return seat->player && !seat->closing_reason;
+}
+
 cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name);
 cw_seat *cw_cell_seat_of(const cw_cell *cell, uint32_t session);
 void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin);

@@ -9,18 +9,14 @@
 /* How long a client that is being dropped may take to acknowledge its last calls. */
 #define CLOSING_SECONDS 2.0
 
-static cw_bytes bytes_of(const char *text) {
-    return (cw_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 static void close_session(cw_cell *cell, uint32_t session, const char *reason) {
-    cw_link_send(
-        cell->config.to_gateway,
-        (cw_link_message){.kind = CW_LINK_CLOSE, .session = session, .body = bytes_of(reason)});
+    cw_link_send(cell->config.to_gateway, (cw_link_message){.kind = CW_LINK_CLOSE,
+                                                            .session = session,
+                                                            .body = cw_bytes_of_text(reason)});
 }
 
 static uint32_t hash_of(const char *name) {
-    return cw_value_checksum(0, bytes_of(name));
+    return cw_value_checksum(0, cw_bytes_of_text(name));
 }
 
 cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name) {
@@ -134,7 +130,7 @@ static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_ide
     cw_seat *seat = cw_cell_seat_named(cell, name);
     if (seat && seat->closing_reason) {
         close_session(cell, seat->session, seat->closing_reason);
-        log_out(cell, seat, bytes_of(seat->closing_reason));
+        log_out(cell, seat, cw_bytes_of_text(seat->closing_reason));
     } else if (seat) {
         take_over(cell, seat, client);
         return true;
@@ -234,7 +230,7 @@ void cw_tend_seats(cw_cell *cell) {
         }
         if (seat->closing_reason && has_said_last_words(cell, seat)) {
             close_session(cell, seat->session, seat->closing_reason);
-            log_out(cell, seat, bytes_of(seat->closing_reason));
+            log_out(cell, seat, cw_bytes_of_text(seat->closing_reason));
         }
     }
 }

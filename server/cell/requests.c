@@ -30,10 +30,6 @@ void cw_requests_start(cw_cell *cell, cw_seat *seat) {
     seat->requests_done = seat->requests_received = 0;
 }
 
-static bool is_listening(const cw_seat *seat) {
-    return seat->player && !seat->closing_reason;
-}
-
 static double seconds_since(const cw_cell *cell, uint64_t *tick) {
     double seconds = (double)(cell->tick - *tick) * cell->seconds_per_tick;
     *tick = cell->tick;
@@ -113,7 +109,7 @@ void cw_receive_move(cw_cell *cell, cw_seat *seat, cw_bytes message) {
         return;
     }
     cw_finish_inputs(cell, seat);
-    if (is_listening(seat) && move->correction == cw_witness_correction(seat->witness)) {
+    if (cw_seat_is_listening(seat) && move->correction == cw_witness_correction(seat->witness)) {
         cell->stats.moves++;
         if (!take_move(cell, seat, move)) {
             cell->stats.moves_refused++;
@@ -197,7 +193,7 @@ void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     cw_buffer *delayed = &seat->delayed;
     cw_reader reader = cw_reader_of(cw_buffer_bytes(delayed));
     cw_read_bytes(&reader, seat->delayed_read);
-    while (reader.left && seat->call_credit >= 1 && is_listening(seat)) {
+    while (reader.left && seat->call_credit >= 1 && cw_seat_is_listening(seat)) {
         cw_reader ahead = reader;
         if (cw_awaits_input(seat, cw_read_bounded(&ahead, UINT32_MAX))) {
             break;
@@ -239,7 +235,7 @@ static void delay(cw_seat *seat, const Cw__Requests__Call *request, uint64_t met
 }
 
 void cw_receive_requests(cw_cell *cell, cw_seat *seat, cw_bytes message) {
-    if (!is_listening(seat)) {
+    if (!cw_seat_is_listening(seat)) {
         return;
     }
     cw_arena_reset(&cell->messages);

@@ -10,10 +10,6 @@ enum {
     CHALLENGE_GAP = 50 * CW_MILLISECOND,
 };
 
-static cw_bytes bytes_of(const char *text) {
-    return (cw_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 static void tell_fate(cw_session *session, cw_link_kind kind, uint32_t ticket, cw_time round_trip) {
     cw_link_send(session->gateway->config.to_cell,
                  (cw_link_message){.kind = kind,
@@ -123,7 +119,7 @@ static void log_out(cw_session *session, const char *reason) {
     if (session->state == CW_SESSION_ACTIVE) {
         cw_session_pass_move(session);
         cw_flight_expire(&session->channel.flight, INT64_MAX);
-        cw_session_tell_cell(session, CW_LINK_LOGOUT, bytes_of(reason));
+        cw_session_tell_cell(session, CW_LINK_LOGOUT, cw_bytes_of_text(reason));
     }
 }
 
@@ -140,7 +136,7 @@ void cw_session_close(cw_session *session, cw_bytes reason, cw_time now) {
 
 void cw_session_drop(cw_session *session, const char *reason, cw_time now) {
     log_out(session, reason);
-    cw_session_close(session, bytes_of(reason), now);
+    cw_session_close(session, cw_bytes_of_text(reason), now);
 }
 
 void cw_session_take_close(cw_session *session, cw_bytes reason, cw_time now) {
@@ -148,7 +144,7 @@ void cw_session_take_close(cw_session *session, cw_bytes reason, cw_time now) {
     if (session->state == CW_SESSION_LINGERING) {
         return;
     }
-    reason = reason.size ? cw_clip_reason(reason) : bytes_of("the client logged out");
+    reason = reason.size ? cw_clip_reason(reason) : cw_bytes_of_text("the client logged out");
     char *shown = cw_printable(reason.data, reason.size);
     log_out(session, shown);
     free(shown);

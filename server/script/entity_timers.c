@@ -3,16 +3,14 @@
 
 #define MOST_SECONDS 1e12
 
-static const cw_type plain_data = {.kind = CW_TYPE_PYTHON, .name = "PYTHON"};
-
 bool cw_user_data_from_python(const cw_runtime *runtime, PyObject *object, cw_value *out) {
     *out = (cw_value){.kind = CW_VALUE_INT};
     return !object ||
-           cw_value_from_python(&runtime->converter, &plain_data, object, "userData", out);
+           cw_value_from_python(&runtime->converter, &cw_any_python, object, "userData", out);
 }
 
 PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *value) {
-    return cw_value_to_python(&runtime->converter, &plain_data, value);
+    return cw_value_to_python(&runtime->converter, &cw_any_python, value);
 }
 
 /* What addTimer and addProximity share: two numbers and user data, for an id. */

@@ -5,8 +5,6 @@
 #include "common/script/report.h"
 #include "common/script/vector.h"
 
-static const cw_type plain_data = {.kind = CW_TYPE_PYTHON, .name = "PYTHON"};
-
 /* Reads the client's number, and then the rest of the arguments by `format`. */
 static cw_sim_client *parse(PyObject *world, PyObject *arguments, const char *format, ...) {
     const cw_sim *sim = cw_sim_of(world);
@@ -202,7 +200,7 @@ static PyObject *call(PyObject *world, PyObject *arguments) {
     }
     cw_converter converter = {.interpreter = client->sim->config.interpreter};
     cw_value list;
-    if (!cw_value_from_python(&converter, &plain_data, values, "arguments", &list)) {
+    if (!cw_value_from_python(&converter, &cw_any_python, values, "arguments", &list)) {
         return NULL;
     }
     cw_arguments *built = cw_arguments_create();

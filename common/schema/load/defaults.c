@@ -19,10 +19,6 @@ typedef struct reader {
 static bool read_element(reader *self, const cw_type *type, const cw_xml *element, cw_value *value);
 static bool convert(reader *self, const cw_type *type, cw_value *value);
 
-static bool is_sequence(const cw_type *type) {
-    return type->kind == CW_TYPE_ARRAY || type->kind == CW_TYPE_TUPLE;
-}
-
 static bool is_number(const cw_value *value) {
     return value->kind >= CW_VALUE_INT && value->kind <= CW_VALUE_FLOAT;
 }
@@ -112,7 +108,7 @@ static bool convert(reader *self, const cw_type *type, cw_value *value) {
     if (type->kind == CW_TYPE_VECTOR && has_sequence) {
         return convert_vector(self, type, value);
     }
-    if (!is_sequence(type) || !has_sequence) {
+    if (!cw_is_sequence(type) || !has_sequence) {
         convert_scalar(type, value);
         return true;
     }
@@ -237,7 +233,7 @@ static bool read_fields(reader *self, const cw_type *type, const cw_xml *element
 static bool read_element(reader *self, const cw_type *type, const cw_xml *element,
                          cw_value *value) {
     const char *text = element->text;
-    if (element->children && is_sequence(type)) {
+    if (element->children && cw_is_sequence(type)) {
         return read_items(self, type, element, value);
     }
     if (element->children && type->kind == CW_TYPE_FIXED_DICT) {

@@ -17,19 +17,11 @@ static bool is_text(const cw_type *type) {
            type->kind == CW_TYPE_BLOB;
 }
 
-static bool is_list(const cw_type *type) {
-    return type->kind == CW_TYPE_ARRAY || type->kind == CW_TYPE_TUPLE;
-}
-
-static bool is_plain_data(const cw_type *type) {
-    return type->kind >= CW_TYPE_PYTHON && type->kind <= CW_TYPE_PY_TUPLE;
-}
-
 bool cw_is_placeable(const cw_type *type) {
-    if (is_list(type)) {
+    if (cw_is_sequence(type)) {
         return is_number(type->element) || is_text(type->element);
     }
-    return is_number(type) || is_text(type) || is_plain_data(type) || type->kind == CW_TYPE_VECTOR;
+    return is_number(type) || is_text(type) || cw_is_python(type) || type->kind == CW_TYPE_VECTOR;
 }
 
 char *cw_placed_text(const cw_level *level, const char *raw) {
@@ -131,10 +123,10 @@ static bool read_value(const cw_type *type, char *text, cw_value *value, cw_erro
     if (type->kind == CW_TYPE_VECTOR) {
         return read_vector(type, text, value, error);
     }
-    if (is_list(type)) {
+    if (cw_is_sequence(type)) {
         return read_list(type, text, value, error);
     }
-    return (is_plain_data(type) && cw_parse_literal(text, value)) ||
+    return (cw_is_python(type) && cw_parse_literal(text, value)) ||
            read_scalar(type, text, value, error);
 }
 

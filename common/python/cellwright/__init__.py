@@ -11,8 +11,11 @@ from _cellwright_core import (
 )
 from _cellwright_host import role as _role
 
+from .tasks import Future
+
 __all__ = [
     "DestroyedError",
+    "Future",
     "RangeError",
     "ScriptTimeout",
     "SpawnError",

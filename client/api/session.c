@@ -1,4 +1,5 @@
 /* A client's life: its listeners, its connection, and what must wait until listeners return. */
+#include <sodium.h>
 #include <uv.h>
 
 #include "client/api/client.h"
@@ -87,6 +88,25 @@ cw_client *cw_client_create(const cw_client_config *config) {
     return client;
 }
 
+static void forget_secret(const char **secret) {
+    if (*secret) {
+        sodium_memzero((char *)*secret, strlen(*secret));
+        free((char *)*secret);
+        *secret = NULL;
+    }
+}
+
+void cw_client_set_credential(cw_client *client, cw_credential kind, const char *secret) {
+    cw_connection_config *login = &client->login;
+    forget_secret(&login->password);
+    forget_secret(&login->token);
+    login->registers = kind == CW_CREDENTIAL_NEW_PASSWORD;
+    if (kind != CW_CREDENTIAL_NONE) {
+        const char **slot = kind == CW_CREDENTIAL_TOKEN ? &login->token : &login->password;
+        *slot = cw_copy_string(secret ? secret : "");
+    }
+}
+
 static void free_client(cw_client *client) {
     client->listeners.count = 0;
     cw_manager_clear(&client->manager);
@@ -94,6 +114,7 @@ static void free_client(cw_client *client) {
     cw_connection_free(client->connection);
     cw_socket_close(client->socket);
     cw_array_free(&client->listeners);
+    cw_client_set_credential(client, CW_CREDENTIAL_NONE, NULL);
     free((void *)client->login.name);
     free((void *)client->login.data.data);
     free(client);

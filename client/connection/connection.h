@@ -22,6 +22,8 @@ typedef struct cw_connection_config {
     /* The login lists all its types in order, so records name a type by its `index` here. */
     const cw_schema *schema;
     const char *name;
+    const char *password, *token; /* at most one; with a token, `name` may be empty */
+    bool registers;
     cw_bytes data; /* for the server's onLogin */
     /* The server's public key. NULL accepts any server, which is safe on loopback alone. */
     const cw_key *server_key;

@@ -4,7 +4,7 @@
 #include "common/wire/message.h"
 
 static ProtobufCBinaryData field_of_text(const char *text) {
-    return cw_field_of_bytes((cw_bytes){(const uint8_t *)text, strlen(text)});
+    return cw_field_of_bytes(cw_bytes_of_text(text ? text : ""));
 }
 
 static bool is_replicated(const cw_entity_type *type) {
@@ -19,6 +19,9 @@ static void pack(const cw_connection_config *config, cw_buffer *out) {
     Cw__Login__Type *types = cw_alloc(schema->type_count + 1, sizeof *types);
     Cw__Login login = CW__LOGIN__INIT;
     login.name = field_of_text(config->name);
+    login.password = field_of_text(config->password);
+    login.token = field_of_text(config->token);
+    login.registers = config->registers;
     login.data = cw_field_of_bytes(config->data);
     login.n_types = schema->type_count;
     login.types = cw_alloc(schema->type_count + 1, sizeof(Cw__Login__Type *));
@@ -35,10 +38,20 @@ static void pack(const cw_connection_config *config, cw_buffer *out) {
     free(types);
 }
 
+static bool check_secret(const char *secret, const char *what, size_t limit, cw_error *error) {
+    return !secret || (*secret && strlen(secret) <= limit) ||
+           cw_fail(error, "a %s must be 1 to %zu bytes", what, limit);
+}
+
 bool cw_write_login(const cw_connection_config *config, cw_buffer *out, cw_error *error) {
     size_t size = config->name ? strlen(config->name) : 0;
-    if (size == 0 || size > CW_MAX_NAME_SIZE || !cw_is_printable(config->name, size)) {
+    if ((size == 0 && !config->token) || size > CW_MAX_NAME_SIZE ||
+        !cw_is_printable(config->name, size)) {
         return cw_fail(error, "a name must be 1 to %d bytes of printable UTF-8", CW_MAX_NAME_SIZE);
+    }
+    if (!check_secret(config->password, "password", CW_MAX_PASSWORD_SIZE, error) ||
+        !check_secret(config->token, "token", CW_MAX_TOKEN_SIZE, error)) {
+        return false;
     }
     if (config->data.size > CW_MAX_LOGIN_DATA_SIZE) {
         return cw_fail(error, "the login data is %zu bytes, and the limit is %d", config->data.size,

@@ -15,6 +15,8 @@ enum {
 
     CW_KEY_SIZE = 32,
     CW_MAX_NAME_SIZE = 64,
+    CW_MAX_PASSWORD_SIZE = 1024,
+    CW_MAX_TOKEN_SIZE = 8 * 1024,
     CW_MAX_LOGIN_DATA_SIZE = 16 * 1024,
     /* A longer reason for closing is cut short. */
     CW_MAX_REASON_SIZE = 512,

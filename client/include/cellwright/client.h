@@ -211,6 +211,16 @@ void cw_client_destroy(cw_client *client);
 const char *cw_client_error(const cw_client *client);
 cw_client_state cw_client_get_state(const cw_client *client);
 
+typedef enum cw_credential {
+    CW_CREDENTIAL_NONE, /* a guest, which is how a client starts */
+    CW_CREDENTIAL_PASSWORD,
+    CW_CREDENTIAL_NEW_PASSWORD, /* the same, but it registers the name if that has no account */
+    CW_CREDENTIAL_TOKEN,        /* good for one login; the client needs no name */
+} cw_credential;
+
+/* Says how its later logins prove the name. It keeps a copy of `secret`. */
+void cw_client_set_credential(cw_client *client, cw_credential kind, const char *secret);
+
 /* Listeners hear each event in the order in which they were added. */
 void cw_client_listen(cw_client *client, cw_listener *listener, void *context);
 void cw_client_unlisten(cw_client *client, cw_listener *listener, void *context);

@@ -34,8 +34,15 @@ typedef struct cw_settings {
         double timeout_seconds;
         uint32_t calls_per_second;
         bool allow_guests;
+        bool websocket;
+        char origins[2048], trusted_proxies[2048]; /* lists, separated by commas or spaces */
+        uint32_t connections_per_address;
+        char page[4096]; /* the folder's path, with the world's folder in front, or empty */
     } net;
     struct {
         double time_limit; /* 0 for none */
     } script;
+    struct {
+        char format[8], level[8]; /* empty for the default */
+    } log;
 } cw_settings;

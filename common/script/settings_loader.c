@@ -48,6 +48,13 @@ static const field fields[] = {
     FIELD(net.timeout_seconds),
     FIELD(net.calls_per_second),
     FIELD(net.allow_guests),
+    FIELD(net.websocket),
+    FIELD(net.origins),
+    FIELD(net.trusted_proxies),
+    FIELD(net.connections_per_address),
+    FIELD(net.page),
+    FIELD(log.format),
+    FIELD(log.level),
     FIELD(script.time_limit),
 };
 

@@ -80,6 +80,13 @@ SETTINGS = {
     "net.timeout_seconds": Setting(30.0, 0.1, 86_400),
     "net.calls_per_second": Setting(200, 1, 1_000_000),
     "net.allow_guests": Setting(False),
+    "net.websocket": Setting(True),
+    "net.origins": Setting(""),
+    "net.trusted_proxies": Setting(""),
+    "net.connections_per_address": Setting(256, 1, 1_000_000),
+    "net.page": Setting(""),
+    "log.format": Setting("text", choices=("text", "json")),
+    "log.level": Setting("info", choices=("info", "warning", "error")),
     "script.time_limit": Setting(2.0, 0, 86_400),
 }
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Place = tuple[str, int]  # a file and a line
 
+_PREFIX = "CELLWRIGHT_"
 _TABLES = {name.partition(".")[0] for name in (*SETTINGS, *UNSUPPORTED) if "." in name}
 
 
@@ -68,6 +69,20 @@ class Reader:
         else:
             self.fail(("--set", 0), f"expected KEY=VALUE, not {assignment[:100]!r}")
 
+    def read_environment(self) -> None:
+        names = {_PREFIX + name.upper().replace(".", "_"): name for name in SETTINGS}
+        for variable in sorted(each for each in os.environ if each.upper().startswith(_PREFIX)):
+            if name := names.get(variable):
+                self.set(name, SETTINGS[name].parse(os.environ[variable].strip()), (variable, 0))
+                continue
+            from difflib import get_close_matches
+
+            # Other programs may share the prefix, so only a near miss is worth a word.
+            endings = [each.removeprefix(_PREFIX) for each in names]
+            for match in get_close_matches(variable.upper()[len(_PREFIX):100], endings, 1, 0.85):
+                message = f"no setting has this name; did you mean {_PREFIX}{match}?"
+                self.problems.append((False, variable[:100], 0, message))
+
     def settle_player(self, types: dict[str, bool]) -> None:
         player = self.values["player"]
         if "player" not in self.given:
@@ -102,6 +117,14 @@ class Reader:
         if "assets" in self.given and not os.path.isdir(folder):
             message = f"the folder of assets, {folder}, does not exist"
             self.problems.append((False, *self.given["assets"], message))
+
+    def settle_page(self, root: str) -> None:
+        if self.values["net.page"]:
+            folder = os.path.join(root, self.values["net.page"].replace("\\", "/"))
+            self.values["net.page"] = folder
+            if not os.path.isdir(folder):
+                message = f"the page's folder, {folder}, does not exist"
+                self.problems.append((False, *self.given["net.page"], message))
 
 
 def show(value: object) -> str:
@@ -142,6 +165,7 @@ def read(
     reader.values["dormancy"] = not is_foreign
     if os.path.lexists(path := os.path.join(root, "world.toml")):
         reader.read_file(path)
+    reader.read_environment()
     for assignment in assignments:
         reader.assign(assignment)
     if isinstance(overrides, dict):
@@ -152,4 +176,5 @@ def read(
     reader.settle_player(types)
     reader.settle_limits()
     reader.settle_assets(root)
+    reader.settle_page(root)
     return reader.values, reader.problems

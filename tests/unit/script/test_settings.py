@@ -1,7 +1,9 @@
+import os
 import pathlib
 import re
 import tempfile
 import unittest
+from unittest import mock
 
 from _cellwright_host import settings_reader
 from _cellwright_host.settings import SETTINGS, UNSUPPORTED
@@ -71,6 +73,17 @@ class Settings(unittest.TestCase):
             with self.subTest(toml[:40]):
                 [problem] = read(toml)[1]
                 self.assertIn(expected, problem)
+
+    def test_the_environment_is_between_the_file_and_set(self):
+        variables = {"CELLWRIGHT_TICK_RATE": "30", "CELLWRIGHT_INTEREST_RADIUS": "7\r",
+                     "CELLWRIGHT_MODEL_SEEDS": "0:1", "CELLWRIGHT_SKILL": "9",
+                     "CELLWRIGHT_NET_ORIGIN": "*"}
+        with mock.patch.dict(os.environ, variables):
+            values, problems = read("tick_rate = 20\ninterest.radius = 1", ["tick_rate=40"])
+        self.assertEqual((values["tick_rate"], values["interest.radius"]), (40, 7))
+        self.assertEqual(len(problems), 2, problems)
+        self.assertIn("did you mean CELLWRIGHT_NET_ORIGINS?", problems[0])
+        self.assertIn("CELLWRIGHT_SKILL:0: skill must be a whole number", problems[1])
 
     def test_bad_overrides(self):
         problems = read(assignments=["tick_rate", "tick_rate=fast"], overrides={"x": 1})[1]

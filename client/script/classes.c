@@ -14,6 +14,7 @@ static const struct {
     [CW_HOOK_ENTER_SPACE] = {"onEnterSpace", NULL},
     [CW_HOOK_LEAVE_SPACE] = {"onLeaveSpace", NULL},
     [CW_HOOK_UPDATE] = {"onVisualUpdate", NULL},
+    [CW_HOOK_FORGET] = {"onForget", NULL},
 };
 
 const char *cw_client_hook_name(cw_hook hook) {

@@ -106,6 +106,7 @@ static void forget(cw_scripted_client *scripted, int32_t id) {
     cw_client_entity *entity =
         key ? (cw_client_entity *)PyDict_GetItem(scripted->entities, key) : NULL;
     if (entity) {
+        call_hook(entity, CW_HOOK_FORGET);
         entity->owner = NULL;
         cw_client_entity_release_resources(entity);
         PyDict_DelItem(scripted->entities, key);

@@ -25,6 +25,7 @@ typedef enum cw_hook {
     CW_HOOK_ENTER_SPACE,
     CW_HOOK_LEAVE_SPACE,
     CW_HOOK_UPDATE,
+    CW_HOOK_FORGET,
     CW_HOOK_COUNT,
 } cw_hook;
 

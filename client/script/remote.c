@@ -1,6 +1,8 @@
 /* `entity.cell`, and the exposed methods that it offers. */
 #include "client/script/internal.h"
 
+#include "common/script/component.h"
+
 typedef struct remote {
     PyObject_HEAD
     cw_client_entity *entity;
@@ -34,6 +36,9 @@ static PyObject *get_attribute(PyObject *object, PyObject *name) {
         return NULL;
     }
     const cw_method *method = cw_find_method(replica->type, self->role, text);
+    if (!method && cw_find_component(replica->type, text)) {
+        return cw_component_remote(object, text);
+    }
     if (!method || method->wire_index == CW_NOT_ON_WIRE) {
         return PyErr_Format(
             PyExc_AttributeError,

@@ -124,3 +124,12 @@ const cw_method *cw_find_method(const cw_entity_type *type, cw_role role, const 
     uint32_t index = cw_name_map_get(&type->method_names[role], name);
     return index == CW_NOT_FOUND ? NULL : &type->methods[role][index];
 }
+
+const cw_component *cw_find_component(const cw_entity_type *type, const char *name) {
+    for (uint32_t i = 0; i < type->component_count; i++) {
+        if (!strcmp(type->components[i].name, name)) {
+            return &type->components[i];
+        }
+    }
+    return NULL;
+}

@@ -46,6 +46,7 @@ typedef struct cw_property {
     uint8_t detail_level; /* in `detail_levels`; `detail_level_count` means at any distance */
     bool is_persistent, is_identifier, is_indexed, is_unique;
     bool sends_latest_only, is_reliable;
+    bool is_of_component; /* its name is then "slot.member" */
     uint32_t database_length;
     cw_source source;
 } cw_property;
@@ -74,6 +75,7 @@ typedef struct cw_method {
     uint32_t argument_count, result_count;
     float detail_distance; /* INFINITY unless declared */
     bool sends_latest_only, is_reliable;
+    bool is_of_component; /* its name is then "slot.member" */
     cw_source source;
 } cw_method;
 
@@ -94,7 +96,7 @@ typedef struct cw_component {
     bool is_persistent;
 } cw_component;
 
-/* Inherited members are included. */
+/* Inherited members are included, and after those its components' members. */
 typedef struct cw_entity_type {
     const char *name;
     uint32_t index; /* in the schema's `types` */
@@ -164,6 +166,8 @@ const cw_entity_type *cw_find_type(const cw_schema *schema, const char *name);
 const cw_entity_type *cw_find_class(const cw_schema *schema, const char *classname);
 const cw_property *cw_find_property(const cw_entity_type *type, const char *name);
 const cw_method *cw_find_method(const cw_entity_type *type, cw_role role, const char *name);
+/* By the name of its slot. It scans the type's components. */
+const cw_component *cw_find_component(const cw_entity_type *type, const char *name);
 
 static inline bool cw_is_client_only(const cw_entity_type *type) {
     return type->has_part[CW_ROLE_CLIENT] && !type->has_part[CW_ROLE_CELL] &&

@@ -19,6 +19,13 @@ static PyObject *look_up(PyObject *owner, const char *name) {
     return found;
 }
 
+static PyObject *look_up_handler(PyObject *owner, const char *name) {
+    char *intercepted = PyType_Check(owner) ? cw_format("@%s", name) : NULL;
+    PyObject *found = intercepted ? look_up(owner, intercepted) : NULL;
+    free(intercepted);
+    return found ? found : look_up(owner, name);
+}
+
 static uint32_t count_parameters(PyObject *function, bool is_in_class) {
     PyObject *count =
         cw_call_helper("signatures", "most_arguments", "(Oi)", function, (int)is_in_class);
@@ -33,7 +40,7 @@ cw_handler cw_handler_find(cw_interpreter *interpreter, PyObject *owner, const c
         return (cw_handler){0};
     }
     cw_watchdog_arm(interpreter->watchdog);
-    cw_handler handler = {.function = look_up(owner, name)};
+    cw_handler handler = {.function = look_up_handler(owner, name)};
     if (handler.function) {
         bool is_in_class = PyType_Check(owner);
         handler.takes_self = is_in_class && PyFunction_Check(handler.function);

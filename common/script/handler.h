@@ -16,7 +16,8 @@ typedef struct cw_handler {
     bool must_bind;  /* any other descriptor in a class, such as a classmethod */
 } cw_handler;
 
-/* Looks in a class or a module, which may be NULL. Sets no exception. None counts as absent. */
+/* Looks in a class or a module, which may be NULL. Sets no exception. None counts as absent.
+ * A class's "@name" comes before `name`: see cellwright/callbacks.py. */
 cw_handler cw_handler_find(cw_interpreter *interpreter, PyObject *owner, const char *name);
 void cw_handler_free(cw_handler *handler);
 

@@ -12,6 +12,9 @@ static PyObject *describe_methods(const cw_entity_type *type, cw_role role) {
     PyObject *list = PyList_New(0);
     for (uint32_t i = 0; list && i < type->method_count[role]; i++) {
         const cw_method *method = &type->methods[role][i];
+        if (method->is_of_component) {
+            continue;
+        }
         bool gets_caller = role == CW_ROLE_CELL && method->exposure != CW_NOT_EXPOSED;
         cw_list_take(&list, Py_BuildValue("sINNI", method->name, method->argument_count,
                                           PyBool_FromLong(gets_caller),
@@ -29,14 +32,37 @@ static PyObject *describe_lineage(const cw_entity_type *type) {
     return lineage;
 }
 
+/* Those that the role holds, each with the fields of loader.py's Property. */
+static PyObject *describe_properties(const cw_entity_type *type, cw_role role) {
+    static const unsigned held[CW_ROLE_COUNT] = {CW_TO_ANY_CLIENT, CW_ON_CELL, CW_ON_BASE};
+    PyObject *list = PyList_New(0);
+    for (uint32_t i = 0; list && i < type->property_count; i++) {
+        const cw_property *property = &type->properties[i];
+        if (property->flags & held[role]) {
+            cw_list_take(&list, Py_BuildValue("s(iii)", property->name,
+                                              (property->flags & CW_ON_BASE) != 0,
+                                              (property->flags & CW_TO_OTHER_CLIENTS) != 0,
+                                              property->type->implemented_by != NULL));
+        }
+    }
+    return list;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a component has no components */
 static PyObject *describe_type(const cw_entity_type *type, cw_role role) {
+    PyObject *components = PyList_New(0);
+    for (uint32_t i = 0; components && i < type->component_count; i++) {
+        const cw_component *slot = &type->components[i];
+        cw_list_take(&components, Py_BuildValue("sN", slot->name, describe_type(slot->type, role)));
+    }
     PyObject *classnames = PyList_New(0);
     for (uint32_t i = 0; classnames && i < type->classname_count; i++) {
         cw_list_take(&classnames, PyUnicode_FromString(type->classnames[i]));
     }
-    return Py_BuildValue("NNNNNN", describe_lineage(type), PyBool_FromLong(type->has_part[role]),
+    return Py_BuildValue("NNNNNNNN", describe_lineage(type), PyBool_FromLong(type->has_part[role]),
                          PyBool_FromLong(cw_is_client_only(type)), path_or_none(type->script[role]),
-                         describe_methods(type, role), classnames);
+                         describe_methods(type, role), classnames, describe_properties(type, role),
+                         components);
 }
 
 static PyObject *describe_world(const cw_schema *schema, cw_role role) {

@@ -36,9 +36,26 @@ static uint32_t check_scripts(const cw_world *world, cw_problems *problems) {
     return count + base_count;
 }
 
+/* What is reported leaves out the components' members, which come last. */
+static uint32_t count_own_properties(const cw_entity_type *type) {
+    uint32_t count = type->property_count;
+    while (count && type->properties[count - 1].is_of_component) {
+        count--;
+    }
+    return count;
+}
+
+static uint32_t count_own_methods(const cw_entity_type *type, cw_role role) {
+    uint32_t count = type->method_count[role];
+    while (count && type->methods[role][count - 1].is_of_component) {
+        count--;
+    }
+    return count;
+}
+
 static void print_methods(const cw_entity_type *type, cw_role role, const char *prefix) {
     fputs(prefix, stdout);
-    for (uint32_t i = 0; i < type->method_count[role]; i++) {
+    for (uint32_t i = 0, count = count_own_methods(type, role); i < count; i++) {
         fputs(i ? ", " : "", stdout);
         cw_json_write_string(stdout, type->methods[role][i].name);
     }
@@ -48,7 +65,7 @@ static void print_type(const cw_entity_type *type) {
     fputs("{\"name\": ", stdout);
     cw_json_write_string(stdout, type->name);
     fputs(", \"properties\": [", stdout);
-    for (uint32_t i = 0; i < type->property_count; i++) {
+    for (uint32_t i = 0, count = count_own_properties(type); i < count; i++) {
         fputs(i ? ", " : "", stdout);
         cw_json_write_string(stdout, type->properties[i].name);
     }
@@ -70,9 +87,9 @@ static void print_json(const cw_schema *schema) {
 static void print_summary(const cw_schema *schema, bool defs_only, uint32_t scripts) {
     uint32_t properties = 0, methods = 0;
     for (uint32_t i = 0; i < schema->type_count; i++) {
-        properties += schema->types[i].property_count;
+        properties += count_own_properties(&schema->types[i]);
         for (cw_role role = 0; role < CW_ROLE_COUNT; role++) {
-            methods += schema->types[i].method_count[role];
+            methods += count_own_methods(&schema->types[i], role);
         }
     }
     printf("No errors in %u type%s (%u propert%s, %u method%s)", schema->type_count,

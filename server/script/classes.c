@@ -32,7 +32,8 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
         class->hooks[hook] = cw_handler_find(interpreter, class->object, cw_callback_name(hook));
         runtime->handled[type->index] |= (uint32_t)cw_handler_exists(&class->hooks[hook]) << hook;
     }
-    if (((PyTypeObject *)class->object)->tp_init != runtime->module->entity_type->tp_init) {
+    if (((PyTypeObject *)class->object)->tp_init != runtime->module->entity_type->tp_init ||
+        PyObject_HasAttrString(class->object, "@__init__")) {
         class->init = cw_handler_find(interpreter, class->object, "__init__");
     }
     runtime->handled[type->index] |= 1U << CW_HOOK_THINK; /* any entity may call setThink */

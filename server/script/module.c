@@ -155,7 +155,7 @@ static bool sort_parameters(const cw_runtime *runtime, const cw_entity_type *typ
         if (!PyArg_Parse(name, "s;a parameter's name must be a str", &text)) {
             return false;
         }
-        bool is_declared = cw_find_property(type, text) ||
+        bool is_declared = cw_find_property(type, text) || cw_find_component(type, text) ||
                            PyObject_HasAttr((PyObject *)runtime->module->entity_type, name);
         if (PyDict_SetItem(is_declared ? declared : others, name, value) < 0) {
             return false;

@@ -2,6 +2,7 @@
 #include "server/script/internal.h"
 
 #include "common/schema/codec.h"
+#include "common/script/component.h"
 #include "common/wire/protocol.h"
 
 /* Some of an entity's clients, or one method of those. */
@@ -51,6 +52,9 @@ static PyObject *get_method(PyObject *object, PyObject *name) {
     }
     const cw_entity_type *type = self.entity->replica->type;
     fields.method = cw_find_method(type, CW_ROLE_CLIENT, text);
+    if (!fields.method && cw_find_component(type, text)) {
+        return cw_component_remote(object, text);
+    }
     if (!fields.method) {
         return PyErr_Format(PyExc_AttributeError, "%s.def declares no client method %R", type->name,
                             name);

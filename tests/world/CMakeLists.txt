@@ -25,6 +25,7 @@ if(CELLWRIGHT_SANITIZE)
   set_tests_properties(world.stock_samples PROPERTIES ENVIRONMENT CELLWRIGHT_SAMPLE_SECONDS=15)
 endif()
 
+cw_world_test(components tests/world/parts)
 cw_world_test(physics tests/world/gym)
 cw_world_test(placing tests/world/placing)
 cw_world_test(template server/cli/template)

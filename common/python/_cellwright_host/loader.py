@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from importlib import import_module
 
 from _cellwright_core import ScriptTimeout
 
@@ -23,6 +24,12 @@ Lineage = list[tuple[str, bool]]
 World = tuple[str, str, str, str, str | None, list[tuple[object, ...]]]
 
 
+class Property:
+    def __init__(self, is_on_base: int, is_for_others: int, has_converter: int) -> None:
+        self.is_on_base, self.is_for_others = is_on_base, is_for_others
+        self.has_converter = has_converter
+
+
 class EntityType:
     def __init__(self, fields: tuple[Any, ...]) -> None:
         self.lineage: Lineage = fields[0]
@@ -31,6 +38,8 @@ class EntityType:
         self.script: str | None = fields[3]
         self.methods: list[Method] = fields[4]
         self.classnames: list[str] = fields[5]
+        self.properties = {name: Property(*facts) for name, facts in fields[6]}
+        self.components = [(slot, EntityType(kind)) for slot, kind in fields[7]]
         self.name, self.is_stock = self.lineage[0]
 
 
@@ -44,6 +53,7 @@ class Loader:
         self.script_of = {each.name: each.script for each in self.types if each.script}
         self.stock_folders = stock.search_folders(self.stock, self.role)
         self.modules: dict[str, ModuleType | None] = {}
+        self.component_classes: dict[str, type | None] = {}
         self.problems: list[Problem] = []
         self.is_out_of_time = False
 
@@ -73,29 +83,36 @@ class Loader:
     def is_stock(self, script: str) -> bool:
         return os.path.dirname(os.path.abspath(script)) in self.stock_folders
 
+    def import_script(self, script: str) -> ModuleType:
+        folder, file = os.path.split(script)
+        # The other engines put this folder on sys.path, and we leave it a package.
+        if self.dialect == "cellwright" and folder == os.path.join(self.folder, "components"):
+            return import_module(f"components.{file.removesuffix('.py')}")
+        return (stock if self.is_stock(script) else importer).import_script(script)
+
     def module(self, script: str | None) -> ModuleType | None:
         if script and script not in self.modules:
             self.modules[script] = None
             try:
                 if not self.is_out_of_time:
-                    source = stock if self.is_stock(script) else importer
-                    self.modules[script] = source.import_script(script)
+                    self.modules[script] = self.import_script(script)
             except BaseException as error:
                 # The watchdog would go on to interrupt scripts that did nothing wrong.
                 self.is_out_of_time = isinstance(error, ScriptTimeout)
                 self.report_exception(error, script)
         return self.modules[script] if script else None
 
-    def class_in(self, script: str, name: str) -> type | None:
+    def class_in(self, script: str, name: str, base: type | None = None) -> type | None:
         """None once a problem is reported."""
         module = self.module(script)
         if module is None:
             return None
         found = vars(module).get(name)
-        if isinstance(found, type) and issubclass(found, entity_class()):
+        if isinstance(found, type) and issubclass(found, base or entity_class()):
             return found
         if isinstance(found, type):
-            message = f"class {name} must derive from cellwright.Entity"
+            wanted = base.__name__ if base else "Entity"
+            message = f"class {name} must derive from cellwright.{wanted}"
         else:
             similar = [other for other in vars(module) if other.lower() == name.lower()]
             message = f"there is no class {name} in this file"
@@ -158,6 +175,20 @@ class Loader:
             self.warn_of_suspended(found, {method[0] for method in entity_type.methods})
             return found
         return type(found)(name, (found,), {"__module__": "cellwright"})
+
+    def fit(self, entity_type: EntityType, found: type) -> None:
+        """Gives a class, and on a client its player's class, their components and adaptor."""
+        module = self.modules.get(entity_type.script or "") if self.role == "client" else None
+        player = getattr(module, f"Player{entity_type.name}", None)
+        is_player_class = isinstance(player, type) and issubclass(player, entity_class())
+        for owner in [found, player][: 1 + is_player_class]:
+            assert owner
+            if entity_type.components or hasattr(owner, "@slots"):
+                from . import component_classes
+
+                component_classes.fit(self, entity_type, owner)
+            if adapt := getattr(owner, "_adapt", None):
+                adapt(entity_type)
 
     def check_method(
         self, type_name: str, owner: type, source: tuple[str, str] | None, method: Method
@@ -233,6 +264,9 @@ class Loader:
         self.open()
         self.warn_of_hidden_modules()
         classes = [self.load_type(entity_type) for entity_type in self.types]
+        for entity_type, found in zip(self.types, classes):
+            if found:
+                self.fit(entity_type, found)
         for faulty, message in classnames.register(self.role, self.types, classes):
             script = faulty.script or self.folder
             self.report(script, class_line(script, faulty.name) if faulty.script else 0, message)

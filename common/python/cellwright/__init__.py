@@ -11,10 +11,12 @@ from _cellwright_core import (
 )
 from _cellwright_host import role as _role
 
+from .components import EntityComponent
 from .tasks import Future
 
 __all__ = [
     "DestroyedError",
+    "EntityComponent",
     "Future",
     "RangeError",
     "ScriptTimeout",

@@ -1,4 +1,4 @@
-/* Merging a file with its parents and interfaces into one entity type. */
+/* Merging a file with its parents, interfaces and components into one entity type. */
 #include <math.h>
 
 #include "common/schema/load/loader.h"
@@ -240,6 +240,56 @@ static const cw_entity_type *component_type(cw_loader *loader, cw_definition *de
     return definition->component_type;
 }
 
+static const char *qualify(cw_loader *loader, const cw_component *slot, const char *member) {
+    char *name = cw_format("%s.%s", slot->name, member);
+    const char *kept = cw_keep(loader, name);
+    free(name);
+    return kept;
+}
+
+/* The owner's detail level of that label, or else the component's own. */
+static const cw_xml *adopt_level(merger *self, const cw_entity_type *component, uint8_t index) {
+    if (index == component->detail_level_count) {
+        return NULL;
+    }
+    const cw_detail_level *level = &component->detail_levels[index];
+    if (find_level(self->type, level->label) == self->type->detail_level_count) {
+        merge_level(self, level);
+    }
+    cw_xml *label = cw_arena_alloc(&self->loader->scratch, sizeof *label);
+    *label = (cw_xml){.text = level->label, .source = component->source};
+    return label;
+}
+
+/* As its owner's members, they are replicated, stored and called like any other. */
+static void adopt_members(merger *self, const cw_component *slot) {
+    const cw_entity_type *component = slot->type;
+    uint64_t size = component->property_count;
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        size += component->method_count[role];
+    }
+    if (!cw_spend(self->loader, size * CW_MEMBER_WEIGHT, self->type->source)) {
+        return;
+    }
+    for (uint32_t i = 0; i < component->property_count; i++) {
+        cw_property property = component->properties[i];
+        property.name = qualify(self->loader, slot, property.name);
+        property.is_of_component = true;
+        property.is_persistent &= slot->is_persistent;
+        property.is_identifier = false;
+        const cw_xml *level = adopt_level(self, component, property.detail_level);
+        merge_property(self, &(cw_declared_property){property, level});
+    }
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        for (uint32_t i = 0; i < component->method_count[role]; i++) {
+            cw_method method = component->methods[role][i];
+            method.name = qualify(self->loader, slot, method.name);
+            method.is_of_component = true;
+            merge_method(self, &method);
+        }
+    }
+}
+
 static void store_components(merger *self) {
     uint32_t count = self->components.count;
     cw_component *components = cw_arena_alloc(self->loader->arena, count * sizeof *components);
@@ -247,6 +297,7 @@ static void store_components(merger *self) {
         const cw_component_slot *slot = &self->components.items[i];
         components[i] = (cw_component){slot->name, component_type(self->loader, slot->definition),
                                        slot->is_persistent};
+        adopt_members(self, &components[i]);
     }
     self->type->components = components;
     self->type->component_count = count;
@@ -273,15 +324,15 @@ static void build(cw_loader *loader, cw_entity_type *type, cw_definition *defini
     }
     merger self = {.loader = loader, .type = type};
     merge(&self, definition);
-    sort_levels(type);
-    store_properties(&self);
-    for (int role = 0; role < CW_ROLE_COUNT; role++) {
-        store_methods(&self, role);
-    }
     if (!is_component) {
         store_components(&self);
     } else if (self.components.count) {
         cw_load_fault(loader, type->source, "a component cannot have components");
+    }
+    sort_levels(type);
+    store_properties(&self);
+    for (int role = 0; role < CW_ROLE_COUNT; role++) {
+        store_methods(&self, role);
     }
     cw_array_free(&self.components);
     cw_number_client_members(loader, type);

@@ -81,7 +81,7 @@ cw_address_text cw_address_format(const cw_address *address) {
     uv_inet_ntop(address->version == 6 ? AF_INET6 : AF_INET, address->host, host, sizeof host);
     if (address->version != 6) {
         snprintf(out.text, sizeof out.text, "%s:%u", host, address->port);
-    } else if (address->scope) {
+    } else if (address->scope && !(address->scope & CW_SCOPE_CONNECTION)) {
         snprintf(out.text, sizeof out.text, "[%s%%%u]:%u", host, address->scope, address->port);
     } else {
         snprintf(out.text, sizeof out.text, "[%s]:%u", host, address->port);

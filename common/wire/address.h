@@ -8,6 +8,9 @@
 struct sockaddr;
 struct sockaddr_storage;
 
+/* In a `scope`, it marks a peer that is reached by a connection, which the other bits number. */
+#define CW_SCOPE_CONNECTION UINT32_C(0x80000000)
+
 /* It has no padding, and unused bytes are zero. */
 typedef struct cw_address {
     uint8_t host[16]; /* in network order; IPv4 uses the first four */

@@ -15,6 +15,7 @@ add_executable(cellwright
   generate.c
   key.c
   level.c
+  listeners.c
   main.c
   modules.c
   new.c

@@ -1,6 +1,7 @@
 #include "server/cli/server.h"
 
 #include "server/cli/commands.h"
+#include "server/cli/listeners.h"
 
 /* A server that is further behind than this gives up the ticks in between. */
 #define LONGEST_CATCH_UP CW_SECOND
@@ -84,6 +85,7 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 }
 
 static void close_server(cw_server *server) {
+    cw_web_close(server->web);
     if (server->udp) {
         cw_udp_close(server->udp);
     }
@@ -94,6 +96,11 @@ static void close_server(cw_server *server) {
     free(server);
 }
 
+bool cw_server_is_private(const cw_server_config *config) {
+    return cw_address_is_loopback(&config->address) &&
+           !config->world->settings.net.trusted_proxies[0];
+}
+
 static cw_node *create_node(const cw_server_config *config) {
     const cw_world *world = config->world;
     cw_node_config node = {
@@ -102,8 +109,7 @@ static cw_node *create_node(const cw_server_config *config) {
         .settings = &world->settings,
         .log = config->log,
         .key = config->key,
-        .allows_guests =
-            world->settings.net.allow_guests || cw_address_is_loopback(&config->address),
+        .allows_guests = world->settings.net.allow_guests || cw_server_is_private(config),
     };
     node.interpreter->log = config->log;
     cw_problems problems = {0};
@@ -140,9 +146,7 @@ static bool start(cw_server *server, const char *command) {
     if (!server->node) {
         return false;
     }
-    server->udp =
-        cw_udp_open(&server->loop, &server->config.address, server->node->gateway, &error);
-    if (!server->udp) {
+    if (!cw_server_listen(server, &error)) {
         cw_command_error(command, "%s", error.message);
         return false;
     }

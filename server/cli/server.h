@@ -3,7 +3,7 @@
 
 #include "server/cli/world.h"
 
-#include "server/gateway/udp.h"
+#include "server/gateway/web.h"
 #include "server/node/node.h"
 
 typedef struct cw_server cw_server;
@@ -13,6 +13,10 @@ typedef struct cw_server_config {
     cw_address address;
     cw_key_pair key;
     const cw_log *log;
+    /* Optional. A folder to serve in place of net.page, and files to serve before the folder's. */
+    const char *page;
+    const cw_web_document *documents;
+    size_t document_count;
     /* Optional. Runs after each tick, with the GIL held. */
     void (*on_tick)(void *context, cw_server *server);
     /* Optional. Runs after onStop: the last chance to read the node, and to close other handles
@@ -25,6 +29,7 @@ struct cw_server {
     cw_server_config config;
     cw_node *node;
     cw_udp *udp;
+    cw_web *web;         /* NULL if net.websocket is false */
     uint64_t late_ticks; /* that were given up because the server had fallen behind */
     cw_time busy_time;   /* spent in ticks so far, without `on_tick` */
 
@@ -37,6 +42,8 @@ struct cw_server {
     bool is_stopping;
 };
 
+/* Whether only this machine reaches it: it is on loopback, and not behind a proxy. */
+bool cw_server_is_private(const cw_server_config *config);
 /* Imports the scripts, binds the socket and runs onStart. If that fails it says why, as `command`,
  * and returns NULL. */
 cw_server *cw_server_open(const cw_server_config *config, const char *command);

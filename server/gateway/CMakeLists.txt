@@ -12,6 +12,7 @@ cw_library(cw_gateway
     session_table.c
     udp.c
     udp_sender.c
-  USES cw_wire cw_link PkgConfig::uv Threads::Threads)
+    web.c
+  USES cw_http cw_wire cw_link PkgConfig::uv Threads::Threads)
 # For recvmmsg and sendmmsg.
 target_compile_definitions(cw_gateway PRIVATE _GNU_SOURCE)

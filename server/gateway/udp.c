@@ -26,6 +26,8 @@ struct cw_udp {
     cw_address address;
     cw_gateway *gateway;
     cw_udp_sender *sender;
+    void (*divert)(void *context, cw_outbox *outbox);
+    void *divert_context;
     size_t receive_buffer_size;
     cw_time read_until;  /* all that arrived before this has been read */
     cw_time wall_offset; /* the wall clock less ours, when the socket was last empty */
@@ -111,7 +113,16 @@ cw_time cw_udp_drain(cw_udp *udp) {
 }
 
 void cw_udp_send(cw_udp *udp) {
-    cw_udp_sender_take(udp->sender, cw_gateway_outbox(udp->gateway));
+    cw_outbox *outbox = cw_gateway_outbox(udp->gateway);
+    if (udp->divert) {
+        udp->divert(udp->divert_context, outbox);
+    }
+    cw_udp_sender_take(udp->sender, outbox);
+}
+
+void cw_udp_divert(cw_udp *udp, void (*take)(void *context, cw_outbox *outbox), void *context) {
+    udp->divert = take;
+    udp->divert_context = context;
 }
 
 static void start_rest(cw_udp *udp);

@@ -35,4 +35,6 @@ cw_address cw_udp_address(const cw_udp *udp);
 cw_time cw_udp_drain(cw_udp *udp);
 /* Hands the gateway's outbox to the sending thread. */
 void cw_udp_send(cw_udp *udp);
+/* From now on `take` sees each outbox first, and removes the datagrams that go another way. */
+void cw_udp_divert(cw_udp *udp, void (*take)(void *context, cw_outbox *outbox), void *context);
 cw_udp_stats cw_udp_get_stats(const cw_udp *udp);

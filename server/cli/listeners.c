@@ -1,0 +1,42 @@
+#include "server/cli/listeners.h"
+
+enum {
+    /* The system picks a port that is free for UDP, which may not be free for TCP. */
+    PORTS_TO_TRY = 32
+};
+
+static cw_web *open_web(cw_server *server, bool *is_port_taken, cw_error *error) {
+    const cw_server_config *config = &server->config;
+    const cw_settings *settings = &config->world->settings;
+    cw_web_config web = {
+        .gateway = server->node->gateway,
+        .udp = server->udp,
+        .log = config->log,
+        .public_key = config->key.public_key,
+        .origins = settings->net.origins,
+        .trusted_proxies = settings->net.trusted_proxies,
+        .max_clients = settings->max_clients,
+        .max_per_address = settings->net.connections_per_address,
+        .timeout = cw_time_from_seconds(settings->net.timeout_seconds),
+        .page = config->page ? config->page : settings->net.page,
+        .documents = config->documents,
+        .document_count = config->document_count,
+    };
+    return cw_web_open(&server->loop, &web, is_port_taken, error);
+}
+
+bool cw_server_listen(cw_server *server, cw_error *error) {
+    const cw_server_config *config = &server->config;
+    for (int tries = 1;; tries++) {
+        server->udp = cw_udp_open(&server->loop, &config->address, server->node->gateway, error);
+        if (!server->udp || !config->world->settings.net.websocket) {
+            return server->udp != NULL;
+        }
+        bool is_port_taken = false;
+        server->web = open_web(server, &is_port_taken, error);
+        if (server->web || !is_port_taken || config->address.port || tries == PORTS_TO_TRY) {
+            return server->web != NULL;
+        }
+        cw_udp_close(server->udp);
+    }
+}

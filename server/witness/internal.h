@@ -6,6 +6,7 @@
 #include "common/wire/parcel.h"
 #include "common/wire/record.h"
 #include "server/witness/budget.h"
+#include "server/witness/ledger.h"
 #include "server/witness/reckoning.h"
 #include "server/witness/temporary.h"
 #include "server/witness/witness.h"
@@ -219,6 +220,7 @@ struct cw_replicator {
     CW_ARRAY(cw_witness *) witnesses;
     CW_ARRAY(cw_replica *) changed;
     cw_id_map lingering_ids;
+    cw_ledger ledger;
 
     /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
     uint64_t encoding_round;

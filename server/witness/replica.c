@@ -23,13 +23,17 @@ cw_replica *cw_replica_create(cw_replicator *replicator, const cw_entity_type *t
         const cw_property *property = &type->properties[i];
         uint32_t size = (uint32_t)cw_value_encoded_size(property->type, &property->default_value);
         replica->properties[i] =
-            (cw_stored_value){cw_value_copy(&property->default_value), size, first, first};
+            (cw_stored_value){cw_value_copy(&property->default_value), size, first, first, false};
         replica->visible_size += is_on_wire(property) ? size : 0;
     }
     return replica;
 }
 
 void cw_replica_destroy(cw_replica *replica) {
+    if (replica->row) {
+        const cw_ledger *ledger = &replica->replicator->ledger;
+        ledger->on_destroying(ledger->context, replica);
+    }
     cw_audience *audience = replica->audience;
     if (audience) {
         cw_id_map_set(&replica->replicator->lingering_ids, replica->id, 0);
@@ -75,6 +79,15 @@ static void stamp(cw_replica *replica, const cw_property *property) {
     }
 }
 
+static void note_unsaved(cw_replica *replica, const cw_property *property) {
+    cw_stored_value *stored = &replica->properties[property->index];
+    if (replica->row && property->is_persistent && !stored->is_unsaved) {
+        stored->is_unsaved = true;
+        cw_array_push(&replica->replicator->ledger.changes,
+                      (cw_unsaved){replica->row, property->index});
+    }
+}
+
 bool cw_replica_set(cw_replica *replica, uint32_t index, cw_value *value, cw_error *error) {
     const cw_property *property = &replica->type->properties[index];
     cw_stored_value *stored = &replica->properties[index];
@@ -88,6 +101,7 @@ bool cw_replica_set(cw_replica *replica, uint32_t index, cw_value *value, cw_err
     cw_value old = stored->value;
     stored->value = *value;
     *value = old;
+    note_unsaved(replica, property);
     if (is_on_wire(property)) {
         stamp(replica, property);
         stored->replaced = replica->version;
@@ -107,11 +121,16 @@ bool cw_replica_edit(cw_replica *replica, uint32_t index, cw_edit *edit, cw_erro
         cw_changes_log_edit(replica, property, edit);
     }
     cw_edit_apply(edit, value);
+    note_unsaved(replica, property);
     return true;
 }
 
 void cw_replica_moved(cw_replica *replica) {
     replica->has_moved = replica->has_moved || cw_audience_list(replica);
+    if (replica->is_place_saved) {
+        replica->is_place_saved = false;
+        cw_array_push(&replica->replicator->ledger.moved_rows, replica->row);
+    }
 }
 
 void cw_replica_resend_motion(cw_replica *replica) {

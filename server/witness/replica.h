@@ -16,6 +16,7 @@ typedef struct cw_stored_value {
     uint32_t size;     /* encoded */
     uint32_t changed;  /* the version of its last change */
     uint32_t replaced; /* the version of the last change that is not in the log of edits */
+    bool is_unsaved;   /* it is in the ledger; the keeper's to write */
 } cw_stored_value;
 
 /* Read any field. Write only those that say so. */
@@ -30,8 +31,10 @@ struct cw_replica {
     uint32_t id, space, layers;
     uint32_t version, last_call;
     uint32_t visible_size;
+    uint32_t row;          /* the keeper's to write: 0 unless it is stored */
+    bool is_place_saved;   /* the keeper's to write: its next move goes into the ledger */
     bool is_client_driven; /* the caller's to write: its own client knows where it is */
-    bool is_released, is_unlinked;
+    bool is_released : 1, is_unlinked : 1;
     bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
     cw_stored_value properties[]; /* by property index */
 };

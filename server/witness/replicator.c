@@ -33,6 +33,8 @@ void cw_replicator_destroy(cw_replicator *replicator) {
     cw_array_free(&replicator->changed);
     cw_array_free(&replicator->witnesses);
     cw_id_map_free(&replicator->lingering_ids);
+    cw_array_free(&replicator->ledger.changes);
+    cw_array_free(&replicator->ledger.moved_rows);
     free_scratch_beyond(replicator, 0);
     free(replicator);
 }
@@ -60,6 +62,10 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
 
 const cw_id_map *cw_replicator_lingering_ids(const cw_replicator *replicator) {
     return &replicator->lingering_ids;
+}
+
+cw_ledger *cw_replicator_ledger(cw_replicator *replicator) {
+    return &replicator->ledger;
 }
 
 const cw_replicator_stats *cw_replicator_get_stats(const cw_replicator *replicator) {

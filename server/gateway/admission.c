@@ -1,6 +1,7 @@
 #include "server/gateway/admission.h"
 
 #include "common/core/text.h"
+#include "server/link/account_message.h"
 
 #define DIFFER "the entity definitions differ: "
 
@@ -82,40 +83,25 @@ static bool match_types(const cw_schema *schema, const Cw__Login *login, uint32_
 
 static bool check_login(const cw_gateway *gateway, const Cw__Login *login, cw_error *error) {
     cw_bytes name = cw_bytes_of_field(login->name);
-    if (name.size == 0 || name.size > CW_MAX_NAME_SIZE || !cw_is_printable(name.data, name.size)) {
+    if (name.size ? name.size > CW_MAX_NAME_SIZE || !cw_is_printable(name.data, name.size)
+                  : !login->token.len) {
         return cw_fail(error, "a name must be 1 to %d bytes of printable UTF-8", CW_MAX_NAME_SIZE);
     }
     if (login->data.len > CW_MAX_LOGIN_DATA_SIZE) {
         return cw_fail(error, "the login data is over %d bytes", CW_MAX_LOGIN_DATA_SIZE);
     }
-    if (!gateway->config.allows_guests) {
-        return cw_fail(error, "this server does not allow guest logins");
+    if (login->password.len > CW_MAX_PASSWORD_SIZE || login->token.len > CW_MAX_TOKEN_SIZE) {
+        return cw_fail(error, "a password may be %d bytes, and a token %d", CW_MAX_PASSWORD_SIZE,
+                       CW_MAX_TOKEN_SIZE);
     }
-    if (gateway->stats.clients >= gateway->config.max_clients &&
-        !cw_session_table_has_name(&gateway->sessions, name)) {
-        return cw_fail(error, "the server is full");
+    if (login->password.len ? login->token.len > 0 : login->registers) {
+        return cw_fail(error, "a login takes a password or a token, and registers with a password");
     }
-    return true;
-}
-
-static bool try_login(cw_session *session, const Cw__Login *login, cw_error *error) {
-    cw_gateway *gateway = session->gateway;
-    const cw_schema *schema = gateway->config.schema;
-    Cw__Admission admission = CW__ADMISSION__INIT;
-    admission.name = login->name;
-    admission.data = login->data;
-    admission.n_wire_types = schema->type_count;
-    admission.wire_types = cw_alloc(schema->type_count + 1, sizeof *admission.wire_types);
-    bool is_admitted = check_login(gateway, login, error) &&
-                       match_types(schema, login, admission.wire_types, error);
-    if (is_admitted) {
-        gateway->scratch.size = 0;
-        cw_message_pack(&gateway->scratch, &admission.base);
-        cw_session_log_in(session, cw_bytes_of_field(login->name),
-                          cw_buffer_bytes(&gateway->scratch));
+    if (login->password.len || login->token.len) {
+        return gateway->config.to_accounts || cw_fail(error, "this server has no accounts");
     }
-    free(admission.wire_types);
-    return is_admitted;
+    return gateway->config.allows_guests ||
+           cw_fail(error, "this server does not allow guest logins");
 }
 
 static void refuse(cw_session *session, cw_bytes name, const char *reason, cw_time now) {
@@ -131,6 +117,54 @@ static void refuse(cw_session *session, cw_bytes name, const char *reason, cw_ti
     cw_session_drop(session, reason, now);
 }
 
+/* The name is known only now, since a token may give it. Protobuf merges messages that are joined
+ * end to end. */
+static bool let_in(cw_session *session, cw_bytes name, cw_time now) {
+    cw_gateway *gateway = session->gateway;
+    if (gateway->stats.clients >= gateway->config.max_clients &&
+        !cw_session_table_has_name(&gateway->sessions, name)) {
+        refuse(session, name, "the server is full", now);
+        return false;
+    }
+    Cw__Admission named = CW__ADMISSION__INIT;
+    named.name = cw_field_of_bytes(name);
+    cw_message_pack(&session->admission, &named.base);
+    cw_session_log_in(session, name, cw_buffer_bytes(&session->admission));
+    cw_buffer_free(&session->admission);
+    session->is_being_checked = false;
+    return true;
+}
+
+static void ask_accounts(cw_session *session, const Cw__Login *login) {
+    cw_account_message request = {
+        .kind = login->token.len      ? CW_ACCOUNT_TOKEN
+                : login->registers    ? CW_ACCOUNT_REGISTER
+                : login->password.len ? CW_ACCOUNT_PASSWORD
+                                      : CW_ACCOUNT_GUEST,
+        .id = session->ids[CW_ID_ON_LINK],
+        .address = session->path.proven, /* any other could be forged, to dodge the throttle */
+        .name = cw_bytes_of_field(login->name),
+        .secret = cw_bytes_of_field(login->token.len ? login->token : login->password),
+    };
+    cw_account_send(session->gateway->config.to_accounts, request);
+    session->is_being_checked = true;
+}
+
+static bool prepare_admission(cw_session *session, const Cw__Login *login, cw_error *error) {
+    const cw_schema *schema = session->gateway->config.schema;
+    Cw__Admission admission = CW__ADMISSION__INIT;
+    admission.data = login->data;
+    admission.n_wire_types = schema->type_count;
+    admission.wire_types = cw_alloc(schema->type_count + 1, sizeof *admission.wire_types);
+    bool is_sound = check_login(session->gateway, login, error) &&
+                    match_types(schema, login, admission.wire_types, error);
+    if (is_sound) {
+        cw_message_pack(&session->admission, &admission.base);
+    }
+    free(admission.wire_types);
+    return is_sound;
+}
+
 void cw_admit(cw_session *session, cw_bytes parcel, cw_time now) {
     cw_arena arena = {.limit = LOGIN_ARENA_LIMIT};
     const Cw__Login *login = cw_message_unpack(&cw__login__descriptor, parcel, &arena);
@@ -138,8 +172,58 @@ void cw_admit(cw_session *session, cw_bytes parcel, cw_time now) {
     if (!login) {
         session->gateway->stats.malformed++;
         refuse(session, (cw_bytes){0}, "the login is malformed", now);
-    } else if (!try_login(session, login, &error)) {
+    } else if (!prepare_admission(session, login, &error)) {
         refuse(session, cw_bytes_of_field(login->name), error.message, now);
+    } else if (session->gateway->config.to_accounts) {
+        ask_accounts(session, login);
+    } else {
+        let_in(session, cw_bytes_of_field(login->name), now);
     }
     cw_arena_free(&arena);
+}
+
+void cw_tell_accounts_of_leaving(cw_gateway *gateway, uint32_t session) {
+    if (gateway->config.to_accounts) {
+        cw_account_send(gateway->config.to_accounts,
+                        (cw_account_message){.kind = CW_ACCOUNT_LEFT, .id = session});
+    }
+}
+
+static void take_verdict(cw_gateway *gateway, const cw_account_message *verdict, cw_time now) {
+    cw_session *session = cw_session_table_find(&gateway->sessions, CW_ID_ON_LINK, verdict->id);
+    bool is_waiting = session && session->state == CW_SESSION_LOGGING_IN;
+    if (verdict->kind == CW_ACCOUNT_DONE && is_waiting && let_in(session, verdict->name, now)) {
+        cw_session_pass_parcels(session, now);
+    } else if (verdict->kind == CW_ACCOUNT_DONE) {
+        cw_tell_accounts_of_leaving(gateway, verdict->id);
+    } else if (is_waiting) {
+        char *reason = cw_copy_bytes(verdict->text.data, verdict->text.size);
+        refuse(session, verdict->name, reason, now);
+        free(reason);
+    }
+}
+
+static void evict(cw_gateway *gateway, cw_bytes name, cw_bytes why, cw_time now) {
+    if (!cw_session_table_has_name(&gateway->sessions, name)) {
+        return;
+    }
+    char *reason = cw_copy_bytes(why.data, why.size);
+    for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
+        cw_session *session = gateway->sessions.all.items[i];
+        if (session->name_size == name.size && !memcmp(session->name, name.data, name.size)) {
+            cw_session_drop(session, reason, now);
+        }
+    }
+    free(reason);
+}
+
+void cw_obey_accounts(cw_gateway *gateway, cw_time now) {
+    cw_link *link = gateway->config.from_accounts;
+    for (cw_account_message message; link && cw_account_receive(link, &message);) {
+        if (message.kind == CW_ACCOUNT_EVICT) {
+            evict(gateway, message.name, message.text, now);
+        } else {
+            take_verdict(gateway, &message, now);
+        }
+    }
 }

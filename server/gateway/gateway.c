@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <sodium.h>
 
+#include "server/gateway/admission.h"
 #include "server/gateway/greeter.h"
 #include "server/gateway/session.h"
 
@@ -80,6 +81,7 @@ void cw_gateway_receive(cw_gateway *gateway, const cw_address *from, cw_bytes da
 }
 
 void cw_gateway_update(cw_gateway *gateway, cw_time now) {
+    cw_obey_accounts(gateway, now);
     for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
         cw_session_update(gateway->sessions.all.items[i], now);
     }

@@ -20,6 +20,7 @@ typedef struct cw_gateway cw_gateway;
 typedef struct cw_gateway_config {
     const cw_schema *schema;
     cw_link *to_cell, *from_cell;
+    cw_link *to_accounts, *from_accounts; /* without them, only guests can log in */
     cw_key_pair key;
     cw_entropy entropy;
     const cw_log *log; /* hears of refused logins, at a bounded rate */

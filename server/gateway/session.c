@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "common/core/text.h"
+#include "server/gateway/admission.h"
 
 enum {
     LOGIN_TIME = 20 * CW_SECOND,
@@ -66,12 +67,14 @@ static void end(cw_session *session, cw_session_state state) {
     cw_gateway *gateway = session->gateway;
     if (session->state == CW_SESSION_ACTIVE) {
         cw_session_table_remove_name(&gateway->sessions, session);
+        cw_tell_accounts_of_leaving(gateway, session->ids[CW_ID_ON_LINK]);
         gateway->stats.clients--;
         gateway->stats.half_open++;
     }
     session->state = state;
     forget_login_bytes(session);
     cw_parcel_receiver_free(&session->parcels);
+    cw_buffer_free(&session->admission);
     cw_flight_free(&session->channel.flight);
 }
 
@@ -163,7 +166,11 @@ void cw_session_update(cw_session *session, cw_time now) {
         }
     } else if (now >= session->ends_at && session->state == CW_SESSION_LOGGING_IN) {
         gateway->stats.timeouts++;
-        cw_session_drop(session, "timed out: the login took too long to arrive", now);
+        cw_session_drop(session,
+                        session->is_being_checked
+                            ? "timed out: the server cannot reach its accounts"
+                            : "timed out: the login took too long to arrive",
+                        now);
     } else if (now >= session->ends_at && session->state == CW_SESSION_CLOSING) {
         /* After this the client has given up too. */
         session->ends_at = session->channel.heard_at + gateway->config.timeout + CW_TIMEOUT_SLACK;

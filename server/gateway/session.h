@@ -7,7 +7,7 @@
 
 typedef enum cw_session_state {
     CW_SESSION_SILENT,     /* the ACCEPT was sent, and nothing has come since */
-    CW_SESSION_LOGGING_IN, /* the Login is on its way */
+    CW_SESSION_LOGGING_IN, /* the Login is on its way, or is being checked */
     CW_SESSION_ACTIVE,     /* the cell knows it */
     CW_SESSION_CLOSING,    /* the client has yet to acknowledge the server's close */
     CW_SESSION_UNHEARD,    /* it may be cut off: the close is repeated only if it speaks again */
@@ -25,7 +25,7 @@ typedef struct cw_path {
 
 struct cw_session {
     cw_session_state state;
-    bool has_move, owes_close_ack, was_active;
+    bool has_move, owes_close_ack, was_active, is_being_checked;
     cw_time ends_at; /* for every state but ACTIVE */
     cw_path path;
     cw_channel channel;
@@ -37,6 +37,7 @@ struct cw_session {
     cw_buffer move; /* the newest, packed */
     uint64_t move_sequence;
     size_t login_bytes;
+    cw_buffer admission; /* for the cell, while it is being checked */
 
     cw_buffer close_reason;
     cw_time close_at;
@@ -71,6 +72,8 @@ void cw_session_send_update(cw_session *session, const cw_link_message *message,
 /* Sends whatever else is due. */
 void cw_session_flush(cw_session *session, cw_time now);
 
+/* Hands on the parcels that are complete. */
+void cw_session_pass_parcels(cw_session *session, cw_time now);
 /* Takes a SHORT or LONG datagram that bears the session's id. */
 void cw_session_receive(cw_session *session, const cw_address *from, cw_bytes datagram,
                         cw_time now);

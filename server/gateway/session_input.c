@@ -74,9 +74,9 @@ static bool charge_for_fragments(cw_session *session, const Cw__Input *input, cw
     return true;
 }
 
-static void pass_parcels(cw_session *session, cw_time now) {
+void cw_session_pass_parcels(cw_session *session, cw_time now) {
     cw_bytes parcel;
-    while (cw_parcel_receiver_pop(&session->parcels, &parcel)) {
+    while (!session->is_being_checked && cw_parcel_receiver_pop(&session->parcels, &parcel)) {
         if (session->state == CW_SESSION_LOGGING_IN) {
             cw_admit(session, parcel, now);
         } else {
@@ -115,7 +115,7 @@ static void take_input(cw_session *session, const cw_arrival *arrival, cw_time n
     } else {
         gateway->stats.malformed++;
     }
-    pass_parcels(session, now);
+    cw_session_pass_parcels(session, now);
 }
 
 static void take_packet(cw_session *session, const cw_arrival *arrival, cw_time now) {

@@ -1,1 +1,1 @@
-cw_library(cw_link SOURCES link.c USES cw_core)
+cw_library(cw_link SOURCES account_message.c link.c USES cw_core cw_wire)

@@ -16,6 +16,8 @@ typedef enum cw_link_kind {
     CW_LINK_UPDATE,    /* body: an Update message; answered by one DELIVERED or one LOST */
     CW_LINK_HEARTBEAT, /* body: an Update message whose fate does not matter */
     CW_LINK_CLOSE,     /* body: the reason, which the client is told */
+
+    CW_LINK_ACCOUNT, /* on the accounts service's links; see account_message.h */
 } cw_link_kind;
 
 typedef struct cw_link_message {

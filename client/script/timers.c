@@ -2,6 +2,7 @@
 #include "client/script/internal.h"
 
 #include "common/script/report.h"
+#include "common/script/tasks.h"
 #include "common/script/watchdog.h"
 
 enum {
@@ -127,7 +128,7 @@ void cw_run_script_timers(cw_scripted_client *scripted) {
         PyObject *function = function_of(scripted, id, true);
         cw_watchdog_arm(interpreter->watchdog);
         if (function) {
-            Py_XDECREF(PyObject_CallNoArgs(function));
+            Py_XDECREF(cw_tasks_adopt(PyObject_CallNoArgs(function), NULL));
             Py_DECREF(function);
         }
         cw_watchdog_disarm(interpreter->watchdog);

@@ -1,6 +1,7 @@
 #include "common/script/core.h"
 
 #include "common/script/objects.h"
+#include "common/script/tasks.h"
 
 PyTypeObject *cw_add_type(PyObject *module, PyType_Spec *spec, PyTypeObject *base) {
     PyTypeObject *type = (PyTypeObject *)PyType_FromModuleAndSpec(module, spec, (PyObject *)base);
@@ -64,7 +65,7 @@ static int execute(PyObject *module) {
     bool ok = (state->converters = PyDict_New()) && (state->repeats = PyDict_New()) &&
               add_exceptions(module, state) && cw_add_vector_types(module, state) &&
               cw_add_list_type(module, state) && cw_add_dict_types(module, state) &&
-              cw_guard_heapq(module);
+              cw_guard_heapq(module) && cw_add_task_functions(module, state);
     return ok ? 0 : -1;
 }
 
@@ -80,6 +81,7 @@ static int execute(PyObject *module) {
     action((state)->dict_type);                                                                    \
     action((state)->record_type);                                                                  \
     action((state)->converters);                                                                   \
+    action((state)->tasks_by_owner);                                                               \
     action((state)->repeats)
 
 static int traverse(PyObject *module, visitproc visit, void *arg) {

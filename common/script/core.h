@@ -12,8 +12,10 @@ typedef struct cw_core_state {
     /* The rest is for this folder alone. */
     PyTypeObject *vector_types[3]; /* Vector2, Vector3 and Vector4 */
     PyTypeObject *list_type, *dict_type, *record_type;
-    PyObject *converters; /* "module.object" to the object, once imported */
-    PyObject *repeats;    /* how often each exception has been reported */
+    PyObject *converters;     /* "module.object" to the object, once imported */
+    PyObject *repeats;        /* how often each exception has been reported */
+    PyObject *tasks_by_owner; /* by the address of an entity that has some waiting */
+    double task_alarm;        /* when a task is next due */
 } cw_core_state;
 
 PyObject *cw_core_module_init(void);

@@ -1,6 +1,7 @@
 #include "common/script/handler.h"
 
 #include "common/script/internal.h"
+#include "common/script/tasks.h"
 
 /* Without binding it, for a class. */
 static PyObject *look_up(PyObject *owner, const char *name) {
@@ -88,5 +89,5 @@ PyObject *cw_handler_call(cw_interpreter *interpreter, const cw_handler *handler
         Py_DECREF(callable);
     }
     cw_watchdog_disarm(interpreter->watchdog);
-    return result;
+    return cw_tasks_adopt(result, self);
 }

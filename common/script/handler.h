@@ -27,7 +27,8 @@ static inline bool cw_handler_exists(const cw_handler *handler) {
 
 /* Calls a handler that exists, under the watchdog, with the first `parameter_count` arguments at
  * most; the rest are never read, so they need not be made. `self` is NULL for a module's function.
- * Returns the result, or NULL with an exception set. Borrows the arguments. A NULL among those that
- * it needs means that making it failed with an exception, and fails the call. */
+ * Returns the result, which for an `async def` is its Task, or NULL with an exception set. Borrows
+ * the arguments. A NULL among those that it needs means that making it failed with an exception,
+ * and fails the call. */
 PyObject *cw_handler_call(cw_interpreter *interpreter, const cw_handler *handler, PyObject *self,
                           PyObject *const *arguments, size_t count);

@@ -1,6 +1,8 @@
 /* cellwright.Entity: a handle to an entity that C owns. This file is its life and its identity. */
 #include "server/script/internal.h"
 
+#include "common/script/tasks.h"
+
 static cw_entity *entity_of(PyObject *object) {
     const cw_entity_object *self = (cw_entity_object *)object;
     return self->runtime ? cw_cell_resolve(self->runtime->cell, self->handle) : NULL;
@@ -124,6 +126,9 @@ void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
 
 void cw_entity_object_release(PyObject *object) {
     cw_entity_object *self = (cw_entity_object *)object;
+    if (self->runtime) {
+        cw_tasks_end_of(self->runtime->interpreter, object);
+    }
     cw_mirror **mirrors = self->mirrors;
     self->runtime = NULL;
     self->mirrors = NULL;

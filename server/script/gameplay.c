@@ -1,23 +1,11 @@
 /* The native footing of the gameplay layer, which is the Python package `cellwright.gameplay`. */
 #include "server/script/internal.h"
 
+#include "common/script/tasks.h"
 #include "common/script/watchdog.h"
 
 /* Times are sums of floats, so one that is meant to fall on a tick may be just after it. */
 #define ALARM_SLACK 1e-9
-
-static PyObject *report(PyObject *module, PyObject *arguments) {
-    const cw_module_state *state = PyModule_GetState(module);
-    PyObject *exception = NULL;
-    const char *where = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!s", PyExc_BaseException, &exception, &where)) {
-        return NULL;
-    }
-    PyErr_Restore(Py_NewRef(Py_TYPE(exception)), Py_NewRef(exception),
-                  PyException_GetTraceback(exception));
-    cw_report_exception(state->interpreter, "%s", where);
-    Py_RETURN_NONE;
-}
 
 static PyObject *warn(PyObject *module, PyObject *text) {
     const cw_module_state *state = PyModule_GetState(module);
@@ -89,7 +77,6 @@ static PyObject *nearby_with(PyObject *module, PyObject *arguments) {
 }
 
 static const PyMethodDef functions[] = {
-    {"_report", report, METH_VARARGS, NULL},
     {"_warn", warn, METH_O, NULL},
     {"_setAlarm", set_alarm, METH_O, NULL},
     {"_setThinker", set_thinker, METH_VARARGS, NULL},
@@ -165,6 +152,7 @@ void cw_gameplay_ring(void *context) {
         runtime->gameplay.alarm = INFINITY;
         call_layer(runtime, &runtime->gameplay.ring, NULL);
     }
+    cw_tasks_run(runtime->interpreter, cw_cell_time(runtime->cell));
 }
 
 bool cw_gameplay_think(cw_runtime *runtime, PyObject *object, bool has_on_think) {

@@ -1,5 +1,6 @@
 #include "server/script/internal.h"
 
+#include "common/script/tasks.h"
 #include "common/script/watchdog.h"
 
 static PyObject *entity_to_python(void *context, int32_t id) {
@@ -68,6 +69,7 @@ void cw_runtime_destroy(cw_runtime *runtime) {
         return;
     }
     if (runtime->cell) {
+        cw_tasks_end_all(runtime->interpreter);
         runtime->module->runtime = NULL;
         cw_cell_destroy(runtime->cell);
         runtime->cell = NULL;

@@ -12,18 +12,23 @@ from _cellwright_core import (
 from _cellwright_host import role as _role
 
 from .components import EntityComponent
-from .tasks import Future
+from .tasks import CancelledError, Future, Task, sleep, startTask, waitFor
 
 __all__ = [
+    "CancelledError",
     "DestroyedError",
     "EntityComponent",
     "Future",
     "RangeError",
     "ScriptTimeout",
     "SpawnError",
+    "Task",
     "Vector2",
     "Vector3",
     "Vector4",
+    "sleep",
+    "startTask",
+    "waitFor",
 ]
 
 TYPE_CHECKING = False

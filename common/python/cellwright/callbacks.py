@@ -7,6 +7,7 @@ adaptors step in there, so that a script's own calls of its methods stay as they
 from __future__ import annotations
 
 from _cellwright_host.signatures import most_arguments
+from cellwright.tasks import adopt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def call(target: Any, name: str, *arguments: object) -> Any:
     count = most_arguments(handler, False) if arguments else 0
     if name in _TRAP_CALLBACKS and count < len(arguments):
         arguments = arguments[:2] + arguments[3:]  # BigWorld's take no height
-    return handler(*arguments[:count])
+    return adopt(handler(*arguments[:count]), target)
 
 
 def run_all(steps: Iterable[Step]) -> list[Any]:
@@ -75,4 +76,4 @@ def tell(entity: Any, name: str, *arguments: object) -> Any:
 def deliver(entity: Any, name: str, *arguments: object) -> Any:
     """Calls a callback as the engine does."""
     handler = getattr(entity, f"@{name}", None)
-    return handler(*arguments) if handler else call(entity, name, *arguments)
+    return adopt(handler(*arguments), entity) if handler else call(entity, name, *arguments)

@@ -57,6 +57,8 @@ class EntityComponent:
     def owner(self) -> Any:
         return self._owner
 
+    _task_owner = owner  # its tasks end with its entity
+
     @property
     def ownerID(self) -> int:
         return int(self._owner.id)

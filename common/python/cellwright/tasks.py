@@ -1,11 +1,24 @@
-"""What `async def` script methods wait for. See docs/async.md."""
+"""`async def` script methods, and what they wait for. See docs/async.md."""
 
 from __future__ import annotations
 
+from _cellwright_core import DestroyedError, RangeError, ScriptTimeout
+from _cellwright_core import _guarded, _report, _tasksByOwner
+from _cellwright_host import role, scheduler
+from _cellwright_host.signatures import most_arguments
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
+    from collections.abc import Callable, Coroutine, Generator
     from typing import Any
+
+MAX_TASKS = 1_000_000
+MAX_TASKS_PER_ENTITY = 1000
+MAX_SECONDS = 1e9
+
+
+class CancelledError(RuntimeError):
+    """What awaiting a cancelled task raises."""
 
 
 class Future:
@@ -62,4 +75,216 @@ class Future:
         self._is_done, self._result, self._exception = True, result, exception
         callbacks, self._callbacks = self._callbacks, []
         for callback in callbacks:
-            callback(self)
+            try:
+                _guarded(callback, self)
+            except BaseException as error:
+                _report(error, "a future's callback")
+
+    def _forget(self, callback: Callable[[Future], object]) -> None:
+        if callback in self._callbacks:
+            self._callbacks.remove(callback)
+
+
+_waiting: dict[Task, None] = {}  # on a server, in order
+
+
+class Task(Future):
+    """A running `async def` call. It ends early if its owner, an entity, is destroyed."""
+
+    __slots__ = ("_coroutine", "_owner", "_awaited", "_is_running", "_ending", "_is_handler")
+
+    def __init__(self, coroutine: Coroutine[Any, Any, Any], owner: Any, is_handler: bool) -> None:
+        super().__init__()
+        self._coroutine, self._is_handler = coroutine, is_handler
+        self._owner = getattr(owner, "_task_owner", owner)
+        self._awaited: Future | None = None
+        self._is_running = False
+        self._ending: BaseException | None = None
+
+    def __bool__(self) -> bool:
+        # Or an `async def onLogin` would let everyone in.
+        raise TypeError("a task is neither true nor false: await it for its result")
+
+    def cancel(self) -> None:
+        """Ends it at the `await` where it is, or at its next. Its `finally` blocks run."""
+        self._end(CancelledError(f"{self._describe()} was cancelled"))
+
+    def _describe(self) -> str:
+        name, owner = self._coroutine.__name__, self._owner
+        return name if owner is None else f"{_describe(owner)}: {name}"
+
+    def _wake(self, future: Future) -> None:
+        scheduler.soon(self._resume)
+
+    def _resume(self) -> None:
+        self._awaited = None
+        if not self._is_done and not self._ends_with_owner():
+            self._step()
+
+    def _step(self) -> None:
+        self._is_running = True
+        try:
+            awaited = _guarded(self._coroutine.send, None)
+            while not isinstance(awaited, Future):
+                mistake = TypeError("a script can await only cellwright's futures, not asyncio's")
+                awaited = _guarded(self._coroutine.throw, mistake)
+        except StopIteration as end:
+            self._conclude(end.value, None)
+        except BaseException as error:
+            if self._is_handler or not self._callbacks or isinstance(error, ScriptTimeout):
+                _report(error, self._describe())
+            self._conclude(None, error)
+        else:
+            self._is_running = False
+            self._suspend(awaited)
+
+    def _ends_with_owner(self) -> bool:
+        if self._owner is not None and self._owner.isDestroyed:
+            self._end(DestroyedError(f"{_describe(self._owner)} was destroyed"))
+        return self._is_done
+
+    def _suspend(self, awaited: Future) -> None:
+        if self._ending is not None:
+            self._end(self._ending)
+        elif not self._ends_with_owner() and self._enlist():
+            self._awaited = awaited
+            awaited.add_done_callback(self._wake)
+
+    def _enlist(self) -> bool:
+        """A client's tasks are held, and limited, by its callbacks."""
+        if self in _waiting or role.name == "client":
+            return True
+        siblings = _tasksByOwner.get(id(self._owner), {})
+        if len(_waiting) >= MAX_TASKS or len(siblings) >= MAX_TASKS_PER_ENTITY:
+            limits = f"{MAX_TASKS_PER_ENTITY} for an entity, and {MAX_TASKS} in all"
+            error = RuntimeError(f"too many tasks are waiting: the limits are {limits}")
+            _report(error, self._describe())
+            self._end(error)
+            return False
+        _waiting[self] = None
+        if self._owner is not None:
+            _tasksByOwner.setdefault(id(self._owner), siblings)[self] = None
+        return True
+
+    def _end(self, reason: BaseException) -> None:
+        if self._is_running:
+            self._ending = reason
+        elif not self._is_done:
+            self._close()
+            self._conclude(None, reason)
+
+    def _close(self) -> None:
+        if self._awaited is not None:
+            self._awaited._forget(self._wake)
+        self._is_running = True
+        try:
+            _guarded(self._coroutine.close)
+        except DestroyedError:
+            pass  # a `finally` block had nothing left to tidy
+        except BaseException as error:
+            _report(error, self._describe())
+
+    def _conclude(self, result: Any, exception: BaseException | None) -> None:
+        _waiting.pop(self, None)
+        siblings = _tasksByOwner.get(id(self._owner))
+        if siblings is not None:
+            siblings.pop(self, None)
+            if not siblings:
+                del _tasksByOwner[id(self._owner)]
+        self._owner = self._awaited = None
+        self._is_running = False
+        if not self._is_done:
+            self._finish(result, exception)
+
+
+def _describe(entity: Any) -> str:
+    return f"{getattr(entity, 'className', type(entity).__name__)} {entity.id}"
+
+
+def _is_coroutine(value: object) -> bool:
+    return type(value).__name__ == "coroutine"
+
+
+def startTask(coroutine: Coroutine[Any, Any, Any], owner: Any = None) -> Task:
+    """Runs it now, up to its first wait. Its exception is reported unless something awaits it."""
+    if not _is_coroutine(coroutine):
+        raise TypeError("startTask takes what calling an `async def` function gives")
+    if owner is not None and not hasattr(owner, "isDestroyed"):
+        coroutine.close()
+        raise TypeError(f"a task's owner must be an entity, not {type(owner).__name__}")
+    task = Task(coroutine, owner, False)
+    task._step()
+    return task
+
+
+def adopt(result: Any, owner: Any = None) -> Any:
+    """For whatever calls a script's handler: if that was `async def`, this runs it as a task."""
+    if not _is_coroutine(result):
+        return result
+    if owner is None and result.cr_frame is not None:
+        owner = result.cr_frame.f_locals.get("self")  # it was given as a bound method
+    task = Task(result, owner if hasattr(owner, "isDestroyed") else None, True)
+    task._step()
+    return task
+
+
+def run_callback(callback: Any, where: str, *arguments: object) -> None:
+    """Gives it as many arguments as it declares, and reports its exception."""
+    try:
+        adopt(callback(*arguments[: most_arguments(callback, False)]))
+    except BaseException as error:
+        _report(error, f"the callback of {where}")
+
+
+def check_seconds(what: str, seconds: float) -> None:
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise RangeError(f"{what} must be from 0 to {MAX_SECONDS:g} seconds, not {seconds}")
+
+
+async def sleep(seconds: float = 0) -> None:
+    """Goes on at the first later tick that is at least this far off, on the world's clock."""
+    check_seconds("a sleep", seconds)
+    alarm = Future()
+    timer = scheduler.after(seconds, alarm.set_result)
+    try:
+        await alarm
+    finally:
+        scheduler.cancel(timer)
+
+
+async def waitFor(future: Future, timeout: float) -> Any:
+    """Its result, or else TimeoutError. Whatever it stands for goes on regardless."""
+    check_seconds("a time-out", timeout)
+    if not isinstance(future, Future):
+        raise TypeError("waitFor takes a Future; startTask makes one of an `async def` call")
+    either = Future()
+
+    def wake(_: object = None) -> None:
+        if not either.done():
+            either.set_result()
+
+    timer = scheduler.after(timeout, wake)
+    future.add_done_callback(wake)
+    try:
+        await either
+    finally:
+        scheduler.cancel(timer)
+        future._forget(wake)
+    if not future.done():
+        raise TimeoutError(f"there was no answer within {timeout:g} s")
+    return future.result()
+
+
+def _end_tasks_of(owner: Any) -> None:
+    for task in list(_tasksByOwner.get(id(owner), ())):
+        task._end(DestroyedError(f"{_describe(owner)} was destroyed"))
+
+
+def _end_all() -> None:
+    """The world has stopped. Nobody is told, so that nothing more starts."""
+    for task in list(_waiting):
+        task._callbacks.clear()
+        task.cancel()
+    _waiting.clear()
+    _tasksByOwner.clear()
+    scheduler.reset()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
 
-from _cellwright_core import RangeError, ScriptTimeout
+from _cellwright_core import RangeError, ScriptTimeout, _report
 from _cellwright_host.loader import unbound
 from _cellwright_host.signatures import most_arguments
 
+from ..tasks import adopt
 from .state import engine, state
 
 TYPE_CHECKING = False
@@ -57,11 +58,11 @@ def callHandler(entity: Entity, name: str, *arguments: object) -> Any:
     if count < 0 or entity.isDestroyed:
         return None
     try:
-        return getattr(entity, name)(*arguments[:count])
+        return adopt(getattr(entity, name)(*arguments[:count]), entity)
     except ScriptTimeout:
         raise
     except BaseException as error:
-        engine._report(error, f"{entity.className} {entity.id}: {name}")
+        _report(error, f"{entity.className} {entity.id}: {name}")
         return None
 
 
@@ -124,12 +125,12 @@ def ring() -> None:
     if entity is not None and entity.isDestroyed:
         return
     try:
-        function(*arguments)
+        adopt(function(*arguments), entity)
     except ScriptTimeout:
         raise
     except BaseException as error:
         owner = "later" if entity is None else f"{entity.className} {entity.id}"
-        engine._report(error, f"{owner}: {getattr(function, '__name__', 'a delayed call')}")
+        _report(error, f"{owner}: {getattr(function, '__name__', 'a delayed call')}")
 
 
 def setThink(entity: Entity, method: Callable[[], object] | str | None, delay: float = 0) -> None:

@@ -1,0 +1,8 @@
+import cellwright
+
+
+class Avatar(cellwright.Entity):
+    async def advance(self, callerID: int, seconds: float) -> None:
+        self.stage = 1
+        await cellwright.sleep(seconds)
+        self.stage = 2

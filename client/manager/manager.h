@@ -85,6 +85,7 @@ typedef struct cw_manager {
     cw_predictor *predictor; /* NULL until the player is first driven in this session */
 
     cw_whereabouts whereabouts; /* it owns the level's name */
+    cw_buffer space_data;
     bool has_whereabouts;
     char *level_name;             /* that name made printable, or NULL */
     const cw_loaded_level *level; /* NULL until something needs it */

@@ -17,12 +17,14 @@ static void release_level(cw_manager *manager) {
 void cw_whereabouts_clear(cw_manager *manager) {
     release_level(manager);
     manager->whereabouts = (cw_whereabouts){0};
+    cw_buffer_free(&manager->space_data);
     manager->has_whereabouts = false;
 }
 
 static void set_level(cw_manager *manager, const cw_whereabouts *told) {
     release_level(manager);
     manager->whereabouts = *told;
+    manager->whereabouts.space_data = (cw_bytes){0};
     if (told->level.size) {
         manager->whereabouts.level.data =
             (uint8_t *)cw_copy_bytes(told->level.data, told->level.size);
@@ -51,6 +53,8 @@ bool cw_whereabouts_take(cw_manager *manager, const cw_incoming *arrival, uint32
     if (is_told) {
         manager->whereabouts.radius = told.radius;
         manager->whereabouts.margin = told.margin;
+        manager->space_data.size = 0;
+        cw_write_bytes(&manager->space_data, told.space_data.data, told.space_data.size);
         manager->has_whereabouts = true;
         manager->props.is_surveyed = false;
     }

@@ -163,7 +163,9 @@ static bool is_player(const cw_client_entity *self) {
 }
 
 static bool read_pose(const cw_client_entity *self, cw_pose *pose) {
-    return cw_client_entity_replica(self) && cw_client_pose(self->owner->client, self->id, pose);
+    bool is_latest = self->shows_latest_pose && self->id > 0 && !is_player(self);
+    return cw_client_entity_replica(self) && (is_latest ? cw_client_latest_pose : cw_client_pose)(
+                                                 self->owner->client, self->id, pose);
 }
 
 /* `entity.position.x = 1` moves an entity that can be moved. */
@@ -283,6 +285,7 @@ GETTER(get_in_world, PyBool_FromLong(is_in_world(self)))
 GETTER(get_is_destroyed, PyBool_FromLong(!self->owner))
 GETTER(get_is_client_only, PyBool_FromLong(self->id < 0))
 GETTER(get_is_player, PyBool_FromLong(is_player(self)))
+GETTER(get_is_interpolated, PyBool_FromLong(!self->shows_latest_pose))
 GETTER(get_is_predicted,
        PyBool_FromLong(is_player(self) && cw_client_is_predicting(self->owner->client)))
 GETTER(get_on_ground,
@@ -290,6 +293,13 @@ GETTER(get_on_ground,
 GETTER(get_space, cw_client_entity_replica(self)
                       ? PyLong_FromUnsignedLong(self->owner->client->manager.player.space)
                       : NULL)
+
+static int set_is_interpolated(PyObject *object, PyObject *value, void *closure) {
+    (void)closure;
+    int is_interpolated = value ? PyObject_IsTrue(value) : 1;
+    ((cw_client_entity *)object)->shows_latest_pose = is_interpolated == 0;
+    return is_interpolated < 0 ? -1 : 0;
+}
 
 static int set_model(PyObject *object, PyObject *value, void *closure) {
     (void)closure;
@@ -386,6 +396,8 @@ static const PyGetSetDef attributes[] = {
     {"isDestroyed", get_is_destroyed, NULL, NULL, NULL},
     {"isClientOnly", get_is_client_only, NULL, NULL, NULL},
     {"isPlayer", get_is_player, NULL, NULL, NULL},
+    {"isInterpolated", get_is_interpolated, set_is_interpolated,
+     "If not, its pose is that of the newest tick received.", NULL},
     {"isPredicted", get_is_predicted, NULL, NULL, NULL},
     {"onGround", get_on_ground, NULL, "False unless it is predicted.", NULL},
     {"cell", get_remote, NULL, "Its exposed cell methods.", (void *)&roles[0]},
@@ -417,7 +429,6 @@ static const PyType_Slot slots[] = {
 const PyType_Spec cw_client_entity_spec = {
     .name = "cellwright.Entity",
     .basicsize = sizeof(cw_client_entity),
-    .flags =
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE,
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .slots = (PyType_Slot *)slots,
 };

@@ -89,6 +89,7 @@ typedef struct cw_client_entity {
     const cw_client_class *class;
     int32_t id;
     bool is_player;
+    bool shows_latest_pose;
     PyObject *type_name, *slots, *model;
     PyObject *resources; /* a list of the Models that onEnterWorld was given */
     uint32_t slot_count;

@@ -1,6 +1,8 @@
 /* `_cellwright_client`, whose names a client's scripts find in `cellwright`. */
 #include "client/script/internal.h"
 
+#include "common/script/space_data.h"
+
 static const PyModuleDef *definition(void);
 
 cw_client_module *cw_client_module_of(PyTypeObject *type) {
@@ -77,6 +79,14 @@ static PyObject *get_level(PyObject *module, PyObject *unused) {
     return scripted ? Py_BuildValue("z", cw_client_level(scripted->client)) : NULL;
 }
 
+static PyObject *get_space_data(PyObject *module, PyObject *unused) {
+    (void)unused;
+    cw_scripted_client *scripted = cw_current_client(PyModule_GetState(module));
+    return scripted
+               ? cw_space_data_to_python(cw_buffer_bytes(&scripted->client->manager.space_data))
+               : NULL;
+}
+
 static PyObject *disconnect(PyObject *module, PyObject *unused) {
     (void)unused;
     cw_scripted_client *scripted = cw_current_client(PyModule_GetState(module));
@@ -95,6 +105,8 @@ static const PyMethodDef functions[] = {
     {"serverTime", get_server_time, METH_NOARGS, "The cell's time(), as its packets show it."},
     {"loginName", get_login_name, METH_NOARGS, "The name that this client logs in with."},
     {"level", get_level, METH_NOARGS, "The name of the level that the player is in, or None."},
+    {"spaceData", get_space_data, METH_NOARGS,
+     "A dict of what the cell set for the player's space."},
     {"disconnect", disconnect, METH_NOARGS, "Logs out, once the running callback has returned."},
     {"callback", cw_py_callback, METH_VARARGS,
      "callback(seconds, function): calls it once, and returns an id."},

@@ -30,7 +30,10 @@ static bool load(cw_client_scripts *scripts, cw_problems *problems) {
         return false;
     }
     scripts->module = PyModule_GetState(cw_interpreter_prepare(interpreter, CW_ROLE_CLIENT, NULL));
+    bool is_kbengine_bot =
+        scripts->schema->uses_bots && scripts->schema->dialect == CW_DIALECT_KBENGINE;
     scripts->converter = (cw_converter){.interpreter = interpreter,
+                                        .skips_converters = is_kbengine_bot,
                                         .entity_to_python = entity_to_python,
                                         .entity_from_python = entity_from_python,
                                         .context = scripts->module};

@@ -73,6 +73,9 @@ cw_schema *cw_schema_load_with(const char *world, cw_schema_options options,
         cw_assign_classnames(&loader);
         cw_apply_client_names(&loader);
         cw_decide_parts(&loader);
+        if (!cw_path_is_folder(storage->schema.script_folder[CW_ROLE_CLIENT])) {
+            cw_schema_use_bots(&storage->schema);
+        }
         cw_review_unused_files(&loader);
     }
     free_loader(&loader);

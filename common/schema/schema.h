@@ -140,6 +140,7 @@ typedef struct cw_schema {
     const char *root;                         /* the world's folder */
     const char *scripts;                      /* the folder that holds the roles' folders */
     const char *script_folder[CW_ROLE_COUNT]; /* which need not exist */
+    bool uses_bots;              /* the client's scripts are those of another engine's bots */
     const char *stock_scripts;   /* stock's `scripts`; NULL unless the world extends stock */
     const cw_entity_type *types; /* the world's own, then stock's */
     uint32_t type_count;
@@ -158,6 +159,9 @@ typedef struct cw_schema_options {
  * problem that it finds, and returns NULL if any of them is an error. */
 cw_schema *cw_schema_load(const char *world, cw_problems *problems);
 cw_schema *cw_schema_load_with(const char *world, cw_schema_options options, cw_problems *problems);
+/* Takes the client's scripts from KBEngine's `bots` or BigWorld's `bot` folder, before any is
+ * loaded. False if that changes nothing. Loading does it where there is no `client` folder. */
+bool cw_schema_use_bots(cw_schema *schema);
 void cw_schema_free(cw_schema *schema);
 
 /* Each returns NULL for an unknown name, without scanning the members. */

@@ -14,6 +14,7 @@ cw_library(cw_cell
     pool.c
     requests.c
     rewind.c
+    space_data.c
     spaces.c
     temporaries.c
     timers.c

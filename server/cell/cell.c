@@ -63,6 +63,7 @@ void cw_cell_destroy(cw_cell *cell) {
     cw_wheel_free(&cell->wheel);
     cw_array_free(&cell->bare_missiles);
     cw_id_map_free(&cell->spaces);
+    cw_space_data_free(cell);
     cw_id_map_free(&cell->trap_of_id);
     cw_id_map_free(&cell->seat_of_session);
     cw_arena_free(&cell->messages);

@@ -30,6 +30,7 @@ typedef enum cw_hook {
     CW_HOOK_TOUCH,   /* other, which may be NULL, and contact */
     CW_HOOK_BLOCKED, /* other */
     CW_HOOK_REACHED,
+    CW_HOOK_MOVE_FAILURE, /* id, user_data */
     CW_HOOK_COUNT,
 } cw_hook;
 
@@ -101,6 +102,10 @@ void cw_cell_set_space_level(cw_cell *cell, uint32_t space, const cw_level *leve
 /* Each is NULL for a space without a level. */
 const cw_level *cw_cell_space_level(const cw_cell *cell, uint32_t space);
 const char *cw_cell_space_level_name(const cw_cell *cell, uint32_t space);
+/* For cw_space_data_next; valid until any space's data changes. */
+cw_bytes cw_cell_space_data(const cw_cell *cell, uint32_t space);
+/* A NULL value removes the key. False if the data would exceed CW_MAX_SPACE_DATA_SIZE. */
+bool cw_cell_set_space_data(cw_cell *cell, uint32_t space, cw_bytes key, const cw_bytes *value);
 /* Where in the default space players appear: the origin, until this is called. */
 void cw_cell_set_start(cw_cell *cell, cw_vec3 position, cw_direction direction);
 /* Destroys its entities, and takes its players to the default space, which must be another. */

@@ -22,6 +22,7 @@ typedef struct cw_goal {
     cw_value user_data;
     uint32_t id; /* 0 while it has no goal */
     bool faces_it, climbs, is_reached;
+    bool follows; /* `point` is moved with another entity, and the goal fails once that is gone */
 } cw_goal;
 
 /* Read any field, and write only `script`. What every tick needs comes first. */
@@ -90,6 +91,9 @@ void cw_entity_set_velocity(cw_cell *cell, cw_entity *entity, cw_vec3 velocity);
 void cw_entity_set_acceleration(cw_cell *cell, cw_entity *entity, cw_vec3 acceleration);
 void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_direction rates);
 /* Limits the moves that its client sends. 0 is no limit. */
+/* Like cw_entity_move_to, for a point that keeps `offset` from `quarry`, in the quarry's frame. */
+uint32_t cw_entity_follow(cw_cell *cell, cw_entity *entity, cw_goal goal, const cw_entity *quarry,
+                          cw_vec3 offset);
 void cw_entity_set_top_speed(cw_entity *entity, double speed);
 /* Takes the goal's user data, and returns its id. */
 uint32_t cw_entity_move_to(cw_cell *cell, cw_entity *entity, cw_goal goal);

@@ -31,6 +31,8 @@ typedef struct cw_extras {
     uint32_t landmark_place; /* in the cell's `landmarks`, or CW_NOWHERE */
     cw_body *body;
     uint64_t reached_tick; /* when `reaches_player` was last found true */
+    uint32_t quarry;       /* the id of the entity that its goal follows */
+    cw_vec3 quarry_offset;
 } cw_extras;
 
 typedef struct cw_pool {
@@ -81,6 +83,11 @@ typedef struct cw_told_level {
     bool has_client_only;
 } cw_told_level;
 
+typedef struct cw_space_data {
+    uint32_t space;
+    cw_buffer pairs;
+} cw_space_data;
+
 struct cw_cell {
     cw_cell_config config;
     const cw_settings *settings;
@@ -116,6 +123,8 @@ struct cw_cell {
     cw_entity_array landmarks;              /* always relevant */
     CW_ARRAY(cw_new_temporary) temporaries; /* of this tick */
     CW_ARRAY(cw_told_level) told_levels;
+    CW_ARRAY(cw_space_data) space_data;
+    cw_id_map data_of_space;
     cw_replicator *replicator;
 
     CW_ARRAY(cw_seat *) seats;
@@ -224,6 +233,10 @@ void cw_visibility_remove(cw_cell *cell, cw_entity *entity);
 void cw_visibility_on_witnessed(void *context, cw_replica *replica, bool is_witnessed);
 void cw_update_interest(cw_cell *cell);
 void cw_announce_sightings(cw_cell *cell);
+
+/* space_data.c */
+void cw_drop_space_data(cw_cell *cell, uint32_t space);
+void cw_space_data_free(cw_cell *cell);
 
 /* whereabouts.c */
 /* Tells a player's client its area of interest and its level, if either has changed. */

@@ -108,6 +108,7 @@ void cw_entity_set_direction(cw_cell *cell, cw_entity *entity, cw_direction dire
 
 static void end_goal(cw_entity *entity) {
     entity->goal.id = 0;
+    entity->goal.follows = false;
     cw_value_free(&entity->goal.user_data);
 }
 
@@ -181,6 +182,35 @@ uint32_t cw_entity_move_to(cw_cell *cell, cw_entity *entity, cw_goal goal) {
     }
     steer(cell, entity);
     return entity->goal.id;
+}
+
+static cw_vec3 point_beside(const cw_entity *entity, const cw_entity *quarry) {
+    cw_motion beside = {.position = entity->extras->quarry_offset};
+    cw_vec3 point =
+        clamped(cw_motion_on_vehicle(&beside, &quarry->pose).position, CW_MAX_COORDINATE);
+    const cw_entity *vehicle = cw_entity_vehicle(entity);
+    return vehicle ? cw_position_on_vehicle(point, &vehicle->pose) : point;
+}
+
+uint32_t cw_entity_follow(cw_cell *cell, cw_entity *entity, cw_goal goal, const cw_entity *quarry,
+                          cw_vec3 offset) {
+    cw_extras_of(entity)->quarry = quarry->id;
+    entity->extras->quarry_offset = offset;
+    goal.follows = true;
+    goal.point = point_beside(entity, quarry);
+    return cw_entity_move_to(cell, entity, goal);
+}
+
+/* NULL once it is destroyed, or in another space. */
+static const cw_entity *quarry_of(const cw_cell *cell, const cw_entity *entity) {
+    const cw_entity *quarry = cw_cell_find(cell, entity->extras->quarry);
+    return quarry && quarry->replica->space == entity->replica->space ? quarry : NULL;
+}
+
+/* Without a quarry it arrives where it stands, and announce_arrival calls that a failure. */
+static void aim_at_quarry(const cw_cell *cell, cw_entity *entity) {
+    const cw_entity *quarry = quarry_of(cell, entity);
+    entity->goal.point = quarry ? point_beside(entity, quarry) : cw_own_pose(entity)->position;
 }
 
 void cw_entity_cancel_move(cw_cell *cell, cw_entity *entity) {
@@ -258,8 +288,9 @@ static void announce_arrival(cw_cell *cell, cw_entity *entity) {
     cw_goal goal = entity->goal;
     entity->goal = (cw_goal){0};
     cw_handle handle = cw_handle_of(entity);
+    cw_hook hook = goal.follows && !quarry_of(cell, entity) ? CW_HOOK_MOVE_FAILURE : CW_HOOK_MOVE;
     cw_run_hook(cell, entity,
-                (cw_hook_call){.hook = CW_HOOK_MOVE, .id = goal.id, .user_data = &goal.user_data});
+                (cw_hook_call){.hook = hook, .id = goal.id, .user_data = &goal.user_data});
     cw_value_free(&goal.user_data);
     if (cw_cell_resolve(cell, handle)) {
         cw_activity_refresh(cell, entity);
@@ -271,6 +302,9 @@ void cw_move_entities(cw_cell *cell) {
     cell->handles.count = 0;
     for (uint32_t i = 0; i < cell->movers.count; i++) {
         cw_entity *entity = cell->movers.items[i];
+        if (entity->goal.follows) {
+            aim_at_quarry(cell, entity);
+        }
         if (entity->is_simulated) {
             cw_pursue_goal(cell, entity);
             continue;

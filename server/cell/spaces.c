@@ -39,5 +39,6 @@ void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
         }
     }
     cw_array_free(&ids);
+    cw_drop_space_data(cell, space);
     cw_bodies_close_space(cell, space);
 }

@@ -1,4 +1,4 @@
-/* Telling a client how far it sees, and which level it is in. */
+/* Telling a client how far it sees, which level it is in, and that space's data. */
 #include "common/schema/placement/placement.h"
 #include "server/cell/internal.h"
 
@@ -23,6 +23,7 @@ static bool has_client_only(cw_cell *cell, const cw_level *level) {
 void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player) {
     const cw_seat *seat = player->seat;
     cw_whereabouts whereabouts = {.radius = seat->radius, .margin = seat->margin};
+    whereabouts.space_data = cw_cell_space_data(cell, player->replica->space);
     const cw_level *level = cw_cell_space_level(cell, player->replica->space);
     if (level) {
         const char *name = cw_cell_space_level_name(cell, player->replica->space);

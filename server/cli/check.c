@@ -21,6 +21,9 @@ static uint32_t check_scripts(const cw_world *world, cw_problems *problems) {
     if (client) {
         cw_interpreter *previous = cw_interpreter_enter(client);
         count += cw_scripts_check(client, schema, CW_ROLE_CLIENT, problems);
+        if (cw_schema_use_bots(world->schema)) {
+            count += cw_scripts_check(client, schema, CW_ROLE_CLIENT, problems);
+        }
         cw_interpreter_leave(previous);
         cw_interpreter_destroy(client);
     } else {

@@ -178,6 +178,9 @@ int cw_visit_run(cw_visit *visit) {
     cw_world world;
     int status = cw_world_open(&world, visit->world, &visit->assignments);
     if (status == CW_EXIT_OK) {
+        if (config.is_numbered) {
+            cw_schema_use_bots(world.schema);
+        }
         status = run_in_world(visit, &world, config);
         cw_world_close(&world);
     }

@@ -18,5 +18,6 @@ cw_library(cw_cell_script
     remote.c
     rewound.c
     runtime.c
+    space_data.c
     temporary.c
   USES cw_cell cw_placement cw_script)

@@ -22,6 +22,7 @@ const char *cw_callback_name(cw_hook hook) {
         [CW_HOOK_TOUCH] = "onTouch",
         [CW_HOOK_BLOCKED] = "onBlocked",
         [CW_HOOK_REACHED] = "onReached",
+        [CW_HOOK_MOVE_FAILURE] = "onMoveFailure",
     };
     return names[hook];
 }

@@ -142,32 +142,83 @@ static int set_top_speed(PyObject *object, PyObject *value, void *closure) {
     return 0;
 }
 
+/* The arguments that moveToPoint and moveToEntity share. */
+typedef struct gait {
+    PyObject *speed, *stop, *user_data;
+    int faces_it, climbs;
+} gait;
+
+/* The caller frees the goal's user data, unless it hands the goal on. */
+static bool read_gait(const cw_self *self, const gait *given, cw_goal *goal) {
+    goal->faces_it = given->faces_it;
+    goal->climbs = given->climbs;
+    return cw_number_from_python(self->interpreter, given->speed, "speed", 1e-6, CW_MAX_SPEED,
+                                 &goal->speed) &&
+           (!given->stop || cw_number_from_python(self->interpreter, given->stop, "stopDistance", 0,
+                                                  CW_MAX_COORDINATE, &goal->stop_distance)) &&
+           cw_user_data_from_python(self->runtime, given->user_data, &goal->user_data);
+}
+
 static PyObject *move_to_point(PyObject *object, PyObject *arguments, PyObject *keywords) {
     char *names[] = {"point", "speed", "stopDistance", "userData", "face", "vertical", NULL};
     PyObject *point = NULL;
-    PyObject *speed = NULL;
-    PyObject *stop = NULL;
-    PyObject *user_data = NULL;
-    int faces_it = 1;
-    int climbs = 1;
+    gait given = {.faces_it = 1, .climbs = 1};
     cw_self self;
     cw_goal goal = {0};
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO|OOpp:moveToPoint", names, &point,
-                                     &speed, &stop, &user_data, &faces_it, &climbs) ||
+                                     &given.speed, &given.stop, &given.user_data, &given.faces_it,
+                                     &given.climbs) ||
         !cw_resolve(object, &self) ||
         !cw_vec3_from_python_within(self.interpreter, point, "point", CW_MAX_COORDINATE,
                                     &goal.point) ||
-        !cw_number_from_python(self.interpreter, speed, "speed", 1e-6, CW_MAX_SPEED, &goal.speed) ||
-        (stop && !cw_number_from_python(self.interpreter, stop, "stopDistance", 0,
-                                        CW_MAX_COORDINATE, &goal.stop_distance)) ||
-        !cw_user_data_from_python(self.runtime, user_data, &goal.user_data) ||
-        !cw_resolve(object, &self)) {
+        !read_gait(&self, &given, &goal) || !cw_resolve(object, &self)) {
         cw_value_free(&goal.user_data);
         return NULL;
     }
-    goal.faces_it = faces_it;
-    goal.climbs = climbs;
     return PyLong_FromUnsignedLong(cw_entity_move_to(self.cell, self.entity, goal));
+}
+
+/* Another entity of the same space, or its id. */
+static const cw_entity *read_quarry(const cw_self *self, PyObject *object) {
+    cw_self other = {0};
+    if (PyLong_Check(object)) {
+        int overflow = 0;
+        long long id = PyLong_AsLongLongAndOverflow(object, &overflow);
+        other.entity = id > 0 && id <= INT32_MAX ? cw_cell_find(self->cell, (uint32_t)id) : NULL;
+    } else if (!cw_resolve_argument(self->runtime, object, "entity", &other)) {
+        return NULL;
+    }
+    if (!other.entity || other.entity == self->entity ||
+        other.entity->replica->space != self->entity->replica->space) {
+        PyErr_Format(PyExc_ValueError, "%R is not another entity of this space", object);
+        return NULL;
+    }
+    return other.entity;
+}
+
+static PyObject *move_to_entity(PyObject *object, PyObject *arguments, PyObject *keywords) {
+    char *names[] = {"entity", "speed",    "stopDistance", "userData",
+                     "face",   "vertical", "offset",       NULL};
+    PyObject *quarry_object = NULL;
+    PyObject *offset_object = Py_None;
+    gait given = {.faces_it = 1, .climbs = 1};
+    cw_self self;
+    cw_goal goal = {0};
+    cw_vec3 offset = {0};
+    const cw_entity *quarry = NULL;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO|OOppO:moveToEntity", names,
+                                     &quarry_object, &given.speed, &given.stop, &given.user_data,
+                                     &given.faces_it, &given.climbs, &offset_object) ||
+        !cw_resolve(object, &self) ||
+        (offset_object != Py_None &&
+         !cw_vec3_from_python_within(self.interpreter, offset_object, "offset", CW_MAX_COORDINATE,
+                                     &offset)) ||
+        !read_gait(&self, &given, &goal) || !cw_resolve(object, &self) ||
+        !(quarry = read_quarry(&self, quarry_object))) {
+        cw_value_free(&goal.user_data);
+        return NULL;
+    }
+    return PyLong_FromUnsignedLong(cw_entity_follow(self.cell, self.entity, goal, quarry, offset));
 }
 
 static bool read_destination(const cw_self *self, PyObject *nearby, uint32_t *space) {
@@ -298,6 +349,7 @@ static const PyGetSetDef attributes[] = {
 
 static const PyMethodDef methods[] = {
     {"moveToPoint", CW_PY_FUNCTION(move_to_point), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"moveToEntity", CW_PY_FUNCTION(move_to_entity), METH_VARARGS | METH_KEYWORDS, NULL},
     {"teleport", CW_PY_FUNCTION(teleport), METH_VARARGS | METH_KEYWORDS, NULL},
     {"entitiesInRange", CW_PY_FUNCTION(entities_in_range), METH_VARARGS | METH_KEYWORDS, NULL},
     {"boardVehicle", board_vehicle, METH_O, NULL},

@@ -61,6 +61,7 @@ static size_t hook_arguments(const cw_runtime *runtime, const cw_handler *handle
         return 1;
     case CW_HOOK_TIMER:
     case CW_HOOK_MOVE:
+    case CW_HOOK_MOVE_FAILURE:
         arguments[0] = PyLong_FromUnsignedLong(call->id);
         arguments[1] = cw_user_data_to_python(runtime, call->user_data);
         return 2;

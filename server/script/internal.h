@@ -147,6 +147,10 @@ bool cw_direction_from_python(const cw_interpreter *interpreter, PyObject *objec
 bool cw_user_data_from_python(const cw_runtime *runtime, PyObject *object, cw_value *out);
 PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *value);
 
+/* space_data.c */
+PyObject *cw_py_space_data(PyObject *module, PyObject *space_object);
+PyObject *cw_py_set_space_data(PyObject *module, PyObject *arguments);
+
 /* rewound.c */
 bool cw_add_rewound(PyObject *module);
 

@@ -310,6 +310,8 @@ static const PyMethodDef functions[] = {
     {"time", get_time, METH_NOARGS, NULL},
     {"createSpace", CW_PY_FUNCTION(cw_create_space), METH_VARARGS | METH_KEYWORDS, NULL},
     {"destroySpace", cw_destroy_space, METH_O, NULL},
+    {"spaceData", cw_py_space_data, METH_O, NULL},
+    {"setSpaceData", cw_py_set_space_data, METH_VARARGS, NULL},
     {"levelOf", CW_PY_FUNCTION(cw_level_of), METH_VARARGS | METH_KEYWORDS, NULL},
     {"why", CW_PY_FUNCTION(why), METH_VARARGS | METH_KEYWORDS, NULL},
     {0},

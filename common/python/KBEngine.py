@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import cellwright
-from _cellwright_host import role
+from importlib import import_module as _import_module
+
+import cellwright as _cellwright
+from _cellwright_engines import lacking as _lacking
+from _cellwright_host import role as _role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-LOG_TYPE_NORMAL, LOG_TYPE_INFO, LOG_TYPE_ERR, LOG_TYPE_DBG, LOG_TYPE_WAR = range(5)
+__all__ = list(_cellwright.__all__)
 
-component = "cellapp" if role.name == "cell" else "client"
+globalData = getattr(_cellwright, "globalData", {})
 
-# Shared by the scripts of this role only.
-globalData: dict[Any, Any] = {}
-
-
-def publish() -> int:
-    """0 means a development build, in which KBEngine's scripts print their debug messages."""
-    return 0
-
-
-def scriptLogType(log_type: int) -> None:
-    """Has no effect: whatever a script prints goes to standard error as it is."""
+for _name in ("common", _role.name) if _role.name else ("common",):
+    _module = _import_module(f"_cellwright_engines.kbengine.{_name}")
+    globals().update((each, getattr(_module, each)) for each in _module.__all__)
+    __all__ += [each for each in _module.__all__ if each not in __all__]
 
 
 def __getattr__(name: str) -> Any:
-    if name.startswith("__") or not hasattr(cellwright, name):
-        raise AttributeError(f"module 'KBEngine' has no attribute {name!r}")
-    return getattr(cellwright, name)
+    reason = _lacking.FUNCTIONS.get(name, "")
+    if name.startswith("__") or reason or not hasattr(_cellwright, name):
+        cause = _lacking.explain("it", reason, _role.name)
+        raise AttributeError(f"module 'KBEngine' has no attribute {name!r} ({cause})")
+    return getattr(_cellwright, name)

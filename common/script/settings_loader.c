@@ -122,10 +122,11 @@ bool cw_settings_load(cw_settings *settings, const cw_schema *schema, cw_overrid
     *settings = (cw_settings){0};
     PyObject *values, *found;
     PyObject *result = cw_call_helper(
-        "settings_reader", "read", "(NNNNON)", PyUnicode_DecodeFSDefault(schema->root),
+        "settings_reader", "read", "(NNNNONN)", PyUnicode_DecodeFSDefault(schema->root),
         PyBool_FromLong(schema->dialect != CW_DIALECT_CELLWRIGHT), describe_types(schema),
         describe_assignments(overrides), overrides.values ? overrides.values : Py_None,
-        PyBool_FromLong(schema->stock_scripts != NULL));
+        PyBool_FromLong(schema->stock_scripts != NULL),
+        PyBool_FromLong(schema->dialect == CW_DIALECT_KBENGINE));
     bool ok =
         result && PyArg_ParseTuple(result, "O!O!", &PyDict_Type, &values, &PyList_Type, &found);
     assert(!ok || PyDict_GET_SIZE(values) == (Py_ssize_t)CW_COUNT_OF(fields));

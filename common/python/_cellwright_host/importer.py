@@ -10,12 +10,20 @@ from . import stock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
 
 RESERVED_NAMES = sys.stdlib_module_names | {"cellwright", "BigWorld", "KBEngine", "Math"}
 
 # The open world's folder of scripts, and what sys.path and sys.modules held before it.
 _opened: tuple[str, list[str], set[str]] | None = None
+on_forget: list[Callable[[], object]] = []  # the open world's last hooks
+
+
+def scripts_folder() -> str:
+    if _opened is None:
+        raise RuntimeError("no world is open")
+    return os.path.dirname(_opened[0])
 
 
 def search_folders(role: str, dialect: str, scripts: str, role_folder: str) -> list[str]:
@@ -82,15 +90,29 @@ def belongs_to_world(name: str) -> bool:
     return is_stock or name == "KBEngine" or any(each.startswith(_opened[0]) for each in places)
 
 
+def _forget_adaptor() -> None:
+    """Its modules hold state of the world."""
+    if output := sys.modules.get("_cellwright_engines.kbengine.output"):
+        output.restore()
+    for name in list(sys.modules):
+        if name == "KBEngine" or name.startswith("_cellwright_engines"):
+            del sys.modules[name]
+
+
 def forget() -> None:
     global _opened
     if _opened is None:
         return
+    while on_forget:
+        try:
+            on_forget.pop()()
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
     (scripts, old_path, old_modules), _opened = _opened, None
     new = [name for name in list(sys.modules) if name not in old_modules]
     for name in [name for name in new if _is_under(sys.modules[name], scripts)]:
         del sys.modules[name]
-    sys.modules.pop("KBEngine", None)  # it holds the world's globalData
+    _forget_adaptor()
     stock.forget()
     sys.path[:] = old_path
     for folder in list(sys.path_importer_cache):

@@ -187,7 +187,9 @@ class Loader:
                 from . import component_classes
 
                 component_classes.fit(self, entity_type, owner)
-            if adapt := getattr(owner, "_adapt", None):
+            if self.dialect != "cellwright":
+                engines().fit(self, entity_type, owner)
+            if adapt := getattr(owner, "_cellwright_adapt", None):
                 adapt(entity_type)
 
     def check_method(
@@ -273,6 +275,8 @@ class Loader:
         modules = [self.module_of(entity_type) for entity_type in self.types]
         if main := self.module(self.main_script()):
             self.warn_of_suspended(main, set())
+        if self.dialect != "cellwright" and not self.is_checking:
+            main = engines().adapt_main(self, main)
         return classes, modules, main
 
     def compile_all(self) -> int:
@@ -287,6 +291,10 @@ class Loader:
                 is_error = self.dialect == "cellwright" or script in needed
                 self.report_exception(error, script, is_error)
         return len(scripts)
+
+
+def engines() -> Any:
+    return import_module("_cellwright_engines.fitting")
 
 
 def entity_class() -> type:
@@ -336,5 +344,7 @@ def check(world: World) -> tuple[int, list[Problem]]:
     loader = Loader(world, is_checking=True)
     count = loader.compile_all()
     loader.load()
+    if loader.dialect != "cellwright":
+        engines().report_lacking(loader, python_files(loader.folder))
     importer.forget()
     return count, loader.problems

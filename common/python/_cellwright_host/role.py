@@ -29,6 +29,10 @@ def prepare(wanted: str) -> ModuleType:
 
             host.install()
             placed.install()
+        elif name == "client":
+            from cellwright import client_entity
+
+            client_entity.install()
     elif name != wanted:
         raise RuntimeError(f"an interpreter that ran {name} scripts cannot run {wanted} scripts")
     return native

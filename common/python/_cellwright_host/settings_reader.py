@@ -62,6 +62,20 @@ class Reader:
         else:
             self.set_all(values, path, lines)
 
+    def read_kbengine(self, root: str) -> None:
+        from _cellwright_engines.kbengine import config
+
+        self.values.update(config.DEFAULTS)
+        path = config.path_in(root)
+        try:
+            texts = config.read(path)
+        except (SyntaxError, OSError) as error:
+            self.fail((path, getattr(error, "position", (0,))[0]), f"it cannot be read: {error}")
+            return
+        for element, name in config.SETTINGS.items():
+            if element in texts:
+                self.set(name, SETTINGS[name].parse(texts[element]), (path, 0))
+
     def assign(self, assignment: str) -> None:
         name, has_value, text = (part.strip() for part in assignment.partition("="))
         if has_value:
@@ -158,11 +172,14 @@ def read(
     assignments: list[str],
     overrides: object,
     has_stock: bool = False,
+    is_kbengine: bool = False,
 ) -> tuple[dict[str, Any], list[Problem]]:
     """`types` says whether each type has both a cell part and a client part."""
     reader = Reader()
     # Scripts for other engines expect to run whether or not a player is near.
     reader.values["dormancy"] = not is_foreign
+    if is_kbengine:
+        reader.read_kbengine(root)
     if os.path.lexists(path := os.path.join(root, "world.toml")):
         reader.read_file(path)
     reader.read_environment()

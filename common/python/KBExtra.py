@@ -1,0 +1,1 @@
+"""KBEngine's bot scripts import this module of its sample clients. It has no names."""

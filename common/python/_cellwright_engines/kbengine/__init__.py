@@ -1,0 +1,1 @@
+"""KBEngine's script API: `common`, and one module for each role."""

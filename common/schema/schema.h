@@ -48,6 +48,7 @@ typedef struct cw_property {
     bool sends_latest_only, is_reliable;
     bool is_of_component; /* its name is then "slot.member" */
     uint32_t database_length;
+    const char *former_names; /* the words of its <RenamedFrom>, or NULL */
     cw_source source;
 } cw_property;
 

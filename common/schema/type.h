@@ -27,6 +27,7 @@ typedef enum cw_type_kind {
 typedef struct cw_field {
     const char *name;
     const struct cw_type *type;
+    const char *former_names; /* the words of its <RenamedFrom>, or NULL */
     bool is_persistent;
 } cw_field;
 

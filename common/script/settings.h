@@ -43,6 +43,9 @@ typedef struct cw_settings {
         double time_limit; /* 0 for none */
     } script;
     struct {
+        char url[4096]; /* empty for SQLite; it may hold a password */
+    } store;
+    struct {
         char format[8], level[8]; /* empty for the default */
     } log;
 } cw_settings;

@@ -56,6 +56,7 @@ static const field fields[] = {
     FIELD(log.format),
     FIELD(log.level),
     FIELD(script.time_limit),
+    FIELD(store.url),
 };
 
 static void store_text(char *out, const field *entry, PyObject *value) {

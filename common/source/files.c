@@ -84,3 +84,16 @@ const char *cw_find_other_case(cw_arena *arena, const char *path) {
     free(folder);
     return found;
 }
+
+bool cw_make_private_folders(const char *folder, cw_error *error) {
+    char *path = cw_format("%s/", folder);
+    bool is_made = true;
+    for (char *slash = strchr(path + 1, '/'); is_made && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        is_made = mkdir(path, 0700) == 0 || errno == EEXIST ||
+                  cw_fail(error, "%s: cannot create the data folder: %s", path, strerror(errno));
+        *slash = '/';
+    }
+    free(path);
+    return is_made;
+}

@@ -88,6 +88,7 @@ static int serve(const char *command, const serve_options *options, cw_server_co
     if (!cw_key_file_load_or_create(options->data, &config->key, &error)) {
         return cw_command_error(command, "%s", error.message);
     }
+    config->data = options->data;
     cw_server *server = cw_server_open(config, command);
     if (!server) {
         return CW_EXIT_FAILED;
@@ -108,7 +109,7 @@ int cw_command_serve(int argc, char **argv) {
          .help = "where clients connect; port 0 picks one"},
         {"--admin", "HOST:PORT", .text = &given.admin,
          .help = "checked, then ignored: this version has no admin listener"},
-        {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key"},
+        {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key and store"},
         {"--role", "ROLE", .text = &given.role, .help = "the roles that this process plays"},
         CW_OPTION_SET(&given.assignments),
         CW_OPTION_JSON(&given.json),

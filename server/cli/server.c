@@ -6,6 +6,8 @@
 /* A server that is further behind than this gives up the ticks in between. */
 #define LONGEST_CATCH_UP CW_SECOND
 #define COMPLAINT_INTERVAL (10 * CW_SECOND)
+/* How long a server that is stopping waits for a store that commits nothing. */
+#define STORE_PATIENCE (20 * CW_SECOND)
 
 static cw_time deadline_of(const cw_server *server) {
     double seconds = (double)(server->ticks + 1) / server->config.world->settings.tick_rate;
@@ -90,6 +92,7 @@ static void close_server(cw_server *server) {
         cw_udp_close(server->udp);
     }
     cw_node_destroy(server->node);
+    cw_store_close(server->store);
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
@@ -101,13 +104,14 @@ bool cw_server_is_private(const cw_server_config *config) {
            !config->world->settings.net.trusted_proxies[0];
 }
 
-static cw_node *create_node(const cw_server_config *config) {
+static cw_node *create_node(const cw_server_config *config, cw_store *store) {
     const cw_world *world = config->world;
     cw_node_config node = {
         .interpreter = cw_host_main(world->host),
         .schema = world->schema,
         .settings = &world->settings,
         .log = config->log,
+        .store = store,
         .key = config->key,
         .allows_guests = world->settings.net.allow_guests || cw_server_is_private(config),
     };
@@ -142,7 +146,18 @@ static void collect_less_often(void) {
 static bool start(cw_server *server, const char *command) {
     cw_error error;
     collect_less_often();
-    server->node = create_node(&server->config);
+    cw_store_config store = {
+        .schema = server->config.world->schema,
+        .log = server->config.log,
+        .folder = server->config.data,
+        .url = server->config.world->settings.store.url,
+    };
+    server->store = cw_store_open(&store, &error);
+    if (!server->store) {
+        cw_command_error(command, "%s", error.message);
+        return false;
+    }
+    server->node = create_node(&server->config, server->store);
     if (!server->node) {
         return false;
     }
@@ -180,6 +195,16 @@ cw_server *cw_server_open(const cw_server_config *config, const char *command) {
     return server;
 }
 
+static bool drain_store(cw_server *server) {
+    cw_error error;
+    bool is_stored = cw_store_drain(server->store, STORE_PATIENCE, &error);
+    if (!is_stored) {
+        cw_log_write(server->config.log, CW_LOG_ERROR, "the last changes were not stored: %s",
+                     error.message);
+    }
+    return is_stored;
+}
+
 int cw_server_run(cw_server *server) {
     cw_host *host = server->config.world->host;
     server->origin = cw_udp_now();
@@ -194,9 +219,10 @@ int cw_server_run(cw_server *server) {
         cw_udp_send(server->udp);
     }
     cw_runtime_stop(server->node->runtime);
+    bool is_stored = drain_store(server);
     if (server->config.on_closing) {
         server->config.on_closing(server->config.context, server);
     }
     close_server(server);
-    return CW_EXIT_OK;
+    return is_stored ? CW_EXIT_OK : CW_EXIT_FAILED;
 }

@@ -11,6 +11,7 @@ typedef struct cw_server cw_server;
 typedef struct cw_server_config {
     cw_world *world;
     cw_address address;
+    const char *data; /* the data folder; without one, the store lies in memory */
     cw_key_pair key;
     const cw_log *log;
     /* Optional. A folder to serve in place of net.page, and files to serve before the folder's. */
@@ -27,6 +28,7 @@ typedef struct cw_server_config {
 
 struct cw_server {
     cw_server_config config;
+    cw_store *store;
     cw_node *node;
     cw_udp *udp;
     cw_web *web;         /* NULL if net.websocket is false */

@@ -13,6 +13,6 @@ cw_library(cw_gateway
     udp.c
     udp_sender.c
     web.c
-  USES cw_http cw_wire cw_link PkgConfig::uv Threads::Threads)
+  USES cw_http cw_wire cw_source cw_link PkgConfig::uv Threads::Threads)
 # For recvmmsg and sendmmsg.
 target_compile_definitions(cw_gateway PRIVATE _GNU_SOURCE)

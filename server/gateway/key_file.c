@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/source/files.h"
+
 /* The file is one line: this label, the secret key, and the public key, which reveals damage. */
 #define LABEL "cellwright-secret-key"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -18,19 +20,6 @@ enum {
 
 static bool fail_with_errno(cw_error *error, const char *action, const char *path) {
     return cw_fail(error, "%s: cannot %s: %s", path, action, strerror(errno));
-}
-
-static bool make_folders(const char *folder, cw_error *error) {
-    char *path = cw_format("%s/", folder);
-    bool is_made = true;
-    for (char *slash = strchr(path + 1, '/'); is_made && slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        is_made = mkdir(path, 0700) == 0 || errno == EEXIST ||
-                  fail_with_errno(error, "create the data folder", path);
-        *slash = '/';
-    }
-    free(path);
-    return is_made;
 }
 
 static bool parse(const char *text, cw_key_pair *key) {
@@ -131,9 +120,9 @@ bool cw_key_file_load_or_create(const char *data_folder, cw_key_pair *key, cw_er
     char *path = cw_format("%s/server.key", data_folder);
     struct stat status;
     bool exists = lstat(path, &status) == 0 || errno != ENOENT;
-    bool is_loaded =
-        (exists || (make_folders(data_folder, error) && create(data_folder, path, error))) &&
-        load(path, key, error);
+    bool is_loaded = (exists || (cw_make_private_folders(data_folder, error) &&
+                                 create(data_folder, path, error))) &&
+                     load(path, key, error);
     free(path);
     return is_loaded;
 }

@@ -23,6 +23,7 @@ static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
 
 cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
     cw_node *node = cw_alloc(1, sizeof *node);
+    node->store = config->store;
     node->first_number = config->starts_near_wrap ? NUMBER_NEAR_WRAP : 0;
     cw_runtime_config runtime = {
         .interpreter = config->interpreter,
@@ -56,8 +57,10 @@ void cw_node_destroy(cw_node *node) {
 }
 
 void cw_node_step(cw_node *node, cw_time now) {
+    cw_store_poll(node->store, now);
     cw_gateway_update(node->gateway, now);
     cw_cell_tick(node->cell);
+    cw_store_submit(node->store, now);
 }
 
 void cw_node_tick(cw_node *node, cw_time now) {
@@ -68,6 +71,7 @@ void cw_node_tick(cw_node *node, cw_time now) {
 cw_counters cw_node_counters(const cw_node *node) {
     cw_cell_stats cell = cw_cell_get_stats(node->cell);
     const cw_gateway_stats *gateway = cw_gateway_get_stats(node->gateway);
+    cw_store_stats store = cw_store_get_stats(node->store);
     return (cw_counters){{
         {"ticks", cell.ticks},
         {"entities", cell.entities},
@@ -109,5 +113,13 @@ cw_counters cw_node_counters(const cw_node *node) {
         {"forged", gateway->forged},
         {"replayed", gateway->replayed},
         {"throttled", gateway->throttled},
+        {"store_requests", store.requests},
+        {"store_refusals", store.refusals},
+        {"store_commits", store.commits},
+        {"store_rows_written", store.rows_written},
+        {"store_failures", store.failures},
+        {"store_failing", store.is_failing},
+        {"store_backlog_bytes", store.backlog},
+        {"store_lag_ms", (uint64_t)(store.lag / CW_MILLISECOND)},
     }};
 }

@@ -5,6 +5,7 @@
 #include "server/script/runtime.h"
 
 #include "server/gateway/gateway.h"
+#include "server/store/store.h"
 
 /* What the pointers point to must outlive the node. */
 typedef struct cw_node_config {
@@ -12,6 +13,7 @@ typedef struct cw_node_config {
     const cw_schema *schema;
     const cw_settings *settings;
     const cw_log *log;
+    cw_store *store;
     cw_key_pair key;
     bool allows_guests;
 
@@ -27,6 +29,7 @@ typedef struct cw_node {
     cw_gateway *gateway;
     cw_runtime *runtime;
     cw_cell *cell;
+    cw_store *store;
     uint32_t first_number; /* what ticks on the wire count from */
 } cw_node;
 
@@ -46,7 +49,7 @@ typedef struct cw_counters {
     struct {
         const char *name;
         uint64_t value;
-    } items[48];
+    } items[96];
 } cw_counters;
 
 cw_counters cw_node_counters(const cw_node *node);

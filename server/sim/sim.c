@@ -26,11 +26,14 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
     sim->entropy.state = config->seed;
     sim->network.random.state = cw_random_next(&sim->entropy);
     sim->network.reorder_delay = cw_time_from_seconds(REORDER_TICKS / config->settings.tick_rate);
+    sim->store =
+        cw_store_open(&(cw_store_config){.schema = config->schema, .log = &sim->log}, NULL);
     cw_node_config node = {
         .interpreter = config->interpreter,
         .schema = config->schema,
         .settings = &sim->config.settings,
         .log = &sim->log,
+        .store = sim->store,
         .key = cw_key_pair_generate(cw_entropy_seeded(&sim->entropy)),
         .allows_guests = true,
         .entropy = cw_entropy_seeded(&sim->entropy),
@@ -41,6 +44,7 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
     sim->server_key = node.key.public_key;
     sim->node = cw_node_create(&node, problems);
     if (!sim->node) {
+        cw_store_close(sim->store);
         free(sim);
         return NULL;
     }
@@ -54,6 +58,7 @@ void cw_sim_destroy(cw_sim *sim) {
     }
     cw_definitions_free(sim->definitions);
     cw_node_destroy(sim->node);
+    cw_store_close(sim->store);
     cw_network_free(&sim->network);
     cw_array_free(&sim->clients);
     free(sim);

@@ -55,6 +55,7 @@ struct cw_sim {
     cw_log log;
     cw_random entropy;
     cw_key server_key;
+    cw_store *store;
     cw_node *node;
     cw_definitions *definitions; /* its clients' */
     cw_network network;

@@ -43,8 +43,9 @@ typedef enum cw_store_kind {
     CW_STORE_PEEK, /* the same without claiming; `epoch` is 0 unless the row is held */
     /* Finds rows as above, but never by `id`. `data` gets their ids as varints, in order. */
     CW_STORE_LOOK_UP,
-    /* Claims each free row that is marked to load at start. Each gives a LOAD reply with this
-     * ticket and its `type`, in order of id. This request's own reply follows them. */
+    /* Claims each free row that is marked to load at start: for the base's port those of types with
+     * a base part, and for the cell's the others. Each gives a LOAD reply with this ticket and its
+     * `type`, in order of id. This request's own reply follows them. */
     CW_STORE_AUTO_LOAD,
 
     /* Accounts go by `name`, exactly. `data` is the password's hash. A ban lasts until `time`, is 0
@@ -63,6 +64,10 @@ typedef enum cw_store_kind {
     CW_STORE_BLOB_DELETE,
     CW_STORE_BLOB_LIST, /* `data` gets each name, sized, in order */
 
+    /* Stands for many WRITEs of the port's part, with no tickets. For each, `data` has its id,
+     * epoch and type as varints, and then fields up to a 0: a varint (1 for the state, or 2 plus a
+     * property's index), and the state or the encoded value, sized. */
+    CW_STORE_PATCH,
     CW_STORE_SYNC, /* does nothing, so its reply confirms all that was sent before */
     /* Comes unasked to the cell and the base: UNAVAILABLE with the cause in `text` when commits
      * start to fail, and OK when they work again. */
@@ -98,8 +103,9 @@ typedef struct cw_store_message {
     uint32_t type;     /* its index in the schema */
     uint32_t property; /* its index in the type */
     /* Joins a CREATE, WRITE, RELEASE or DELETE to the one sent just before it. If any of a run is
-     * refused, none of it is stored. */
+     * refused, none of it is stored; but a WRITE's DUPLICATE is not such a refusal. */
     bool is_joined;
+    bool is_patch; /* its `parts` hold only what changed */
     int64_t time, now;
     cw_bytes name, data, text;
     cw_bytes parts[CW_ROLE_COUNT]; /* see part.h; empty for a part that was never written */
@@ -108,3 +114,12 @@ typedef struct cw_store_message {
 /* Within one process only: the bytes are not portable. A message read points into its reader. */
 void cw_store_message_write(cw_buffer *out, const cw_store_message *message);
 bool cw_store_message_read(cw_reader *reader, cw_store_message *message);
+/* Appends the reply to a request that gets nothing but a status, unless it is OK and unwanted. */
+void cw_store_answer(cw_buffer *out, const cw_store_message *request, cw_store_status status,
+                     const char *text);
+/* Takes the next request together with those that are joined to it. Empty at the end. */
+cw_bytes cw_store_read_run(cw_reader *reader, uint32_t *count);
+
+static inline bool cw_store_changes_entity(cw_store_kind kind) {
+    return kind <= CW_STORE_DELETE;
+}

@@ -22,3 +22,15 @@ void cw_part_write(const cw_entity_type *type, cw_role role, cw_bytes state, con
  * persistent get their defaults. An empty part changes nothing. False if it is malformed. */
 bool cw_part_read(const cw_entity_type *type, cw_role role, cw_bytes part, cw_bytes *state,
                   cw_value *values);
+
+/* A patch is any number of these, and a later one wins. What a new part lacks gets its default. */
+static inline void cw_patch_state(cw_buffer *patch, cw_bytes state) {
+    cw_write_u8(patch, 0);
+    cw_write_sized(patch, state);
+}
+
+static inline void cw_patch_value(cw_buffer *patch, const cw_property *property,
+                                  const cw_value *value) {
+    cw_write_varint(patch, property->index + 1);
+    cw_value_encode(property->type, value, patch);
+}

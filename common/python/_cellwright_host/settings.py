@@ -88,7 +88,8 @@ SETTINGS = {
     "log.format": Setting("text", choices=("text", "json")),
     "log.level": Setting("info", choices=("info", "warning", "error")),
     "script.time_limit": Setting(2.0, 0, 86_400),
+    "store.url": Setting(""),
 }
 
 # Names that are set aside for features which this version lacks.
-UNSUPPORTED = ("store.url", "cluster.nats")
+UNSUPPORTED = ("cluster.nats",)

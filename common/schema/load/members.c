@@ -35,9 +35,9 @@ static const struct {
 };
 
 static const char *const property_tags[] = {
-    "Type",    "Flags",    "Default",        "Persistent",  "Identifier",     "Index",
-    "Indexed", "Unique",   "DatabaseLength", "DetailLevel", "SendLatestOnly", "IsReliable",
-    "Utype",   "Editable", "Editor",         NULL};
+    "Type",   "Flags",          "Default",     "Persistent",     "Identifier", "Index", "Indexed",
+    "Unique", "DatabaseLength", "DetailLevel", "SendLatestOnly", "IsReliable", "Utype", "Editable",
+    "Editor", "RenamedFrom",    NULL};
 static const char *const method_tags[] = {
     "Arg",   "Args",  "Exposed", "ReturnValues", "DetailDistance", "SendLatestOnly", "IsReliable",
     "Utype", "Flags", NULL};
@@ -68,6 +68,8 @@ static void read_storage(cw_loader *loader, const cw_xml *element, cw_property *
     const cw_xml *unique = cw_xml_child(indexed, "Unique");
     property->is_persistent = cw_read_flag(loader, cw_xml_child(element, "Persistent"), false);
     property->is_identifier = cw_read_flag(loader, cw_xml_child(element, "Identifier"), false);
+    const cw_xml *renamed = cw_xml_child(element, "RenamedFrom");
+    property->former_names = renamed ? cw_keep(loader, renamed->text) : NULL;
     property->database_length =
         cw_read_count(loader, cw_xml_child(element, "DatabaseLength"), DEFAULT_DATABASE_LENGTH);
     if (cw_read_flag(loader, indexed, false)) {

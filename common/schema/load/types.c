@@ -43,7 +43,8 @@ static const char *const type_tags[] = {"of",     "size",          "Properties",
                                         "Parent", "implementedBy", "Default",      "Widget",
                                         "Type",   "TypeName",      "DefaultValue", "persistAsBlob",
                                         NULL};
-static const char *const field_tags[] = {"Type", "Default", "Persistent", "DatabaseLength", NULL};
+static const char *const field_tags[] = {"Type",           "Default",     "Persistent",
+                                         "DatabaseLength", "RenamedFrom", NULL};
 
 static const cw_type *find_built_in(const char *name) {
     for (size_t i = 0; i < CW_COUNT_OF(built_ins); i++) {
@@ -157,6 +158,8 @@ static bool read_field(cw_loader *loader, const cw_xml *element, cw_field *field
     field->name = cw_keep(loader, element->name);
     field->type = with_default(loader, cw_read_type(loader, type), element);
     field->is_persistent = cw_read_flag(loader, cw_xml_child(element, "Persistent"), true);
+    const cw_xml *renamed = cw_xml_child(element, "RenamedFrom");
+    field->former_names = renamed ? cw_keep(loader, renamed->text) : NULL;
     return field->type != NULL;
 }
 

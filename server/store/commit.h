@@ -1,0 +1,42 @@
+/* One attempt to apply requests, inside a transaction. */
+#pragma once
+
+#include "server/store/keys.h"
+#include "server/store/message.h"
+#include "server/store/rows.h"
+
+typedef struct cw_key_change {
+    cw_row_key key;
+    bool was_added;
+} cw_key_change;
+
+typedef struct cw_commit {
+    cw_sql *sql;
+    const cw_schema *schema;
+    int64_t run;
+    cw_rows rows;
+    cw_buffer *replies;
+    uint64_t rows_written;
+
+    /* These last for one request, or one run of joined ones. */
+    cw_arena scratch;
+    cw_error reason;            /* for a refusal */
+    uint32_t clashing_property; /* for DUPLICATE */
+    bool may_be_undone;
+    CW_ARRAY(cw_row) rows_before;
+    CW_ARRAY(cw_key_change) key_changes;
+} cw_commit;
+
+/* Sets the reason, and returns the status. */
+cw_store_status cw_refuse(cw_commit *commit, cw_store_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* OK, or INVALID for a name or a size that no database would take. */
+cw_store_status cw_check_request(cw_commit *commit, const cw_store_message *request);
+
+/* Each of these answers what it is given. */
+void cw_apply_changes(cw_commit *commit, cw_bytes run, uint32_t count);   /* CREATE to DELETE */
+void cw_apply_query(cw_commit *commit, const cw_store_message *request);  /* LOAD to AUTO_LOAD */
+void cw_apply_record(cw_commit *commit, const cw_store_message *request); /* all others */
+
+/* The row that a request names by id or by key. */
+cw_store_status cw_find_row(cw_commit *commit, const cw_store_message *request, cw_row **row);

@@ -190,7 +190,7 @@ class TestWorlds(LiveTest):
     def test_check_warns_of_callbacks_whose_bodies_never_run(self):
         self.write({
             **types("Avatar"),
-            "entities/cell/main.py": "async def onStart(): pass",
+            "entities/cell/main.py": "async def onStart(): yield",
             "entities/cell/Avatar.py": """
                 import cellwright
                 class Avatar(cellwright.Entity):
@@ -202,6 +202,11 @@ class TestWorlds(LiveTest):
         self.assertIn("main.py:1: warning: nothing will run the body of onStart", log)
         self.assertIn("Avatar.py:3: warning: nothing will run the body of onThink", log)
         self.assertNotIn("onlookers", log)
+
+    def test_check_refuses_an_async_hook_whose_result_is_needed_at_once(self):
+        self.write({**types("Avatar"), "entities/cell/main.py": "async def onLogin(name): pass"})
+        log = self.cellwright("check", "world", status=1).stderr
+        self.assertIn("main.py:1: error: onLogin cannot be async", log)
 
     def test_a_missing_resource_is_reported_with_its_entity(self):
         result = self.passes({

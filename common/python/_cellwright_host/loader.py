@@ -8,7 +8,7 @@ from importlib import import_module
 from _cellwright_core import ScriptTimeout
 
 from . import Problem, classnames, importer, role, stock
-from .signatures import argument_range, is_suspended
+from .signatures import argument_range, is_async, yields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Method = tuple[str, int, bool, str, int]
 Lineage = list[tuple[str, bool]]
 World = tuple[str, str, str, str, str | None, list[tuple[object, ...]]]
+
+ANSWERED_AT_ONCE = ("onLogin", "onLogOnAttempt", "prerequisites", "absorbDamage")
 
 
 class Property:
@@ -232,10 +234,14 @@ class Loader:
     def warn_of_suspended(self, owner: type | ModuleType, declared: set[str]) -> None:
         for name, handler in list(vars(owner).items()):
             is_hook = name.startswith("set_") or (name.startswith("on") and name[2:3].isupper())
-            if (is_hook or name in declared) and is_suspended(handler):
+            if (is_hook or name in declared) and yields(handler):
                 code = handler.__code__
-                message = f"nothing will run the body of {name}, since it is async or yields"
+                message = f"nothing will run the body of {name}, since it yields"
                 self.report(code.co_filename, code.co_firstlineno, message, is_error=False)
+            elif name in ANSWERED_AT_ONCE and is_async(handler):
+                code = handler.__code__
+                message = f"{name} cannot be async, since its result is needed at once"
+                self.report(code.co_filename, code.co_firstlineno, message, is_error=True)
 
     def warn_of_hidden_modules(self) -> None:
         scripts = {os.path.abspath(script) for script in self.script_of.values()}

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
 ANY_NUMBER = sys.maxsize
 _HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS, without the cost of importing it
-_SUSPENDS = 0x20 | 0x80 | 0x200  # CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR
+_YIELDS = 0x20 | 0x200  # CO_GENERATOR and CO_ASYNC_GENERATOR
+_IS_ASYNC = 0x80  # CO_COROUTINE
 _MAX_DECORATORS = 100
 
 
@@ -53,6 +54,14 @@ def most_arguments(handler: Any, is_in_class: bool) -> int:
     return max(argument_range(handler, is_in_class)[1], 0)
 
 
-def is_suspended(handler: Any) -> bool:
-    """Whether calling it only makes a generator or a coroutine."""
-    return type(handler) is type(is_suspended) and bool(handler.__code__.co_flags & _SUSPENDS)
+def _has_flag(handler: Any, flags: int) -> bool:
+    return type(handler) is type(_has_flag) and bool(handler.__code__.co_flags & flags)
+
+
+def yields(handler: Any) -> bool:
+    """Whether calling it only makes a generator."""
+    return _has_flag(handler, _YIELDS)
+
+
+def is_async(handler: Any) -> bool:
+    return _has_flag(handler, _IS_ASYNC)

@@ -5,6 +5,7 @@ add_executable(cellwright
   bots.c
   check.c
   client.c
+  credentials.c
   crowd.c
   demo.c
   demo_lines.c
@@ -22,9 +23,10 @@ add_executable(cellwright
   serve.c
   server.c
   test.c
+  token.c
   visit.c
   world.c)
-target_link_libraries(cellwright PRIVATE cw_cli cw_client_script cw_level cw_node cw_sim)
+target_link_libraries(cellwright PRIVATE cw_cli cw_credentials cw_client_script cw_level cw_node cw_sim)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(bench)
 

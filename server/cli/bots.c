@@ -116,7 +116,7 @@ int cw_command_bots(int argc, char **argv) {
         CW_VISIT_OPTIONS(&self.visit),
         {"--count", "N", .integer = &count, .minimum = 1, .maximum = MAX_BOTS,
          .help = "how many clients (default 10)"},
-        {"--name", "NAME", .text = &self.visit.crowd.name,
+        {"--name", "NAME", .text = &self.visit.crowd.name, .is_given = &self.visit.is_name_given,
          .help = "log in as NAME0, NAME1 and so on (default bot)"},
         {"--no-scripts", .flag = &self.visit.has_no_scripts,
          .help = "use the C library alone, and only listen"},

@@ -51,7 +51,7 @@ int cw_command_client(int argc, char **argv) {
                                          .context = &self}}};
     const cw_option options[] = {
         CW_VISIT_OPTIONS(&self.visit),
-        {"--name", "NAME", .text = &self.visit.crowd.name,
+        {"--name", "NAME", .text = &self.visit.crowd.name, .is_given = &self.visit.is_name_given,
          .help = "log in as this (default guest)"},
     };
     int status;

@@ -21,3 +21,4 @@ int cw_command_level(int argc, char **argv);
 int cw_command_new(int argc, char **argv);
 int cw_command_serve(int argc, char **argv);
 int cw_command_test(int argc, char **argv);
+int cw_command_token(int argc, char **argv);

@@ -150,13 +150,17 @@ static bool open_socket(cw_crowd *crowd, member *self, cw_error *error) {
 static void create_client(cw_crowd *crowd, uint32_t index) {
     const cw_crowd_config *config = &crowd->config;
     member *self = &crowd->members[index];
-    char *name =
-        config->is_numbered ? cw_format("%s%u", config->name, index) : cw_copy_string(config->name);
+    char *name = !config->name         ? NULL
+                 : config->is_numbered ? cw_format("%s%u", config->name, index)
+                                       : cw_copy_string(config->name);
     self->client = cw_client_create(&(cw_client_config){.definitions = crowd->definitions,
                                                         .resources = crowd->resources,
                                                         .name = name,
                                                         .server_key = config->server_key});
     free(name);
+    if (config->credentials) {
+        cw_credentials_give(config->credentials, self->client, index);
+    }
     if (config->on_client) {
         config->on_client(config->context, self->client, index);
     }

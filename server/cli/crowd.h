@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "common/wire/address.h"
+#include "server/cli/credentials.h"
 
 typedef struct cw_crowd cw_crowd;
 
@@ -22,10 +23,11 @@ typedef struct cw_crowd_config {
     cw_address server;
     const uint8_t *server_key; /* or NULL */
     uint32_t count;
-    const char *name;
-    bool is_numbered;           /* NAME0, NAME1 and so on */
-    double frames_per_second;   /* 0 for 20 */
-    uint32_t logins_per_second; /* 0 for 500 */
+    const char *name;                  /* NULL if tokens give the names */
+    const cw_credentials *credentials; /* or NULL */
+    bool is_numbered;                  /* NAME0, NAME1 and so on */
+    double frames_per_second;          /* 0 for 20 */
+    uint32_t logins_per_second;        /* 0 for 500 */
 
     /* Optional. The first runs for each client before its scripts are attached: add listeners
      * there. The second runs once, when every client has been refused, dropped or logged out. */

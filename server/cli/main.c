@@ -22,6 +22,7 @@ static const struct command {
     {"level", cw_command_level, "describe a level file"},
     {"generate", cw_command_generate, "write a world's classes as a level editor's .fgd"},
     {"key", cw_command_key, "print a server's public key"},
+    {"token", cw_command_token, "sign a token that logs a client in once"},
 };
 
 static void print_help(FILE *out) {

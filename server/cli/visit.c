@@ -176,7 +176,14 @@ int cw_visit_run(cw_visit *visit) {
     config.server_key = visit->key ? key : NULL;
 
     cw_world world;
-    int status = cw_world_open(&world, visit->world, &visit->assignments);
+    int status = cw_credentials_read(&visit->credentials, visit->command, config.count);
+    config.credentials = &visit->credentials;
+    if (visit->credentials.kind == CW_CREDENTIAL_TOKEN && !visit->is_name_given) {
+        config.name = NULL;
+    }
+    if (status == CW_EXIT_OK) {
+        status = cw_world_open(&world, visit->world, &visit->assignments);
+    }
     if (status == CW_EXIT_OK) {
         if (config.is_numbered) {
             cw_schema_use_bots(world.schema);
@@ -184,5 +191,6 @@ int cw_visit_run(cw_visit *visit) {
         status = run_in_world(visit, &world, config);
         cw_world_close(&world);
     }
+    cw_credentials_free(&visit->credentials);
     return status;
 }

@@ -11,7 +11,8 @@ typedef struct cw_visit {
     const char *command, *world, *address, *key;
     double seconds; /* 0 to run until a signal comes */
     cw_words assignments;
-    bool is_json, has_no_scripts;
+    cw_credentials credentials;
+    bool is_json, has_no_scripts, is_name_given;
 
     /* The command sets `count`, `name`, `is_numbered`, `frames_per_second`, `on_client` and
      * `context`. These two are optional, and get that context. */
@@ -34,7 +35,8 @@ typedef struct cw_visit {
          .minimum = 0.001,                                                                         \
          .maximum = 1e9,                                                                           \
          .help = "log out after this long"},                                                       \
-        CW_OPTION_SET(&(visit)->assignments), CW_OPTION_JSON(&(visit)->is_json)
+        CW_CREDENTIAL_OPTIONS(&(visit)->credentials), CW_OPTION_SET(&(visit)->assignments),        \
+        CW_OPTION_JSON(&(visit)->is_json)
 
 /* Returns an exit status, which is CW_EXIT_OK if the crowd ran, whatever became of its clients. */
 int cw_visit_run(cw_visit *visit);

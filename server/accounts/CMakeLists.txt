@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+
+cw_library(cw_credentials
+  SOURCES guard.c hasher.c throttle.c token.c token_keys.c
+  USES cw_source cw_wire PkgConfig::jansson Threads::Threads)

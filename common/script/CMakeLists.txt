@@ -1,6 +1,6 @@
 cw_library(cw_script
   SOURCES
-    host.c share.c threads.c watchdog.c report.c handler.c helper.c tasks.c
+    host.c share.c threads.c watchdog.c report.c output.c handler.c helper.c tasks.c
     core.c vector.c vector_math.c
     conversion.c from_python.c scalar_from_python.c to_python.c user_type.c
     mirror.c mirror_edit.c tracked_list.c tracked_dict.c heapq.c

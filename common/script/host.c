@@ -4,6 +4,7 @@
 
 #include "common/script/core.h"
 #include "common/script/internal.h"
+#include "common/script/output.h"
 #include "common/script/report.h"
 
 static const char interpreter_key[] = "cellwright.interpreter";
@@ -21,6 +22,7 @@ struct cw_host {
     cw_interpreter *entered;
     cw_watchdog *watchdog;
     PyThreadState *released; /* while the GIL is */
+    bool routes_output, takes_prints;
     struct _inittab *modules;
     CW_ARRAY(char *) paths; /* every interpreter's first sys.path */
 };
@@ -167,6 +169,19 @@ cw_interpreter *cw_host_main(cw_host *host) {
     return &host->main.shared;
 }
 
+void cw_host_route_output(cw_host *host, bool takes_prints) {
+    host->routes_output = true;
+    host->takes_prints = takes_prints;
+}
+
+uint64_t cw_host_count_exceptions(const cw_host *host) {
+    uint64_t count = host->main.shared.exception_count;
+    for (uint32_t i = 0; i < host->others.count; i++) {
+        count += host->others.items[i]->shared.exception_count;
+    }
+    return count;
+}
+
 cw_interpreter *cw_interpreter_current(void) {
     PyObject *slots = PyInterpreterState_GetDict(PyInterpreterState_Get());
     return PyCapsule_GetPointer(PyDict_GetItemString(slots, interpreter_key), interpreter_key);
@@ -294,7 +309,10 @@ void cw_host_stop(cw_host *host) {
 
 PyObject *cw_interpreter_prepare(cw_interpreter *interpreter, cw_role role, cw_error *error) {
     assert(interpreter == interpreter->host->entered);
-    PyObject *module = cw_call_helper("role", "prepare", "(s)", cw_script_role_name(role));
+    const cw_host *host = interpreter->host;
+    PyObject *module = !host->routes_output || cw_route_output(interpreter, host->takes_prints)
+                           ? cw_call_helper("role", "prepare", "(s)", cw_script_role_name(role))
+                           : NULL;
     if (!module) {
         cw_fail_with_exception(error);
         return NULL;

@@ -29,6 +29,7 @@ typedef struct cw_interpreter {
     struct cw_core_state *core;   /* the types of its `_cellwright_core` */
     PyThreadState *thread;
     bool is_reporting;
+    uint64_t exception_count; /* of those reported */
 
     /* Where cw_report_exception sends things. Callers may change these three at any time. */
     const cw_log *log;
@@ -43,6 +44,12 @@ cw_host *cw_host_start(const cw_host_config *config, cw_error *error);
 /* Also destroys the sub-interpreters that are left. Accepts NULL. */
 void cw_host_stop(cw_host *host);
 cw_interpreter *cw_host_main(cw_host *host);
+
+/* From now on, in each interpreter that is given a role, scripts' `logging` goes to its log. With
+ * `takes_prints`, so does what they print. */
+void cw_host_route_output(cw_host *host, bool takes_prints);
+/* The exceptions reported in the interpreters that exist. */
+uint64_t cw_host_count_exceptions(const cw_host *host);
 
 /* share/cellwright of this build tree or installation, or NULL. The caller frees it. */
 char *cw_find_share_folder(cw_error *error);

@@ -138,6 +138,7 @@ void cw_report_exception(cw_interpreter *interpreter, const char *where_format, 
     if (!exception) {
         return;
     }
+    interpreter->exception_count++;
     char where[512];
     va_list arguments;
     va_start(arguments, where_format);

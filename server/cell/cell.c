@@ -78,20 +78,34 @@ void cw_cell_destroy(cw_cell *cell) {
     free(cell);
 }
 
+void cw_cell_watch_phases(cw_cell *cell, cw_phase_watcher watcher) {
+    cell->phase_watcher = watcher;
+}
+
+static void begin_phase(const cw_cell *cell, cw_phase phase) {
+    if (cell->phase_watcher.begin) {
+        cell->phase_watcher.begin(cell->phase_watcher.context, phase);
+    }
+}
+
 void cw_cell_tick(cw_cell *cell) {
+    begin_phase(cell, CW_PHASE_REQUESTS);
     cell->tick++;
     cw_replicator_expect_fates(cell->replicator);
     cw_receive_messages(cell);
     cw_tend_seats(cell);
 
+    begin_phase(cell, CW_PHASE_SCRIPTS);
     if (cell->config.hooks.run_alarms) {
         cell->config.hooks.run_alarms(cell->config.hooks.context);
     }
     cw_run_timers(cell);
     cw_run_tickers(cell);
+    begin_phase(cell, CW_PHASE_MOVEMENT);
     cw_move_entities(cell);
     cw_run_traps(cell);
 
+    begin_phase(cell, CW_PHASE_INTEREST);
     cw_update_interest(cell);
     if (cell->physics) {
         cw_wake_large_bodies(cell);
@@ -101,6 +115,7 @@ void cw_cell_tick(cw_cell *cell) {
     cw_announce_sightings(cell);
     cw_release_graves(cell, announced_graves);
 
+    begin_phase(cell, CW_PHASE_REPLICATION);
     cw_show_temporaries(cell);
     if (cell->has_drivers) {
         cw_report_to_drivers(cell);
@@ -109,6 +124,7 @@ void cw_cell_tick(cw_cell *cell) {
     if (cell->physics) {
         cw_close_history(cell);
     }
+    begin_phase(cell, CW_PHASE_SEND);
 }
 
 double cw_cell_time(const cw_cell *cell) {

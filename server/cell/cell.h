@@ -5,6 +5,7 @@
 #include "common/core/log.h"
 #include "common/level/level.h"
 #include "common/script/settings.h"
+#include "server/cell/phase.h"
 #include "server/witness/replica.h"
 
 typedef struct cw_cell cw_cell;
@@ -88,6 +89,8 @@ cw_cell *cw_cell_create(const cw_cell_config *config);
 void cw_cell_destroy(cw_cell *cell);
 
 void cw_cell_tick(cw_cell *cell);
+/* A zeroed watcher ends it. */
+void cw_cell_watch_phases(cw_cell *cell, cw_phase_watcher watcher);
 /* Seconds: the number of ticks so far, over the tick rate. */
 double cw_cell_time(const cw_cell *cell);
 cw_cell_stats cw_cell_get_stats(const cw_cell *cell);

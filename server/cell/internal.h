@@ -96,6 +96,7 @@ struct cw_cell {
     uint64_t tick;
     double seconds_per_tick;
     cw_cell_stats stats;
+    cw_phase_watcher phase_watcher;
 
     cw_pool pool;
     CW_ARRAY(cw_replica *) graves; /* destroyed, with their scripts still to release */

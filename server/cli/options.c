@@ -35,6 +35,11 @@ int cw_command_error(const char *command, const char *format, ...) {
     return CW_EXIT_FAILED;
 }
 
+const char *cw_environment_or(const char *variable, const char *fallback) {
+    const char *value = getenv(variable);
+    return value && *value ? value : fallback;
+}
+
 typedef struct parser {
     const char *command;
     const cw_option *options, *end;

@@ -49,6 +49,9 @@ typedef struct cw_option {
 bool cw_parse_options(int argc, char **argv, const char *description, const cw_option *options,
                       size_t option_count, int *status);
 
+/* For an option's default: the variable's value, unless it is unset or empty. */
+const char *cw_environment_or(const char *variable, const char *fallback);
+
 /* Each prints "cellwright COMMAND: message" to standard error, and returns the exit status. */
 int cw_usage_error(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -121,6 +121,10 @@ static void refuse(cw_session *session, cw_bytes name, const char *reason, cw_ti
  * end to end. */
 static bool let_in(cw_session *session, cw_bytes name, cw_time now) {
     cw_gateway *gateway = session->gateway;
+    if (gateway->refuses_logins) {
+        refuse(session, name, "the server is shutting down", now);
+        return false;
+    }
     if (gateway->stats.clients >= gateway->config.max_clients &&
         !cw_session_table_has_name(&gateway->sessions, name)) {
         refuse(session, name, "the server is full", now);

@@ -120,6 +120,10 @@ cw_outbox *cw_gateway_outbox(cw_gateway *gateway) {
     return &gateway->outbox;
 }
 
+void cw_gateway_refuse_logins(cw_gateway *gateway) {
+    gateway->refuses_logins = true;
+}
+
 void cw_gateway_shut_down(cw_gateway *gateway, const char *reason, cw_time now) {
     gateway->is_shut_down = true;
     for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {

@@ -70,6 +70,8 @@ void cw_gateway_update(cw_gateway *gateway, cw_time now);
 void cw_gateway_flush(cw_gateway *gateway, cw_time now);
 cw_outbox *cw_gateway_outbox(cw_gateway *gateway);
 
+/* For good. Clients are told that the server is shutting down; those that are in stay. */
+void cw_gateway_refuse_logins(cw_gateway *gateway);
 /* Closes every session, with a LOGOUT for each player, and takes no more. Go on receiving, updating
  * and flushing until cw_gateway_is_idle, which takes a round trip, or 3 s if a client is silent. */
 void cw_gateway_shut_down(cw_gateway *gateway, const char *reason, cw_time now);

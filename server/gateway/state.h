@@ -11,7 +11,7 @@ struct cw_gateway {
     cw_gateway_stats stats;
     cw_session_table sessions;
     cw_outbox outbox;
-    bool is_shut_down;
+    bool refuses_logins, is_shut_down;
 
     cw_key cookie_secret;
     cw_rate handshake_rate, log_rate;

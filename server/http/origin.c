@@ -58,6 +58,22 @@ bool cw_http_has_literal_host(const cw_http_request *request) {
     return is_literal;
 }
 
+static cw_bytes without_port(cw_bytes host) {
+    const uint8_t *colon = memchr(host.data, ':', host.size);
+    return (cw_bytes){host.data, colon ? (size_t)(colon - host.data) : host.size};
+}
+
+bool cw_http_is_listed_host(const cw_http_request *request, const char *list) {
+    const char *host = cw_http_header(request, "Host");
+    cw_bytes item;
+    while (host && cw_http_next_item(&list, &item)) {
+        if (is_same_text(without_port(item), without_port(cw_bytes_of_text(host)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool cw_http_check_origins(const char *list, cw_error *error) {
     cw_bytes item;
     while (cw_http_next_item(&list, &item)) {

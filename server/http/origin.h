@@ -12,6 +12,9 @@ bool cw_http_is_same_origin(const cw_http_request *request);
  * points here so that its pages pass for ours. */
 bool cw_http_has_literal_host(const cw_http_request *request);
 
+/* Ports, in the Host and in the list, are ignored. */
+bool cw_http_is_listed_host(const cw_http_request *request, const char *list);
+
 /* Checks a list of origins, such as "https://a.example, http://b.example:8080", or "*". */
 bool cw_http_check_origins(const char *list, cw_error *error);
 bool cw_http_is_listed_origin(const cw_http_request *request, const char *list);

@@ -1,1 +1,1 @@
-cw_library(cw_output SOURCES event_text.c json.c USES cw_client cw_core)
+cw_library(cw_output SOURCES event_text.c json.c json_log.c USES cw_client cw_core)

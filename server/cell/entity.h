@@ -46,6 +46,7 @@ struct cw_entity {
     uint32_t mover_place, ticker_place;
     uint32_t first_timer, timer_count, think_timer;
     float top_speed;   /* 0 for no limit */
+    float top_speed_y; /* the same, for the vertical part of a move alone */
     double next_think; /* NAN for none */
     void *script;
     struct cw_seat *seat; /* if it is a player */
@@ -95,6 +96,7 @@ void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_directi
 uint32_t cw_entity_follow(cw_cell *cell, cw_entity *entity, cw_goal goal, const cw_entity *quarry,
                           cw_vec3 offset);
 void cw_entity_set_top_speed(cw_entity *entity, double speed);
+void cw_entity_set_top_speed_y(cw_entity *entity, double speed);
 /* Takes the goal's user data, and returns its id. */
 uint32_t cw_entity_move_to(cw_cell *cell, cw_entity *entity, cw_goal goal);
 void cw_entity_cancel_move(cw_cell *cell, cw_entity *entity);

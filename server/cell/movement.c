@@ -151,6 +151,10 @@ void cw_entity_set_top_speed(cw_entity *entity, double speed) {
     entity->top_speed = (float)speed;
 }
 
+void cw_entity_set_top_speed_y(cw_entity *entity, double speed) {
+    entity->top_speed_y = (float)speed;
+}
+
 static cw_vec3 way_to(const cw_goal *goal, const cw_motion *pose) {
     cw_vec3 way = cw_vec3_subtract(goal->point, pose->position);
     way.y = goal->climbs ? way.y : 0;

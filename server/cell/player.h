@@ -24,6 +24,8 @@ typedef struct cw_seat {
 
     double allowance; /* metres that it may move */
     uint64_t allowance_tick;
+    double climb; /* metres of vertical movement that time has yet to pay for */
+    uint64_t climb_tick;
     cw_vec3 claimed_position;          /* by its client's latest move */
     uint64_t claim_tick, driving_tick; /* of that move, and of the first since it was overruled */
     struct cw_driver *driver;          /* NULL until this session sends inputs */

@@ -51,6 +51,19 @@ static bool spend_allowance(const cw_cell *cell, cw_seat *seat, double distance)
     return true;
 }
 
+static bool may_climb(const cw_cell *cell, cw_seat *seat, double height) {
+    double speed = seat->player->top_speed_y * SPEED_SLACK;
+    if (speed == 0) {
+        return true;
+    }
+    seat->climb = fmax(0, seat->climb - speed * seconds_since(cell, &seat->climb_tick));
+    if (seat->climb + height > speed * fmax(ALLOWANCE_SECONDS, 2 * cell->seconds_per_tick)) {
+        return false;
+    }
+    seat->climb += height;
+    return true;
+}
+
 static bool take_move(cw_cell *cell, cw_seat *seat, const Cw__Move *move) {
     cw_entity *player = seat->player;
     const cw_entity *vehicle = cw_entity_vehicle(player);
@@ -74,7 +87,8 @@ static bool take_move(cw_cell *cell, cw_seat *seat, const Cw__Move *move) {
         cw_face_in_world(player, direction);
     }
     double distance = cw_vec3_length(cw_vec3_subtract(pose->position, old.position));
-    if (!spend_allowance(cell, seat, distance)) {
+    if (!may_climb(cell, seat, fabs(pose->position.y - old.position.y)) ||
+        !spend_allowance(cell, seat, distance)) {
         *pose = old;
         return false;
     }

@@ -153,9 +153,14 @@ static void create_client(cw_crowd *crowd, uint32_t index) {
     char *name = !config->name         ? NULL
                  : config->is_numbered ? cw_format("%s%u", config->name, index)
                                        : cw_copy_string(config->name);
+    /* KBEngine's scripts ask whether a client is a bot. */
+    bool is_kbengine_bot = config->is_numbered && config->schema->dialect == CW_DIALECT_KBENGINE;
+    const char *data = is_kbengine_bot ? "bots" : "";
     self->client = cw_client_create(&(cw_client_config){.definitions = crowd->definitions,
                                                         .resources = crowd->resources,
                                                         .name = name,
+                                                        .login_data = data,
+                                                        .login_data_size = strlen(data),
                                                         .server_key = config->server_key});
     free(name);
     if (config->credentials) {

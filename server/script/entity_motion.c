@@ -123,22 +123,25 @@ static int set_angle(PyObject *object, PyObject *value, void *closure) {
     return 0;
 }
 
+/* The closure is NULL for `topSpeed`, and else the name `topSpeedY`. */
 static PyObject *get_top_speed(PyObject *object, void *closure) {
-    (void)closure;
     cw_self self;
-    return cw_resolve(object, &self) ? PyFloat_FromDouble(self.entity->top_speed) : NULL;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    return PyFloat_FromDouble(closure ? self.entity->top_speed_y : self.entity->top_speed);
 }
 
 static int set_top_speed(PyObject *object, PyObject *value, void *closure) {
-    (void)closure;
+    const char *name = closure ? closure : "topSpeed";
     cw_self self;
     double speed = 0;
     if (!cw_resolve_to_set(object, value, &self) ||
-        !cw_number_from_python(self.interpreter, value, "topSpeed", 0, CW_MAX_SPEED, &speed) ||
+        !cw_number_from_python(self.interpreter, value, name, 0, CW_MAX_SPEED, &speed) ||
         !cw_resolve(object, &self)) {
         return -1;
     }
-    cw_entity_set_top_speed(self.entity, speed);
+    (closure ? cw_entity_set_top_speed_y : cw_entity_set_top_speed)(self.entity, speed);
     return 0;
 }
 
@@ -343,6 +346,7 @@ static const PyGetSetDef attributes[] = {
     ANGLE_ATTRIBUTE(pitch),
     ANGLE_ATTRIBUTE(yaw),
     {"topSpeed", get_top_speed, set_top_speed, NULL, NULL},
+    {"topSpeedY", get_top_speed, set_top_speed, NULL, (void *)"topSpeedY"},
     {"vehicle", get_vehicle, NULL, NULL, NULL},
     {0},
 };

@@ -7,7 +7,7 @@ from harness import ROOT, LiveTest
 PAGES = ["README.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.md"]
 PAGES += ["docs/physics.md", "docs/client-scripts.md", "docs/visual-entities.md", "docs/worlds.md"]
 PAGES += ["docs/prediction.md"]
-PAGES += ["docs/gameplay.md", "docs/stock.md"]
+PAGES += ["docs/gameplay.md", "docs/stock.md", "docs/components.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 

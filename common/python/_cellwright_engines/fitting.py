@@ -61,7 +61,7 @@ def report_lacking(loader: Loader, own_scripts: list[str]) -> None:
     from . import survey
 
     imported = survey.imported_from(os.path.join(os.path.abspath(loader.scripts), ""))
-    scripts = sorted({*map(os.path.abspath, own_scripts), *imported})
+    scripts = sorted({os.path.abspath(each) for each in own_scripts + imported})
     declared = {name for each in loader.types for name in declared_names(each)}
     reported = {(os.path.abspath(file), line) for _, file, line, _ in loader.problems}
     for file, line, message in survey.survey(scripts, loader.dialect, loader.role, declared):

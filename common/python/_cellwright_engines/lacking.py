@@ -47,7 +47,6 @@ METHODS: dict[tuple[str, str], Names] = {
 ATTRIBUTES: dict[tuple[str, str], Names] = {
     ("kbengine", "cell"): {
         "controlledBy": "a client moves its own player, and nothing else",
-        "topSpeedY": "topSpeed limits all of a move",
         "isOnGround": "",
         "volatileInfo": "<Volatile> in the definition decides",
     },

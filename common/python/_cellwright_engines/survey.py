@@ -54,8 +54,8 @@ class Survey:
     def uses(self, tree: ast.Module) -> Iterator[tuple[int, str]]:
         for line, module, name in module_uses(tree):
             if not hasattr(import_module(module), name):
-                reason = lacking.FUNCTIONS.get(name, "")
-                yield line, lacking.explain(f"{module}.{name}", reason, self.role)
+                why = lacking.FUNCTIONS.get(name, "")
+                yield line, lacking.explain(f"{module}.{name}", why, self.role)
         for node in ast.walk(tree):
             if isinstance(node, ast.Attribute):
                 is_own = isinstance(node.value, ast.Name) and node.value.id == "self"

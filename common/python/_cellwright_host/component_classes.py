@@ -41,7 +41,7 @@ class Member:
 class Slot:
     """The attribute that gives an entity's component. Assigning a dict sets its properties."""
 
-    def __init__(self, name: str, kind: type, properties: list[str]) -> None:
+    def __init__(self, name: str, kind: Any, properties: list[str]) -> None:
         self.name, self.kind, self.properties = name, kind, properties
 
     def __get__(self, entity: Any, owner: type | None = None) -> Any:
@@ -50,7 +50,7 @@ class Slot:
         objects = vars(entity).setdefault(_OBJECTS, {})
         component = objects.get(self.name)
         if component is None:
-            component = objects[self.name] = object.__new__(self.kind)
+            component = objects[self.name] = EntityComponent.__new__(self.kind)
             component._owner, component._slot = entity, self.name
         elif type(component) is not self.kind:
             component.__class__ = self.kind  # the scripts were reloaded

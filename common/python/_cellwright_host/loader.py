@@ -90,7 +90,9 @@ class Loader:
         # The other engines put this folder on sys.path, and we leave it a package.
         if self.dialect == "cellwright" and folder == os.path.join(self.folder, "components"):
             return import_module(f"components.{file.removesuffix('.py')}")
-        return (stock if self.is_stock(script) else importer).import_script(script)
+        if self.is_stock(script):
+            return stock.import_script(script)
+        return importer.import_script(script)
 
     def module(self, script: str | None) -> ModuleType | None:
         if script and script not in self.modules:

@@ -42,7 +42,8 @@ def call(target: Any, name: str, *arguments: object) -> Any:
     count = most_arguments(handler, False) if arguments else 0
     if name in _TRAP_CALLBACKS and count < len(arguments):
         arguments = arguments[:2] + arguments[3:]  # BigWorld's take no height
-    return adopt(handler(*arguments[:count]), target)
+    owner = target._owner if hasattr(type(target), "_slot") else target
+    return adopt(handler(*arguments[:count]), owner)
 
 
 def run_all(steps: Iterable[Step]) -> list[Any]:

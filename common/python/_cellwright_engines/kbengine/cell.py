@@ -126,15 +126,12 @@ class Entity(_Native, EntityMixin):
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
         cls._kbe_wants_steps = callbacks.is_handled(cls, "onMove")
-        for name, handler in [
-            ("__init__", cls._kbe_start),
-            ("onDestroy", cls._kbe_stop),
-            ("onTimer", cls._kbe_ring),
-            ("onMove", cls._kbe_arrive),
-            ("onMoveFailure", cls._kbe_fail_to_move),
-            ("onWitnessed", cls._kbe_note_witness),
-        ]:
-            callbacks.intercept(cls, name, handler)
+        callbacks.intercept(cls, "__init__", cls._kbe_start)
+        callbacks.intercept(cls, "onDestroy", cls._kbe_stop)
+        callbacks.intercept(cls, "onTimer", cls._kbe_ring)
+        callbacks.intercept(cls, "onMove", cls._kbe_arrive)
+        callbacks.intercept(cls, "onMoveFailure", cls._kbe_fail_to_move)
+        callbacks.intercept(cls, "onWitnessed", cls._kbe_note_witness)
         if callbacks.is_handled(cls, "onEnteredView"):
             callbacks.intercept(cls, "onEnteredAoI", cls._kbe_see)
 

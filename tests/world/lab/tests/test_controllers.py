@@ -39,3 +39,14 @@ def test_it_stops_when_the_quarry_goes():
             for bad in hunter, quarry.id, -1:
                 with raises(ValueError):
                     hunter.moveToEntity(bad, 1)
+
+
+def test_top_speed_y_limits_only_a_client_that_climbs():
+    with Sim() as sim:
+        ann = sim.join("ann", position=(0, 0, 0))
+        ann.player.topSpeed, ann.player.topSpeedY = 0, 2
+        for wanted, got in ((90, 1, 0), (90, 1, 0)), ((90, 50, 0), (90, 1, 0)):
+            sim.run(2)
+            ann.eval(f"setattr(cellwright.player(), 'position', {wanted})")
+            sim.run(1)
+            assert tuple(ann.player.position) == got

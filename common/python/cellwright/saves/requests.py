@@ -1,0 +1,124 @@
+"""What scripts ask of saves, and what server/script/saves.c calls to get it done."""
+
+from __future__ import annotations
+
+from ..gameplay.names import DEFAULT_SPACE
+from ..gameplay.state import engine, state
+from ..tasks import Future
+from . import SaveError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Callback = Callable[[Any], object] | None
+
+MAX_NAME_BYTES = 255
+MAX_WAITING = 1000
+PUT, GET, DELETE, LIST = range(4)
+
+
+class Request:
+    def __init__(self, what: str, callback: Callback, on_reply: Callable[[Any], object]) -> None:
+        if callback is not None and not callable(callback):
+            raise TypeError(f"a callback must be callable, not {type(callback).__name__}")
+        if len(state.save_requests) >= MAX_WAITING:
+            raise SaveError(f"cannot {what}: {MAX_WAITING} requests are waiting already")
+        self.what, self.callback, self.on_reply = what, callback, on_reply
+        self.future = Future()
+        state.last_save_request = self.ticket = state.last_save_request + 1
+        state.save_requests[self.ticket] = self
+
+    def send(self, kind: int, name: str, make_data: Callable[[], bytes] = bytes) -> Future:
+        """A tick's requests leave as it ends, in order, so that a save sees no tick half done."""
+
+        def send_now() -> None:
+            try:
+                engine._askForSave(kind, self.ticket, name, make_data())
+            except BaseException as error:
+                self.fail(error)
+
+        if engine._isTicking():
+            state.unsent_saves.append(send_now)
+        else:
+            send_now()
+        return self.future
+
+    def fail(self, cause: BaseException) -> None:
+        error = SaveError(f"cannot {self.what}: {str(cause) or type(cause).__name__}")
+        error.__cause__ = cause
+        engine._warn(str(error))
+        self.end(self.future.set_exception, error, None)
+
+    def end(self, settle: Callable[[Any], None], outcome: object, result: object) -> None:
+        state.save_requests.pop(self.ticket, None)
+        for function, argument in ((settle, outcome), (self.callback, result)):
+            try:
+                if function:
+                    function(argument)
+            except Exception as error:
+                engine._report(error, f"the callback of the request to {self.what}")
+
+
+def _check_name(name: object) -> None:
+    if not isinstance(name, str):
+        raise TypeError(f"a save is named by a str, not by a {type(name).__name__}")
+    if not name.isprintable() or not 0 < len(name.encode()) <= MAX_NAME_BYTES:
+        raise ValueError(f"a save's name is 1 to {MAX_NAME_BYTES} bytes of printable text")
+
+
+def saveSpace(name: str, space: int | None = None, callback: Callback = None) -> Future:
+    """Its result is True, once the save is durable."""
+    from . import spaces
+
+    _check_name(name)
+    chosen = DEFAULT_SPACE if space is None else engine._checkSpace(space)
+    request = Request(f"save {name!r}", callback, lambda data: True)
+    return request.send(PUT, name, lambda: spaces.save(chosen))
+
+
+def loadSpace(name: str, space: int | None = None, callback: Callback = None) -> Future:
+    """Its result is the id of the space."""
+    from . import spaces
+
+    _check_name(name)
+    chosen = None if space is None else engine._checkSpace(space)
+
+    def load(data: bytes) -> int:
+        try:
+            return spaces.load(data, chosen and engine._checkSpace(chosen))
+        except ValueError as error:
+            raise SaveError(error) from None
+
+    return Request(f"load {name!r}", callback, load).send(GET, name)
+
+
+def deleteSave(name: str, callback: Callback = None) -> Future:
+    _check_name(name)
+    return Request(f"delete the save {name!r}", callback, lambda data: True).send(DELETE, name)
+
+
+def listSaves(callback: Callback = None) -> Future:
+    """Its result is their names, in order."""
+    return Request("list the saves", callback, list).send(LIST, "")
+
+
+def send_waiting() -> None:
+    waiting, state.unsent_saves = state.unsent_saves, []
+    for send in waiting:
+        send()
+
+
+def answer(ticket: int, refusal: str | None, data: object) -> None:
+    request = state.save_requests.get(ticket)
+    if request is None:
+        return
+    try:
+        if refusal is not None:
+            raise SaveError(refusal)
+        result = request.on_reply(data)
+    except BaseException as error:
+        request.fail(error)
+    else:
+        request.end(request.future.set_result, result, result)

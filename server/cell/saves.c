@@ -32,7 +32,8 @@ static void tape_space(cw_tape tape, cw_saved_space *saved) {
 }
 
 static void describe_scene(const cw_cell *cell, cw_saved_space *saved) {
-    const cw_scene *scene = cell->physics ? cw_physics_find_scene(cell->physics, saved->space) : NULL;
+    const cw_scene *scene =
+        cell->physics ? cw_physics_find_scene(cell->physics, saved->space) : NULL;
     if (!scene) {
         return;
     }
@@ -172,7 +173,8 @@ void cw_cell_resume_from(cw_cell *cell, const cw_saved_space *saved) {
     if (saved->last_controller > cell->last_controller) {
         cell->last_controller = saved->last_controller;
     }
-    uint64_t tick = (uint64_t)fmax(0, ceil(saved->time * cell->settings->tick_rate - ROUNDING_SLACK));
+    uint64_t tick =
+        (uint64_t)fmax(0, ceil(saved->time * cell->settings->tick_rate - ROUNDING_SLACK));
     if (tick > cell->tick) {
         cell->skipped_ticks += tick - cell->tick;
         cell->tick = tick;

@@ -46,7 +46,8 @@ static bool set_properties(cw_replica *replica, cw_packed_entity *packed, const 
         is_ok = cw_replica_set(replica, i, &value, error);
         cw_value_free(&value);
         if (packed->has_stamps) {
-            /* The log of edits stays behind, so whoever is owed a change is sent the whole value. */
+            /* The log of edits stays behind, so whoever is owed a change is sent the whole value.
+             */
             replica->properties[i].changed = packed->properties[i].changed;
             replica->properties[i].replaced = packed->properties[i].changed;
         }

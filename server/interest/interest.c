@@ -36,6 +36,7 @@ void cw_interest_destroy(cw_interest *interest) {
     cw_array_free(&interest->changes.left);
     cw_array_free(&interest->changes.woke);
     cw_array_free(&interest->changes.fell_asleep);
+    free((void *)interest->queried.items);
     free(interest);
 }
 
@@ -187,13 +188,39 @@ void cw_interest_query(cw_interest *interest, uint32_t space, double x, double z
     cw_interest_query_except(interest, space, x, z, radius, NULL, bodies);
 }
 
+uint32_t cw_interest_place(const cw_interest *interest, uint32_t body) {
+    return interest->grid.bodies.items[body].slot;
+}
+
+static int compare_regions(const void *left, const void *right) {
+    const cw_region *a = *(const cw_region *const *)left;
+    const cw_region *b = *(const cw_region *const *)right;
+    if (a->row != b->row) {
+        return a->row < b->row ? -1 : 1;
+    }
+    return (a->column > b->column) - (a->column < b->column);
+}
+
+/* Row by row, and not in the order in which they were made, which a loaded space does not share. */
+static void list_regions(cw_interest *interest, uint32_t space, cw_chunk_box box) {
+    cw_region_walk walk = cw_grid_walk(&interest->grid, space, box);
+    interest->queried.count = 0;
+    for (uint32_t index; (index = cw_region_walk_next(&walk)) != CW_NOT_FOUND;) {
+        cw_array_push(&interest->queried, &interest->grid.regions.items[index]);
+    }
+    if (!walk.looks_up && interest->queried.count > 1) {
+        qsort((void *)interest->queried.items, interest->queried.count, sizeof(cw_region *),
+              compare_regions);
+    }
+}
+
 void cw_interest_query_except(cw_interest *interest, uint32_t space, double x, double z,
                               double radius, const cw_u32_array *skipped, cw_u32_array *bodies) {
     const cw_grid *grid = &interest->grid;
     cw_chunk_box box = query_box(grid, x, z, radius);
-    cw_region_walk walk = cw_grid_walk(grid, space, box);
-    for (uint32_t index; (index = cw_region_walk_next(&walk)) != CW_NOT_FOUND;) {
-        const cw_region *region = &grid->regions.items[index];
+    list_regions(interest, space, box);
+    for (uint32_t i = 0; i < interest->queried.count; i++) {
+        const cw_region *region = interest->queried.items[i];
         for (uint64_t chunks = cw_region_chunks_in(region, box) & region->occupied; chunks;) {
             query_chunk(grid, cw_region_bodies(region, cw_take_chunk(&chunks)), x, z, radius,
                         skipped, bodies);

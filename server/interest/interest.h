@@ -51,6 +51,9 @@ void cw_interest_expect_move(const cw_interest *interest, uint32_t body);
 void cw_interest_move_to_space(cw_interest *interest, uint32_t body, uint32_t space, double x,
                                double z);
 
+/* Its place among the bodies of its chunk. One that is added comes last. */
+uint32_t cw_interest_place(const cw_interest *interest, uint32_t body);
+
 /* Makes a body a watcher, or changes its circle. Both distances are from 0 to
  * CW_MAX_INTEREST_RADIUS. */
 void cw_interest_watch(cw_interest *interest, uint32_t body, double radius, double margin);
@@ -67,7 +70,7 @@ const cw_interest_changes *cw_interest_update(cw_interest *interest);
 bool cw_interest_is_near_watcher(const cw_interest *interest, uint32_t body);
 
 /* Appends the bodies with d2 <= radius^2, visible or not, by where they are now rather than at the
- * last update. Any radius; the order is the same in every run. */
+ * last update. Any radius; the order follows from their positions and cw_interest_place. */
 void cw_interest_query(cw_interest *interest, uint32_t space, double x, double z, double radius,
                        cw_u32_array *bodies);
 /* The same, without the bodies whose bits are set in the words of `skipped`, which may be NULL. */

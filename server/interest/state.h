@@ -55,6 +55,7 @@ struct cw_interest {
     CW_ARRAY(cw_visit) visits; /* watcher after watcher */
     CW_ARRAY(cw_case) cases;   /* of the watcher that is being updated */
     cw_u32_array reached_regions, awake_regions;
+    CW_ARRAY(const cw_region *) queried;
     cw_interest_changes changes;
 };
 

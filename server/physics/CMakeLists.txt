@@ -9,6 +9,7 @@ cw_library(cw_bodies
     push.c
     query.c
     scene.c
+    state.c
     triggers.c
     walker.c
   USES cw_driving cw_physics)

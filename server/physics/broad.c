@@ -54,6 +54,16 @@ void cw_broad_remove(cw_broad_link *link) {
     link->grid = NULL;
 }
 
+void cw_broad_renew(const cw_broad_link *link) {
+    cw_broad_tier *tier = &link->grid->tiers[link->tier];
+    cw_broad_entry *entry = &tier->entries.items[link->place];
+    rejoin(tier, entry, entry->next, entry->previous);
+    entry->previous = NONE;
+    entry->next = cw_id_map_get(&tier->first_of_key, entry->key);
+    entry->arrival = ++tier->arrivals;
+    rejoin(tier, entry, link->place, link->place);
+}
+
 void cw_broad_put(cw_broad *grid, cw_broad_link *link, cw_body *body, cw_bounds bounds) {
     cw_vec3 centre = cw_box_centre(bounds);
     cw_vec3 half = cw_box_half(bounds);
@@ -68,8 +78,8 @@ void cw_broad_put(cw_broad *grid, cw_broad_link *link, cw_body *body, cw_bounds 
         cw_broad_remove(link);
         *link = (cw_broad_link){grid, index, tier->entries.count};
         uint32_t first = cw_id_map_get(&tier->first_of_key, key);
-        cw_array_push(&tier->entries,
-                      (cw_broad_entry){bounds, body, &link->place, key, NONE, first});
+        cw_array_push(&tier->entries, (cw_broad_entry){bounds, body, &link->place, key, NONE, first,
+                                                       ++tier->arrivals});
         rejoin(tier, &tier->entries.items[link->place], link->place, link->place);
         grid->count++;
     }

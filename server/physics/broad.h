@@ -18,11 +18,13 @@ typedef struct cw_broad_entry {
     cw_body *body;
     uint32_t *place; /* the body's record of where this entry is */
     uint32_t key, previous, next;
+    uint32_t arrival; /* its tier's count of those, when it came to its cell */
 } cw_broad_entry;
 
 typedef struct cw_broad_tier {
     CW_ARRAY(cw_broad_entry) entries;
     cw_id_map first_of_key;
+    uint32_t arrivals;
     double reach; /* the greatest half width since it was last empty */
 } cw_broad_tier;
 
@@ -43,6 +45,8 @@ typedef CW_ARRAY(cw_body *) cw_broad_finds;
 /* Adds the body, or moves it from wherever it was. */
 void cw_broad_put(cw_broad *grid, cw_broad_link *link, cw_body *body, cw_bounds bounds);
 void cw_broad_remove(cw_broad_link *link);
+/* Makes it the newest in its cell. */
+void cw_broad_renew(const cw_broad_link *link);
 /* Appends the bodies whose bounds meet the box, in an order that is the same in every run. */
 void cw_broad_find(const cw_broad *grid, const cw_bounds *box, cw_broad_finds *finds);
 void cw_broad_free(cw_broad *grid);

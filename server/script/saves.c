@@ -107,7 +107,8 @@ static void free_save(PyObject *capsule) {
     free(saved);
 }
 
-/* (bytes, the level's capsule or None): the save, its space and time, and each entity's id and type.
+/* (bytes, the level's capsule or None): the save, its space and time, and each entity's id and
+ * type.
  */
 static PyObject *read_space(PyObject *module, PyObject *arguments) {
     const cw_runtime *runtime = runtime_of(module);
@@ -125,7 +126,8 @@ static PyObject *read_space(PyObject *module, PyObject *arguments) {
         return NULL;
     }
     if (!cw_saved_space_read(runtime->cell, (cw_bytes){(const uint8_t *)data, (size_t)size},
-                             level == Py_None ? NULL : PyCapsule_GetPointer(level, CW_LEVEL_CAPSULE),
+                             level == Py_None ? NULL
+                                              : PyCapsule_GetPointer(level, CW_LEVEL_CAPSULE),
                              saved, &error)) {
         Py_DECREF(capsule);
         return raise_save_error(&error);
@@ -153,8 +155,8 @@ static PyObject *is_empty_but_for(PyObject *module, PyObject *arguments) {
     return PyBool_FromLong(cw_cell_is_empty_but_for(runtime->cell, count));
 }
 
-/* (type name, id or 0): an object with no entity, which counts as destroyed. It gets a new id unless
- * that one may be kept. */
+/* (type name, id or 0): an object with no entity, which counts as destroyed. It gets a new id
+ * unless that one may be kept. */
 static PyObject *stand_in(PyObject *module, PyObject *arguments) {
     const cw_runtime *runtime = runtime_of(module);
     const char *name = NULL;
@@ -223,8 +225,8 @@ static void give_scripts(cw_runtime *runtime, const cw_saved_space *saved, PyObj
     }
 }
 
-/* For each entity that was in a trap and is not here: the trap's owner, that entity's packed id, and
- * the rest of onLeaveTrap's arguments. */
+/* For each entity that was in a trap and is not here: the trap's owner, that entity's packed id,
+ * and the rest of onLeaveTrap's arguments. */
 static PyObject *list_departures(const cw_runtime *runtime, const cw_saved_space *saved) {
     PyObject *list = PyList_New(0);
     for (uint32_t i = 0; i < saved->entities.count; i++) {
@@ -327,8 +329,8 @@ static PyObject *data_of(const cw_store_message *reply) {
     return names;
 }
 
-/* Takes the arguments. The watchdog is not armed, since a large space may rightly take long, and one
- * that was half loaded would be worse. The package guards each script that it calls. */
+/* Takes the arguments. The watchdog is not armed, since a large space may rightly take long, and
+ * one that was half loaded would be worse. The package guards each script that it calls. */
 static void call_requests(const cw_runtime *runtime, const char *name, PyObject *arguments) {
     PyObject *module = arguments ? PyImport_ImportModule("cellwright.saves.requests") : NULL;
     PyObject *function = module ? PyObject_GetAttrString(module, name) : NULL;
@@ -348,11 +350,12 @@ void cw_runtime_tend_saves(cw_runtime *runtime) {
         call_requests(runtime, "send_waiting", PyTuple_New(0));
     }
     cw_store_message reply;
-    while (runtime->config.store && cw_store_receive(runtime->config.store, CW_STORE_SAVES, &reply)) {
+    while (runtime->config.store &&
+           cw_store_receive(runtime->config.store, CW_STORE_SAVES, &reply)) {
         PyObject *refusal = reply.status == CW_STORE_OK ? Py_NewRef(Py_None) : text_of(reply.text);
-        call_requests(runtime, "answer",
-                      Py_BuildValue("KNN", (unsigned long long)reply.ticket, refusal,
-                                    data_of(&reply)));
+        call_requests(
+            runtime, "answer",
+            Py_BuildValue("KNN", (unsigned long long)reply.ticket, refusal, data_of(&reply)));
     }
 }
 

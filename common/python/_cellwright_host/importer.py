@@ -17,6 +17,8 @@ RESERVED_NAMES = sys.stdlib_module_names | {"cellwright", "BigWorld", "KBEngine"
 
 # The open world's folder of scripts, and what sys.path and sys.modules held before it.
 _opened: tuple[str, list[str], set[str]] | None = None
+# During a reload, the modules whose namespaces are to be used again.
+retired: dict[str, ModuleType] = {}
 on_forget: list[Callable[[], object]] = []  # the open world's last hooks
 
 
@@ -40,10 +42,21 @@ def open_world(scripts: str, folders: list[str]) -> None:
     global _opened
     forget()
     _opened = os.path.join(os.path.abspath(scripts), ""), sys.path[:], set(sys.modules)
+    add_folders(folders)
+
+
+def add_folders(folders: list[str]) -> None:
     # After the standard library, which a script must not replace, and before installed packages.
     installed = (i for i, entry in enumerate(sys.path) if entry.endswith("-packages"))
     index = next(installed, len(sys.path))
-    sys.path[index:index] = folders
+    sys.path[index:index] = [folder for folder in folders if folder not in sys.path[:index]]
+
+
+def blank_module(name: str) -> ModuleType:
+    module = retired.pop(name, None) or type(sys)(name)
+    vars(module).clear()
+    type(sys).__init__(module, name)
+    return module
 
 
 def import_script(path: str) -> ModuleType:
@@ -57,7 +70,7 @@ def import_script(path: str) -> ModuleType:
         return sys.modules[name]
 
     loader = SourceFileLoader(name, path)
-    module = type(sys)(name)
+    module = blank_module(name)
     module.__spec__ = ModuleSpec(name, loader, origin=path)
     module.__loader__, module.__file__, module.__package__ = loader, path, ""
     sys.modules[name] = module
@@ -73,6 +86,19 @@ def _is_under(module: object, folder: str) -> bool:
     attributes = getattr(module, "__dict__", {})
     places = [attributes.get("__file__"), *attributes.get("__path__", ())]
     return any(isinstance(place, str) and place.startswith(folder) for place in places)
+
+
+def world_modules() -> dict[str, ModuleType]:
+    """The world's own and stock's, each under its one true name."""
+    if _opened is None:
+        return {}
+    scripts, _, old_modules = _opened
+    return {
+        name: module
+        for name, module in list(sys.modules.items())
+        if name not in old_modules and getattr(module, "__dict__", {}).get("__name__") == name
+        if name.startswith("stock.") or _is_under(module, scripts)
+    }
 
 
 def belongs_to_world(name: str) -> bool:

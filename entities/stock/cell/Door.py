@@ -17,6 +17,7 @@ class Door(Slider):
     message: str
 
     editor = {"flags": {1: "Start open", 4: "Crusher (Quake: do not link)", 32: "Toggle"}}
+    clockAttributes = ("_quietUntil", "_lastNeared")
     boxMins = (-1.0, -0.75, -1.0)
     boxMaxs = (1.0, 1.75, 1.0)
     startSound, moveSound, stopSound = "door/start", "door/move", "door/stop"

@@ -35,6 +35,7 @@ class Monster(Actor):
         "flags": {1: "Ambush"},
         "hidden": ("activity", "enemy", "loopSound", "renderFlags"),
     }
+    clockAttributes = ("_nextAttack", "_nextPain", "_lastSeenTime")
     huntsPlayers = True
     corpseSeconds: float = 30
     # Metres and seconds.

@@ -25,6 +25,7 @@ class Player(Actor):
     frags: int
     powerUps: dict[str, float]
 
+    clockAttributes = ("_nextShot", "powerUps")
     playsGame = True
     respawnSeconds: float = 2
     startingInventory = {"blaster": 1}

@@ -13,6 +13,7 @@ class TriggerMultiple(Trigger):
     health: int
 
     editor = {"flags": {1: "Monsters too (Quake: no touch)", 2: "Not players", 4: "Off until used"}}
+    clockAttributes = ("_readyAt",)
 
     def onSetUp(self) -> None:
         super().onSetUp()

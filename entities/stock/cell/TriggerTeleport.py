@@ -17,6 +17,7 @@ class TriggerTeleport(Trigger):
     """Sends the living to its `target`, and kills whoever stands there."""
 
     editor: dict[str, object] = {"flags": {1: "Players only", 2: "Silent"}}
+    clockAttributes = ("_openUntil",)
 
     def onSetUp(self) -> None:
         super().onSetUp()

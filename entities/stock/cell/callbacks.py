@@ -18,6 +18,8 @@ CALLBACKS = (
     "onMove",
     "onPain",
     "onReached",
+    "onReload",
+    "onRestore",
     "onSignal",
     "onThink",
     "onTick",

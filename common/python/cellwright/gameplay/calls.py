@@ -24,6 +24,21 @@ LEAST_ALARMS_BETWEEN_SWEEPS = 1000
 MAX_REMEMBERED_WARNINGS = 10_000
 
 
+class CallId(int):
+    """What `later` gives. A save knows it by its type, and keeps it pointing at its call."""
+
+    __slots__ = ()
+
+
+class Space:
+    """Among a delayed call's arguments, it ties the call to a space, whose id a load may change."""
+
+    __slots__ = ("id",)
+
+    def __init__(self, space: int) -> None:
+        self.id = space
+
+
 def describe(entity: Entity) -> str:
     name = None if entity.isDestroyed else entity.targetname
     return f"{entity.className} {entity.id}" + (f" {name!r}" if name else "")
@@ -71,7 +86,7 @@ def living(entity: Entity) -> Entity:
     return None if entity is None or entity.isDestroyed else entity
 
 
-def _sweep() -> None:
+def sweep() -> None:
     """Drops destroyed entities' calls, which would keep them in memory until they were due."""
     alarms, pending = state.alarms, state.pending_alarms
     pending.difference_update([a[1] for a in alarms if a[2] is not None and a[2].isDestroyed])
@@ -89,7 +104,7 @@ def later(entity: Entity, delay: float, function: Callable[..., object], *argume
         raise RangeError(f"a delay must be at most {MAX_DELAY:g} seconds, not {delay}")
     alarms = state.alarms
     if len(alarms) >= state.alarms_until_sweep:
-        _sweep()
+        sweep()
     if len(alarms) >= MAX_ALARMS:
         raise RuntimeError(f"a world may have at most {MAX_ALARMS} calls waiting")
     due = engine.time() + max(delay, state.tick_seconds / 2)
@@ -98,7 +113,13 @@ def later(entity: Entity, delay: float, function: Callable[..., object], *argume
     state.last_alarm = alarm = state.last_alarm + 1
     heappush(alarms, (due, alarm, entity, function, arguments))
     state.pending_alarms.add(alarm)
-    return alarm
+    return CallId(alarm)
+
+
+def postpone(seconds: float) -> None:
+    """Every delayed call, for when the clock has jumped."""
+    state.alarms[:] = sorted((each[0] + seconds, *each[1:]) for each in state.alarms)
+    engine._setAlarm(state.alarms[0][0] if state.alarms else float("inf"))
 
 
 def cancelLater(alarm: int) -> bool:

@@ -42,5 +42,10 @@ class State:
         self.delayed_deliveries = 0
         self.nested_deaths = 0
 
+        self.save_requests: dict[int, Any] = {}  # by ticket
+        self.last_save_request = 0
+        self.unsent_saves: list[Callable[[], None]] = []
+        self.saves_made: set[bytes] = set()  # their digests
+
 
 state = State()

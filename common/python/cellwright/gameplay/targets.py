@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .calls import callHandler, describe, handles, later, living, warn
+from .calls import Space, callHandler, describe, handles, later, living, warn
 from .names import members, named
 from .state import engine, state
 
@@ -71,19 +71,26 @@ def _deliver(receiver: Entity, handler: str, *arguments: object) -> None:
                 state.looping.clear()
 
 
+def _resume(space: Space, function: Callable[..., None], *arguments: object) -> None:
+    state.delayed_deliveries -= 1
+    function(space.id, *arguments)
+
+
+def count_delayed() -> None:
+    """For when calls have come or gone without running."""
+    state.delayed_deliveries = sum(
+        alarm[3] is _resume and alarm[1] in state.pending_alarms for alarm in state.alarms
+    )
+
+
 def _after_delay(entity: Entity, function: Callable[..., None], *arguments: object) -> None:
-    """The call outlives the entity, as it must for one that fires as it goes."""
-
-    def resume() -> None:
-        state.delayed_deliveries -= 1
-        function(*arguments)
-
+    """Passes it the entity's space first. It outlives the entity, which may fire as it goes."""
     if not entity.delay or entity.delay <= 0:
-        function(*arguments)
+        function(entity.spaceID, *arguments)
     elif state.delayed_deliveries >= MAX_DELAYED:
         warn(entity, f"over {MAX_DELAYED} delayed uses and signals are waiting; dropped its own")
     else:
-        later(None, entity.delay, resume)
+        later(None, entity.delay, _resume, Space(entity.spaceID), function, *arguments)
         state.delayed_deliveries += 1
 
 
@@ -97,31 +104,38 @@ def use(
     _deliver(entity, "onUse", living(other), living(activator), useType, value)
 
 
+def _fire(
+    space: int, entity: Entity, keys: tuple[str, str, str, float], activator: Entity, *use_as: int
+) -> None:
+    message, killtarget, target, delay = keys
+    if message and activator is not None:
+        callHandler(activator, "onMessage", message)
+    for victim in named(killtarget, space):
+        if not victim.isDestroyed:
+            victim.destroy()
+    for receiver in named(target, space):
+        if receiver is entity and not delay:
+            warn(entity, "a loop of targets was stopped: it targets itself")
+        else:
+            use(receiver, entity, activator, *use_as)
+
+
 def useTargets(
     entity: Entity, activator: Entity = None, useType: int = USE_TOGGLE, value: int = 0
 ) -> None:
     """After its `delay`: shows its `message`, removes its `killtarget`, and uses its `target`."""
-    space, message, delay = entity.spaceID, entity.message, entity.delay
-    killtarget, target = entity.killtarget, entity.target
-
-    def fire() -> None:
-        if message and activator is not None:
-            callHandler(activator, "onMessage", message)
-        for victim in named(killtarget, space):
-            if not victim.isDestroyed:
-                victim.destroy()
-        for receiver in named(target, space):
-            if receiver is entity and not delay:
-                warn(entity, "a loop of targets was stopped: it targets itself")
-            else:
-                use(receiver, entity, activator, useType, value)
-
-    if message or killtarget or target:
-        _after_delay(entity, fire)
+    keys = entity.message, entity.killtarget, entity.target, entity.delay
+    if keys[0] or keys[1] or keys[2]:
+        _after_delay(entity, _fire, entity, keys, activator, useType, value)
 
 
 def _receive_signal(
-    receiver: Entity, name: str, arguments: dict[str, Any], sender: Entity, activator: Entity
+    space: int,
+    receiver: Entity,
+    name: str,
+    arguments: dict[str, Any],
+    sender: Entity,
+    activator: Entity,
 ) -> None:
     _deliver(receiver, "onSignal", name, arguments, living(sender), living(activator))
 

@@ -1,6 +1,6 @@
-/* The bytes of a packed entity. Saves hold them, so a change here needs a new CW_SAVE_VERSION, and
- * the old one must still be read. */
-#include "server/cell/internal.h"
+/* The bytes of a packed entity. Saves hold them, so a change here needs a new VERSION in
+ * cellwright/saves/spaces.py, and the old one must still be read. */
+#include "server/cell/packing.h"
 
 #include "server/cell/legend.h"
 #include "server/cell/tape.h"
@@ -25,15 +25,20 @@ static void tape_motion(cw_tape tape, cw_motion *motion) {
     motion->jumps = (uint8_t)jumps;
 }
 
-static void tape_goal(cw_tape tape, cw_goal *goal) {
+static void tape_goal(cw_tape tape, cw_packed_entity *packed) {
+    cw_goal *goal = &packed->goal;
     cw_tape_id(tape, &goal->id);
     if (goal->id) {
-        bool *flags[] = {&goal->faces_it, &goal->climbs};
+        bool *flags[] = {&goal->faces_it, &goal->climbs, &goal->follows};
         cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
-        cw_tape_vec3(tape, &goal->point, CW_MAX_COORDINATE);
+        cw_tape_vec3(tape, &goal->point, MOST_EXTENT);
         cw_tape_real(tape, &goal->speed, 0, CW_MAX_SPEED);
         cw_tape_real(tape, &goal->stop_distance, 0, CW_MAX_COORDINATE);
         cw_tape_value(tape, &goal->user_data);
+    }
+    if (goal->id && goal->follows) {
+        cw_tape_id(tape, &packed->quarry_id);
+        cw_tape_vec3(tape, &packed->quarry_offset, MOST_EXTENT);
     }
 }
 
@@ -124,7 +129,7 @@ static void tape_state(cw_tape tape, cw_packed_entity *packed) {
     tape_motion(tape, &packed->pose);
     cw_tape_vec3(tape, &packed->acceleration, MOST_ACCELERATION);
     cw_tape_direction(tape, &packed->angular_velocity, MOST_ANGLE);
-    tape_goal(tape, &packed->goal);
+    tape_goal(tape, packed);
     cw_tape_float(tape, &packed->top_speed, 0, CW_MAX_COORDINATE);
     cw_tape_real(tape, &packed->appeal_radius, 0, CW_MAX_INTEREST_RADIUS);
     cw_tape_id(tape, &packed->last_controller);
@@ -169,6 +174,10 @@ static cw_packed_entity view_of(const cw_cell *cell, const cw_entity *entity) {
         .version = entity->replica->version,
         .last_call = entity->replica->last_call,
     };
+    if (entity->goal.follows) {
+        packed.quarry_id = entity->extras->quarry;
+        packed.quarry_offset = entity->extras->quarry_offset;
+    }
     if (vehicle) {
         packed.vehicle_id = vehicle->id;
         packed.ride = entity->extras->ride;

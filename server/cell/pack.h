@@ -28,6 +28,8 @@ typedef struct cw_packed_entity {
     cw_vec3 acceleration;
     cw_direction angular_velocity;
     cw_goal goal;
+    uint32_t quarry_id; /* if its goal follows one */
+    cw_vec3 quarry_offset;
     float top_speed;
     double appeal_radius;
     uint32_t layers;

@@ -1,7 +1,7 @@
 #include "server/cell/saves.h"
 
-#include "server/cell/internal.h"
 #include "server/cell/legend.h"
+#include "server/cell/packing.h"
 #include "server/cell/tape.h"
 
 #define MOST_SECONDS 1e11
@@ -113,6 +113,18 @@ void cw_saved_space_free(cw_saved_space *saved) {
     }
     cw_array_free(&saved->entities);
     cw_array_free(&saved->slots);
+}
+
+bool cw_cell_is_ticking(const cw_cell *cell) {
+    return cell->is_ticking;
+}
+
+uint32_t cw_cell_claim_id(cw_cell *cell, uint32_t wanted) {
+    if (!wanted) {
+        return cw_pool_next_id(cell);
+    }
+    cell->pool.last_id = wanted > cell->pool.last_id ? wanted : cell->pool.last_id;
+    return wanted;
 }
 
 uint32_t cw_cell_room(const cw_cell *cell) {

@@ -3,10 +3,6 @@
 
 #include "server/cell/pack.h"
 
-enum {
-    CW_SAVE_VERSION = 1
-};
-
 typedef struct cw_saved_space {
     uint32_t space, last_id, last_controller;
     double time;
@@ -26,6 +22,9 @@ bool cw_saved_space_read(const cw_cell *cell, cw_bytes bytes, const cw_level *le
                          cw_saved_space *saved, cw_error *error);
 void cw_saved_space_free(cw_saved_space *saved);
 
+bool cw_cell_is_ticking(const cw_cell *cell);
+/* An id for an entity that is to be unpacked: `wanted`, unless that is 0 or may not be kept. */
+uint32_t cw_cell_claim_id(cw_cell *cell, uint32_t wanted);
 /* How many more entities fit, other than players. */
 uint32_t cw_cell_room(const cw_cell *cell);
 /* Whether a save's ids are certain to mean nothing else, once these many entities are gone. */

@@ -1,5 +1,5 @@
 /* Making packed entities live again. */
-#include "server/cell/internal.h"
+#include "server/cell/packing.h"
 
 #include "common/core/ranking.h"
 
@@ -20,8 +20,13 @@ static cw_entity *find_beside(const cw_cell *cell, const cw_unpacking *terms, ui
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_VALUE_DEPTH deep */
 static void renumber(cw_value *value, const cw_unpacking *terms) {
+    if (!terms->ids) {
+        return;
+    }
     if (value->kind == CW_VALUE_ENTITY) {
         value->integer = cw_unpacked_id(terms, (uint32_t)value->integer);
+        /* A mailbox's address holds a type's number, which another run need not share. */
+        value->count = terms->keeps_other_ids ? value->count : 0;
         *value = value->integer ? *value : (cw_value){0};
     }
     for (uint32_t i = 0; cw_value_has_items(value) && i < value->count; i++) {
@@ -32,9 +37,7 @@ static void renumber(cw_value *value, const cw_unpacking *terms) {
 static cw_value take_value(cw_value *packed, const cw_unpacking *terms) {
     cw_value value = *packed;
     *packed = (cw_value){0};
-    if (terms->ids) {
-        renumber(&value, terms);
-    }
+    renumber(&value, terms);
     return value;
 }
 
@@ -147,6 +150,10 @@ static void resume_motion(batch all, cw_packed_entity *packed) {
         entity->goal = packed->goal;
         entity->goal.user_data = take_value(&packed->goal.user_data, all.terms);
     }
+    if (entity->goal.follows) {
+        cw_extras_of(entity)->quarry = cw_unpacked_id(all.terms, packed->quarry_id);
+        entity->extras->quarry_offset = packed->quarry_offset;
+    }
     entity->acceleration = packed->acceleration;
     entity->angular_velocity = packed->angular_velocity;
     entity->is_spinning = !cw_direction_is_zero(packed->angular_velocity);
@@ -195,8 +202,9 @@ static void restore_timers(batch all) {
 }
 
 static void restore_trap(batch all, cw_entity *owner, cw_packed_trap *packed) {
+    renumber(&packed->user_data, all.terms);
     uint32_t key = cw_traps_restore(all.cell, owner, packed->id, packed->range, packed->height,
-                                    take_value(&packed->user_data, all.terms));
+                                    cw_value_copy(&packed->user_data));
     uint32_t missing = 0;
     for (uint32_t i = 0; i < packed->inside.count; i++) {
         cw_entity *entity = find_beside(all.cell, all.terms, packed->inside.items[i]);

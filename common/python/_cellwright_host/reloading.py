@@ -106,7 +106,8 @@ class Staging(Loader):
 
     def check_layouts(self) -> None:
         for each in self.types:
-            old, new = self.old_tables["class_of"].get(each.name), classnames.class_of.get(each.name)
+            old = self.old_tables["class_of"].get(each.name)
+            new = classnames.class_of.get(each.name)
             if old and new and layout_of(old) != layout_of(new):
                 line = class_line(each.script, each.name) if each.script else 0
                 message = f"the __slots__ of {each.name} have changed, so restart the server"
@@ -181,7 +182,7 @@ class Staging(Loader):
             return
         starts = variables.starts.get(place), self.starts.get(place, {})
         for name in list(variables.kept_names(old, new, *starts)):
-            is_alike = type(old[name]).__name__ == type(new.get(name)).__name__
+            is_alike = old[name].__class__.__name__ == new.get(name).__class__.__name__
             if is_alike and _has_identity(new.get(name)):
                 renewal.replace(new[name], old[name])
             if is_class:

@@ -41,7 +41,7 @@ def announce(main: Any, refusal: str | None) -> None:
             _tell(None, "main", hook)
         native: Any = role.native
         entities = list(native.entities.values())
-        kinds = {kind for kind in set(map(type, entities)) if callbacks.is_handled(kind, "onReload")}
+        kinds = {k for k in set(map(type, entities)) if callbacks.is_handled(k, "onReload")}
         for entity in entities:
             if type(entity) in kinds and not entity.isDestroyed:
                 where = f"{entity.className} {entity.id}"

@@ -15,7 +15,7 @@ from random import Random
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from _cellwright_core import Vector2, Vector3, Vector4
+from _cellwright_core import Vector2, Vector3, Vector4, _tasksByOwner
 
 from ..components import EntityComponent
 from ..gameplay.calls import CallId, Space, describe
@@ -90,6 +90,8 @@ class Packer:
                     self._groups[member].append((group, rank))
 
     def entity(self, entity: Entity) -> dict[str, Any]:
+        for task in _tasksByOwner.get(id(entity), ()):
+            self.warnings.append(f"{task._describe()} cannot be saved: it is waiting at an `await`")
         record = {
             "attributes": self._attributes(entity, entity, ""),
             "components": {
@@ -194,8 +196,8 @@ class Packer:
             return self._pack_method(value, depth)
         if kind in (FunctionType, BuiltinMethodType) or isinstance(value, type):
             return ["named", self._name(value)]
-        if mailbox := engine._packMailbox(value):
-            return ["mailbox", *mailbox]
+        if kind is getattr(engine, "Mailbox", None):
+            return ["mailbox", *engine._packMailbox(value)]
         return None
 
     def _name(self, named: Any) -> list[str]:

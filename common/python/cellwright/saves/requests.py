@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from _cellwright_core import _guarded
+
 from ..gameplay.names import DEFAULT_SPACE
 from ..gameplay.state import engine, state
-from ..tasks import Future
+from ..tasks import Future, run_callback
 from . import SaveError
 
 TYPE_CHECKING = False
@@ -39,7 +41,7 @@ class Request:
             except BaseException as error:
                 self.fail(error)
 
-        if engine._isTicking():
+        if engine._waitForTick():
             state.unsent_saves.append(send_now)
         else:
             send_now()
@@ -53,12 +55,9 @@ class Request:
 
     def end(self, settle: Callable[[Any], None], outcome: object, result: object) -> None:
         state.save_requests.pop(self.ticket, None)
-        for function, argument in ((settle, outcome), (self.callback, result)):
-            try:
-                if function:
-                    function(argument)
-            except Exception as error:
-                engine._report(error, f"the callback of the request to {self.what}")
+        settle(outcome)
+        if self.callback is not None:
+            _guarded(run_callback, self.callback, f"the request to {self.what}", result)
 
 
 def _check_name(name: object) -> None:

@@ -1,6 +1,6 @@
 """A whole space as bytes, and back.
 
-A save is a header, then JSON with all that scripts hold, then the cell's part (server/cell/saves.h).
+A save is a header, JSON with all that scripts hold, and the cell's part (server/cell/saves.h).
 """
 
 from __future__ import annotations
@@ -12,7 +12,10 @@ import zlib
 from hashlib import blake2b
 from typing import Any
 
-from .. import callbacks
+from _cellwright_core import _guarded, _report
+from _cellwright_host import scheduler
+
+from .. import callbacks, tasks
 from ..gameplay import calls, names
 from ..gameplay.state import engine, state
 from . import SaveError
@@ -47,7 +50,8 @@ def _identify(entity: Entity) -> list[Any]:
     """Its id, its type, and what will still name it after a restart."""
     if entity.isDestroyed:
         return [entity.id, entity.className, None, 0]
-    return [entity.id, entity.className, engine._loginName(entity), getattr(entity, "databaseID", 0)]
+    row = getattr(entity, "databaseID", 0)
+    return [entity.id, entity.className, engine._loginName(entity), row]
 
 
 def seal(scripts: dict[str, Any], cell_part: bytes) -> bytes:
@@ -99,7 +103,8 @@ class Loading:
             cell_part, self.level and self.level._plan.facts["native"]
         )
         self.space = space or (saved_space if saved_space == names.DEFAULT_SPACE else None)
-        self.replaced = list(filter(_is_saved, engine._entitiesIn(self.space))) if self.space else []
+        present = engine._entitiesIn(self.space) if self.space else []
+        self.replaced = [each for each in present if _is_saved(each)]
         if len(listed) > (room := engine._room() + len(self.replaced)):
             raise SaveError(f"it holds {len(listed)} entities, and the world has room for {room}")
         # With nothing else in the world, the save's ids, clock and random numbers can be its own.
@@ -124,8 +129,7 @@ class Loading:
 
     def stand_in(self, type_name: str, number: int) -> Entity:
         """An object that counts as destroyed, until the cell gives it an entity."""
-        keeps_id = self.is_alone and engine._mayKeepID(number)
-        return engine._standIn(type_name, number if keeps_id else 0)
+        return engine._standIn(type_name, number if self.is_alone else 0)
 
     def find_others(self) -> None:
         others = self.scripts["others"]
@@ -199,15 +203,16 @@ class Loading:
         before = engine.time()
         engine._resumeFrom(self.native)
         calls.postpone(engine.time() - before)
+        scheduler.postpone(engine.time() - before)
         random.setstate(self.random_state)
 
 
 def _tell(entity: Entity, name: str, *arguments: object) -> None:
     try:
         if not entity.isDestroyed:
-            callbacks.deliver(entity, name, *arguments)
-    except Exception as error:
-        engine._report(error, f"{entity.className} {entity.id}: {name}")
+            tasks.adopt(_guarded(callbacks.deliver, entity, name, *arguments), entity)
+    except BaseException as error:
+        _report(error, f"{entity.className} {entity.id}: {name}")
 
 
 def load(data: bytes, space: int | None = None) -> int:

@@ -15,7 +15,7 @@ from random import Random
 from types import FunctionType, MethodDescriptorType, MethodType
 from typing import Any
 
-from _cellwright_core import Vector2, Vector3, Vector4
+from _cellwright_core import Vector2, Vector3, Vector4, _report
 from _cellwright_host.loader import unbound
 
 from ..components import EntityComponent
@@ -114,7 +114,7 @@ class Unpacker:
                 if (value := getattr(holder, name, None)) is not None:
                     setattr(holder, name, shifted(value))
         except Exception as error:
-            engine._report(error, f"{type(holder).__name__}: clockAttributes")
+            _report(error, f"{type(holder).__name__}: clockAttributes")
 
     def _attributes(self, whose: str, holder: Any, nodes: dict[str, Node], prefix: str) -> None:
         self._holders.append(holder)

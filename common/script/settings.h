@@ -40,7 +40,15 @@ typedef struct cw_settings {
         char page[4096]; /* the folder's path, with the world's folder in front, or empty */
     } net;
     struct {
+        bool allow_registering;
+        uint32_t registrations_per_hour, shortest_password, hash_threads;
+        char token_keys[4096]; /* as written: a path from the world's folder, or empty */
+        char token_audience[256];
+        uint32_t token_seconds;
+    } accounts;
+    struct {
         double time_limit; /* 0 for none */
+        double call_timeout;
     } script;
     struct {
         char url[4096]; /* empty for SQLite; it may hold a password */

@@ -55,7 +55,15 @@ static const field fields[] = {
     FIELD(net.page),
     FIELD(log.format),
     FIELD(log.level),
+    FIELD(accounts.allow_registering),
+    FIELD(accounts.registrations_per_hour),
+    FIELD(accounts.shortest_password),
+    FIELD(accounts.hash_threads),
+    FIELD(accounts.token_keys),
+    FIELD(accounts.token_audience),
+    FIELD(accounts.token_seconds),
     FIELD(script.time_limit),
+    FIELD(script.call_timeout),
     FIELD(store.url),
 };
 

@@ -104,8 +104,30 @@ bool cw_server_is_private(const cw_server_config *config) {
            !config->world->settings.net.trusted_proxies[0];
 }
 
+static int64_t read_date(void) {
+    return (int64_t)time(NULL);
+}
+
+static bool load_token_keys(const cw_world *world, cw_token_keys *keys) {
+    const char *name = world->settings.accounts.token_keys;
+    char *path =
+        *name == '/' ? cw_copy_string(name) : cw_format("%s/%s", world->schema->root, name);
+    cw_error error;
+    bool is_loaded = cw_token_keys_load(path, keys, &error);
+    if (!is_loaded) {
+        cw_log_write(NULL, CW_LOG_ERROR, "accounts.token_keys: %s", error.message);
+    }
+    free(path);
+    return is_loaded;
+}
+
 static cw_node *create_node(const cw_server_config *config, cw_store *store) {
     const cw_world *world = config->world;
+    cw_token_keys token_keys;
+    bool has_token_keys = *world->settings.accounts.token_keys;
+    if (has_token_keys && !load_token_keys(world, &token_keys)) {
+        return NULL;
+    }
     cw_node_config node = {
         .interpreter = cw_host_main(world->host),
         .schema = world->schema,
@@ -114,6 +136,8 @@ static cw_node *create_node(const cw_server_config *config, cw_store *store) {
         .store = store,
         .key = config->key,
         .allows_guests = world->settings.net.allow_guests || cw_server_is_private(config),
+        .token_keys = has_token_keys ? &token_keys : NULL,
+        .read_date = read_date,
     };
     node.interpreter->log = config->log;
     cw_problems problems = {0};

@@ -7,6 +7,8 @@ static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
     gateway.schema = config->schema;
     gateway.to_cell = &node->to_cell;
     gateway.from_cell = &node->to_gateway;
+    gateway.to_accounts = &node->accounts.gateway.requests;
+    gateway.from_accounts = &node->accounts.gateway.answers;
     gateway.key = config->key;
     gateway.entropy = config->entropy;
     gateway.log = config->log;
@@ -42,14 +44,16 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
         return NULL;
     }
     node->cell = cw_runtime_cell(node->runtime);
+    cw_node_accounts_open(&node->accounts, config, (cw_interpreter *[]){config->interpreter, NULL});
     node->gateway = create_gateway(node, config);
     return node;
 }
 
 void cw_node_destroy(cw_node *node) {
     if (node) {
-        cw_runtime_destroy(node->runtime);
         cw_gateway_free(node->gateway);
+        cw_node_accounts_close(&node->accounts);
+        cw_runtime_destroy(node->runtime);
         cw_link_free(&node->to_cell);
         cw_link_free(&node->to_gateway);
         free(node);
@@ -58,6 +62,7 @@ void cw_node_destroy(cw_node *node) {
 
 void cw_node_step(cw_node *node, cw_time now) {
     cw_store_poll(node->store, now);
+    cw_node_accounts_update(&node->accounts, now);
     cw_gateway_update(node->gateway, now);
     cw_cell_tick(node->cell);
     cw_store_submit(node->store, now);

@@ -5,6 +5,7 @@
 #include "server/script/runtime.h"
 
 #include "server/gateway/gateway.h"
+#include "server/node/accounts.h"
 #include "server/store/store.h"
 
 /* What the pointers point to must outlive the node. */
@@ -16,6 +17,8 @@ typedef struct cw_node_config {
     cw_store *store;
     cw_key_pair key;
     bool allows_guests;
+    const cw_token_keys *token_keys; /* copied; NULL for the secret that `key` gives */
+    int64_t (*read_date)(void);      /* seconds since 1970; NULL in a simulation */
 
     /* For simulations. Zero is right for a real server. */
     cw_entropy entropy;
@@ -30,6 +33,7 @@ typedef struct cw_node {
     cw_runtime *runtime;
     cw_cell *cell;
     cw_store *store;
+    cw_node_accounts accounts;
     uint32_t first_number; /* what ticks on the wire count from */
 } cw_node;
 

@@ -46,10 +46,12 @@ static PyObject *join(PyObject *world, PyObject *arguments) {
     Py_ssize_t size = 0;
     PyObject *position_object = NULL;
     int has_scripts = 0;
+    int registers = 0;
     cw_vec3 position;
     if (!sim ||
-        !PyArg_ParseTuple(arguments, "sy#OO&p", &login.name, &login.data.data, &size,
-                          &position_object, read_quality, &login.quality, &has_scripts) ||
+        !PyArg_ParseTuple(arguments, "sy#OO&pzzp", &login.name, &login.data.data, &size,
+                          &position_object, read_quality, &login.quality, &has_scripts,
+                          &login.password, &login.token, &registers) ||
         (position_object != Py_None &&
          !cw_vec3_from_python_within(sim->config.interpreter, position_object, "position",
                                      CW_MAX_COORDINATE, &position))) {
@@ -57,6 +59,7 @@ static PyObject *join(PyObject *world, PyObject *arguments) {
     }
     login.data.size = (size_t)size;
     login.position = position_object == Py_None ? NULL : &position;
+    login.registers = registers;
     login.has_scripts = has_scripts;
     cw_problems problems = {0};
     set_busy(world, true);
@@ -67,6 +70,25 @@ static PyObject *join(PyObject *world, PyObject *arguments) {
     }
     cw_problems_free(&problems);
     return PyLong_FromUnsignedLong(client->index);
+}
+
+static PyObject *sign_token(PyObject *world, PyObject *arguments) {
+    cw_sim *sim = cw_sim_of(world);
+    cw_token_order order = {0};
+    int seconds = 0;
+    if (!sim || !PyArg_ParseTuple(arguments, "sis", &order.name, &seconds, &order.claims)) {
+        return NULL;
+    }
+    const cw_node_accounts *accounts = &sim->node->accounts;
+    order.audience = sim->config.settings.accounts.token_audience;
+    order.expires_at = cw_accounts_date(accounts->service) + seconds;
+    order.entropy = cw_entropy_seeded(&sim->entropy);
+    cw_error error;
+    char *token = cw_token_sign(&accounts->keys.items[0], &order, &error);
+    PyObject *text =
+        token ? PyUnicode_FromString(token) : PyErr_Format(PyExc_ValueError, "%s", error.message);
+    free(token);
+    return text;
 }
 
 static PyObject *player(PyObject *world, PyObject *arguments) {
@@ -372,6 +394,7 @@ static PyObject *tapped(PyObject *world, PyObject *arguments) {
 
 const PyMethodDef cw_sim_client_methods[] = {
     {"join", join, METH_VARARGS, NULL},
+    {"sign_token", sign_token, METH_VARARGS, NULL},
     {"player", player, METH_VARARGS, NULL},
     {"reason", reason, METH_VARARGS, NULL},
     {"entities", entities, METH_VARARGS, NULL},

@@ -73,6 +73,13 @@ static void create_library(cw_sim_client *client, const cw_sim_login *login) {
         .random = entropy.fill,
         .random_context = entropy.context,
     });
+    if (login->token) {
+        cw_client_set_credential(client->client, CW_CREDENTIAL_TOKEN, login->token);
+    } else if (login->password) {
+        cw_client_set_credential(
+            client->client, login->registers ? CW_CREDENTIAL_NEW_PASSWORD : CW_CREDENTIAL_PASSWORD,
+            login->password);
+    }
     cw_client_listen(client->client, listen, client);
 }
 

@@ -67,6 +67,8 @@ struct cw_sim {
 typedef struct cw_sim_login {
     const char *name;
     cw_bytes data;
+    const char *password, *token; /* or NULL */
+    bool registers;
     const cw_vec3 *position; /* or NULL */
     cw_link_quality quality;
     bool has_scripts;

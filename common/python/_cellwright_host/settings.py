@@ -87,7 +87,15 @@ SETTINGS = {
     "net.page": Setting(""),
     "log.format": Setting("text", choices=("text", "json")),
     "log.level": Setting("info", choices=("info", "warning", "error")),
+    "accounts.allow_registering": Setting(False),
+    "accounts.registrations_per_hour": Setting(60, 1, 1_000_000),
+    "accounts.shortest_password": Setting(8, 1, 1024),
+    "accounts.hash_threads": Setting(2, 1, 64),
+    "accounts.token_keys": Setting(""),
+    "accounts.token_audience": Setting(""),
+    "accounts.token_seconds": Setting(300, 1, 86_400),
     "script.time_limit": Setting(2.0, 0, 86_400),
+    "script.call_timeout": Setting(10.0, 0.001, 86_400),
     "store.url": Setting(""),
 }
 

@@ -11,6 +11,7 @@ from _cellwright_core import (
 )
 from _cellwright_host import role as _role
 
+from . import accounts
 from .components import EntityComponent
 from .tasks import CancelledError, Future, Task, sleep, startTask, waitFor
 
@@ -26,6 +27,7 @@ __all__ = [
     "Vector2",
     "Vector3",
     "Vector4",
+    "accounts",
     "sleep",
     "startTask",
     "waitFor",

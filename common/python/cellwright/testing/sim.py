@@ -1,5 +1,6 @@
 """A fresh world on a virtual clock."""
 
+import json
 import math
 import random
 from collections.abc import Sequence
@@ -110,6 +111,10 @@ class Sim:
     def settle(self) -> None:
         self._world.settle()
 
+    def token(self, name: str, seconds: float = 60, **claims: Any) -> str:
+        """A token for one login, as the game's backend would sign it."""
+        return self._world.sign_token(name, math.ceil(seconds), json.dumps(claims))
+
     def join(
         self,
         name: str,
@@ -117,8 +122,14 @@ class Sim:
         *,
         data: bytes = b"",
         scripts: bool = True,
+        password: str | None = None,
+        token: str | None = None,
+        register: bool = False,
     ) -> Client:
-        index = self._world.join(name, data, position, links.as_tuple(self._link), scripts)
+        if (token is not None) if password is not None else register:
+            raise TypeError("join takes a password or a token, and registers with a password")
+        link = links.as_tuple(self._link)
+        index = self._world.join(name, data, position, link, scripts, password, token, register)
         client = Client(self._world, index, name, self._link)
         self.clients.append(client)
         for _ in range(math.ceil(LONGEST_LOGIN_SECONDS * self._tick_rate)):

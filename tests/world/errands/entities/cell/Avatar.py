@@ -6,3 +6,6 @@ class Avatar(cellwright.Entity):
         self.stage = 1
         await cellwright.sleep(seconds)
         self.stage = 2
+
+    def onLogout(self) -> None:
+        self.last_login = cellwright.accounts.loginOf(self.loginName)

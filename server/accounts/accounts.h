@@ -1,0 +1,43 @@
+/* The accounts service: it checks logins for the gateway, and changes accounts for scripts. It
+ * speaks to both by server/link/account_message.h, and keeps its rows in the store. */
+#pragma once
+
+#include "server/accounts/token.h"
+#include "server/link/account_message.h"
+#include "server/store/store.h"
+
+typedef struct cw_accounts cw_accounts;
+
+/* The two links between the service and one of its users. */
+typedef struct cw_account_line {
+    cw_link requests, answers;
+} cw_account_line;
+
+enum {
+    CW_MAX_SCRIPT_LINES = 2
+};
+
+/* What the pointers point to must outlive the service. */
+typedef struct cw_accounts_config {
+    cw_store *store;
+    cw_account_line *gateway;
+    cw_account_line *scripts[CW_MAX_SCRIPT_LINES]; /* NULL for a role that the world lacks */
+    cw_token_rules tokens;
+    bool allows_registering;
+    uint32_t registrations_per_hour; /* from one address */
+    uint32_t shortest_password;      /* in characters, when a client registers */
+    uint32_t hash_threads;
+    /* Seconds since 1970. NULL makes it a simulation: the date follows `now`, hashing is cheap and
+     * immediate, and a store that nobody has used is known to be empty. */
+    int64_t (*read_date)(void);
+} cw_accounts_config;
+
+cw_accounts *cw_accounts_create(const cw_accounts_config *config);
+/* Accepts NULL. What is under way is never answered. */
+void cw_accounts_free(cw_accounts *accounts);
+/* Call it each tick, after polling the store and before the gateway and the scripts. */
+void cw_accounts_update(cw_accounts *accounts, cw_time now);
+/* Seconds since 1970. */
+int64_t cw_accounts_date(const cw_accounts *accounts);
+
+void cw_account_line_free(cw_account_line *line);

@@ -8,6 +8,7 @@ PAGES = ["README.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.m
 PAGES += ["docs/physics.md", "docs/client-scripts.md", "docs/visual-entities.md", "docs/worlds.md"]
 PAGES += ["docs/prediction.md"]
 PAGES += ["docs/gameplay.md", "docs/stock.md", "docs/components.md"]
+PAGES += ["docs/accounts.md", "docs/async.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 

@@ -6,6 +6,7 @@ add_executable(cellwright
   check.c
   client.c
   credentials.c
+  console.c
   crowd.c
   demo.c
   demo_lines.c
@@ -26,7 +27,7 @@ add_executable(cellwright
   token.c
   visit.c
   world.c)
-target_link_libraries(cellwright PRIVATE cw_cli cw_credentials cw_client_script cw_level cw_node cw_sim)
+target_link_libraries(cellwright PRIVATE cw_admin cw_cli cw_credentials cw_client_script cw_level cw_node cw_sim)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(bench)
 

@@ -14,6 +14,7 @@ int cw_command_bench(int argc, char **argv);
 int cw_command_bots(int argc, char **argv);
 int cw_command_check(int argc, char **argv);
 int cw_command_client(int argc, char **argv);
+int cw_command_console(int argc, char **argv);
 int cw_command_demo(int argc, char **argv);
 int cw_command_generate(int argc, char **argv);
 int cw_command_key(int argc, char **argv);

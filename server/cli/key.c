@@ -5,7 +5,7 @@
 #include "server/gateway/key_file.h"
 
 int cw_command_key(int argc, char **argv) {
-    const char *data = "data";
+    const char *data = cw_environment_or("CELLWRIGHT_DATA", "data");
     const cw_option options[] = {
         {"--data", "DIR", .text = &data, .help = "the server's data folder (default: data)"},
     };

@@ -15,6 +15,7 @@ static const struct command {
     {"check", cw_command_check, "list every problem in a world's definitions, scripts and level"},
     {"test", cw_command_test, "run a world's tests on the simulator"},
     {"serve", cw_command_serve, "run a world's server"},
+    {"console", cw_command_console, "run commands on a running server"},
     {"client", cw_command_client, "run one client, and print its events"},
     {"bots", cw_command_bots, "run many clients in one process"},
     {"demo", cw_command_demo, "run a world with clients in it, and show what one of them sees"},

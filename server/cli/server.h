@@ -3,8 +3,7 @@
 
 #include "server/cli/world.h"
 
-#include "server/gateway/web.h"
-#include "server/node/node.h"
+#include "server/admin/admin.h"
 
 typedef struct cw_server cw_server;
 
@@ -14,6 +13,9 @@ typedef struct cw_server_config {
     const char *data; /* the data folder; without one, the store lies in memory */
     cw_key_pair key;
     const cw_log *log;
+    /* Optional. Where the admin listener goes, which needs `data`, and that address as written. */
+    const cw_address *admin;
+    const char *admin_name;
     /* Optional. A folder to serve in place of net.page, and files to serve before the folder's. */
     const char *page;
     const cw_web_document *documents;
@@ -32,6 +34,7 @@ struct cw_server {
     cw_node *node;
     cw_udp *udp;
     cw_web *web;         /* NULL if net.websocket is false */
+    cw_admin *admin;     /* NULL unless asked for */
     uint64_t late_ticks; /* that were given up because the server had fallen behind */
     cw_time busy_time;   /* spent in ticks so far, without `on_tick` */
 

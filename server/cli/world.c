@@ -16,6 +16,20 @@ void cw_print_problems(const cw_problems *problems) {
     }
 }
 
+void cw_log_problems(const cw_log *log, const cw_problems *problems) {
+    if (!log || !log->write) {
+        cw_print_problems(problems);
+        return;
+    }
+    for (uint32_t i = 0; i < problems->list.count; i++) {
+        const cw_problem *problem = &problems->list.items[i];
+        char *text = cw_problem_text(problem);
+        cw_log_write(log, problem->severity == CW_SEVERITY_ERROR ? CW_LOG_ERROR : CW_LOG_WARNING,
+                     "%s", text);
+        free(text);
+    }
+}
+
 int cw_status_of_problems(const cw_problems *problems) {
     for (uint32_t i = 0; i < problems->list.count; i++) {
         const cw_problem *problem = &problems->list.items[i];

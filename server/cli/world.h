@@ -22,6 +22,8 @@ void cw_world_close(cw_world *world);
 cw_host *cw_start_python(cw_error *error);
 /* To standard error, one per line. */
 void cw_print_problems(const cw_problems *problems);
+/* The same, unless the log has a `write` of its own. It may be NULL. */
+void cw_log_problems(const cw_log *log, const cw_problems *problems);
 
 /* The parts of cw_world_open, for `check`, which goes on after errors. The second needs the schema,
  * and leaves `host` NULL if Python cannot start. */

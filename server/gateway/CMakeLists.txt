@@ -7,6 +7,7 @@ cw_library(cw_gateway
     greeter.c
     key_file.c
     outbox.c
+    secret_file.c
     session.c
     session_input.c
     session_table.c

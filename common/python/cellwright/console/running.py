@@ -1,0 +1,95 @@
+"""Running one command, for the admin listener or for a test."""
+
+import inspect
+import shlex
+from collections.abc import Sequence
+from types import FunctionType
+
+from _cellwright_core import _report
+from cellwright.tasks import Future, startTask
+
+from . import account_commands, entity_commands, profiler, save_commands, server, server_commands
+from .commands import CommandError, Result, command, find_all
+from .parameters import Signature
+from .text import printable, suggestion, table
+
+BUILT_IN = account_commands, entity_commands, profiler, save_commands, server_commands
+MAX_COMPLETIONS = 1000
+
+
+def _find(name: str) -> FunctionType:
+    commands = find_all()
+    if name not in commands:
+        hint = suggestion(name, commands) or "; `help` lists them"
+        raise CommandError(f"there is no command {name[:100]!r}{hint}")
+    return commands[name]
+
+
+@command
+def help(command: str = "") -> str:
+    """Lists the commands, or explains one."""
+    if command:
+        function = _find(command)
+        return f"{Signature(function).usage()}\n\n{inspect.getdoc(function) or ''}".rstrip()
+    return table((Signature(each).usage(), (inspect.getdoc(each) or "").partition("\n")[0])
+                 for _, each in sorted(find_all().items()))
+
+
+def _as_result(value: object) -> Result:
+    if isinstance(value, Result):
+        return value
+    if value is None or isinstance(value, str):
+        return Result(value or "")
+    return Result(str(value), value)
+
+
+async def _run(words: Sequence[str]) -> Result | CommandError:
+    try:
+        function = _find(words[0] if words else "")
+        signature = Signature(function)
+        values, keywords = signature.bind(words[1:])
+        server.log(f"console: {printable(shlex.join([words[0], *signature.shown(words[1:])]))}")
+        value = function(*values, **keywords)
+        return _as_result(await value if inspect.isawaitable(value) else value)
+    except CommandError as error:
+        return error
+    except Exception as error:
+        _report(error, f"console: {words[0]}")
+        return _failure(words[0], error)
+
+
+def _failure(name: str, error: BaseException) -> CommandError:
+    return CommandError(f"{name} failed: {type(error).__name__}: {error}")
+
+
+def run(words: Sequence[str]) -> Future:
+    """It ends with a Result or a CommandError."""
+    outcome = Future()
+
+    def conclude(task: Future) -> None:
+        error = task.exception()
+        value = _failure(words[0], error) if error else task.result()
+        if isinstance(value, CommandError):
+            outcome.set_exception(value)
+        else:
+            outcome.set_result(value)
+
+    startTask(_run(words)).add_done_callback(conclude)
+    return outcome
+
+
+def has_secret(words: Sequence[str]) -> bool:
+    return Signature(_find(words[0])).has_secret()
+
+
+def complete(words: Sequence[str]) -> list[str]:
+    """What the last word, which may be empty, could become."""
+    *before, start = words or [""]
+    commands = find_all()
+    if before in ([], ["help"]):
+        choices = list(commands)
+    elif before[0] in commands:
+        choices = list(Signature(commands[before[0]]).choices(len(before) - 1))
+    else:
+        choices = []
+    return sorted(each for each in choices if each.startswith(start))[:MAX_COMPLETIONS]

@@ -1,0 +1,5 @@
+cw_library(cw_admin
+  SOURCES admin.c bridge.c data_files.c metrics.c routes.c timing.c
+  USES cw_http cw_node)
+
+install(DIRECTORY deploy DESTINATION share/cellwright)

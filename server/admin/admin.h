@@ -1,0 +1,39 @@
+/* The admin listener: health, metrics, and the routes behind the token. docs/operations.md
+ * describes it. Its requests are handled between ticks, and it does next to nothing without any. */
+#pragma once
+
+#include "server/node/node.h"
+
+#include "server/gateway/web.h"
+
+typedef struct cw_admin cw_admin;
+
+/* What the pointers point to must outlive the listener. */
+typedef struct cw_admin_config {
+    cw_address address;
+    const char *data;  /* the data folder */
+    const char *hosts; /* the names, beyond localhost, by which it may be asked for; copied */
+    const cw_log *log;
+    cw_interpreter *interpreter; /* the cell's */
+
+    cw_node *node;
+    const cw_udp *udp;
+    const cw_web *web; /* may be NULL */
+    const uint64_t *late_ticks;
+    const bool *is_stopping;
+    void (*stop)(void *context);
+    void *context;
+} cw_admin_config;
+
+/* Makes the token if there is none, and notes the address in the data folder. NULL on failure. */
+cw_admin *cw_admin_open(uv_loop_t *loop, const cw_admin_config *config, cw_error *error);
+/* Lets go of the node, and of Python, whose GIL must be held. Accepts NULL. */
+void cw_admin_detach(cw_admin *admin);
+/* After detaching, and last of all: the console takes it for the end of a drain. The loop must run
+ * once more. Accepts NULL. */
+void cw_admin_close(cw_admin *admin);
+cw_address cw_admin_address(const cw_admin *admin);
+
+/* Around each tick. The second needs the GIL. Both accept NULL. */
+void cw_admin_begin_tick(cw_admin *admin);
+void cw_admin_end_tick(cw_admin *admin);

@@ -1,0 +1,170 @@
+/* Between the listener and its routes in Python, which are imported when first asked for. */
+#include "server/admin/internal.h"
+
+#include "common/script/helper.h"
+#include "common/script/report.h"
+#include "common/script/watchdog.h"
+
+/* In the capsule's context, which is cleared on closing, since scripts may outlast the listener. */
+static cw_admin *admin_of(PyObject *capsule) {
+    cw_admin *admin = PyCapsule_GetContext(capsule);
+    if (!admin) {
+        PyErr_SetString(PyExc_RuntimeError, "the admin listener has closed");
+    }
+    return admin;
+}
+
+/* (request, status, content type, body) */
+static PyObject *respond(PyObject *capsule, PyObject *arguments) {
+    cw_admin *admin = admin_of(capsule);
+    unsigned id;
+    cw_http_response response = {0};
+    Py_ssize_t size;
+    if (!admin || !PyArg_ParseTuple(arguments, "Iisy#", &id, &response.status, &response.type,
+                                    &response.body.data, &size)) {
+        return NULL;
+    }
+    response.body.size = (size_t)size;
+    cw_http_respond(admin->http, id, response);
+    Py_RETURN_NONE;
+}
+
+/* (whether after_tick is to be called) */
+static PyObject *want_ticks(PyObject *capsule, PyObject *is_wanted) {
+    cw_admin *admin = admin_of(capsule);
+    if (!admin) {
+        return NULL;
+    }
+    if (!admin->wants_ticks) {
+        admin->ticked_at = cw_udp_now();
+    }
+    admin->wants_ticks = is_wanted == Py_True;
+    Py_RETURN_NONE;
+}
+
+static PyObject *write_log(PyObject *capsule, PyObject *text) {
+    const cw_admin *admin = admin_of(capsule);
+    const char *entry = admin ? PyUnicode_AsUTF8(text) : NULL;
+    if (!entry) {
+        return NULL;
+    }
+    cw_log_write(admin->config.log, CW_LOG_INFO, "%s", entry);
+    Py_RETURN_NONE;
+}
+
+static PyObject *get_counters(PyObject *capsule, PyObject *unused) {
+    (void)unused;
+    const cw_admin *admin = admin_of(capsule);
+    if (!admin) {
+        return NULL;
+    }
+    cw_counters counters = cw_node_counters(admin->config.node);
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && counters.items[i].name; i++) {
+        PyObject *value = PyLong_FromUnsignedLongLong(counters.items[i].value);
+        if (!value || PyDict_SetItemString(dict, counters.items[i].name, value) < 0) {
+            Py_CLEAR(dict);
+        }
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+static PyObject *count_clients(PyObject *capsule, PyObject *unused) {
+    (void)unused;
+    const cw_admin *admin = admin_of(capsule);
+    return admin
+               ? PyLong_FromUnsignedLong(cw_gateway_get_stats(admin->config.node->gateway)->clients)
+               : NULL;
+}
+
+static PyObject *refuse_logins(PyObject *capsule, PyObject *unused) {
+    (void)unused;
+    cw_admin *admin = admin_of(capsule);
+    if (!admin) {
+        return NULL;
+    }
+    admin->is_draining = true;
+    cw_gateway_refuse_logins(admin->config.node->gateway);
+    Py_RETURN_NONE;
+}
+
+static PyObject *stop(PyObject *capsule, PyObject *unused) {
+    (void)unused;
+    const cw_admin *admin = admin_of(capsule);
+    if (!admin) {
+        return NULL;
+    }
+    if (!*admin->config.is_stopping) {
+        admin->config.stop(admin->config.context);
+    }
+    Py_RETURN_NONE;
+}
+
+static const PyMethodDef functions[] = {
+    {"respond", respond, METH_VARARGS, NULL},
+    {"wantTicks", want_ticks, METH_O, NULL},
+    {"log", write_log, METH_O, NULL},
+    {"counters", get_counters, METH_NOARGS, NULL},
+    {"clientCount", count_clients, METH_NOARGS, NULL},
+    {"refuseLogins", refuse_logins, METH_NOARGS, NULL},
+    {"stop", stop, METH_NOARGS, NULL},
+};
+
+static bool attach(cw_admin *admin) {
+    PyObject *capsule = PyCapsule_New(admin, NULL, NULL);
+    PyObject *bound = capsule && PyCapsule_SetContext(capsule, admin) == 0 ? PyDict_New() : NULL;
+    for (size_t i = 0; bound && i < CW_COUNT_OF(functions); i++) {
+        PyObject *function = PyCFunction_New((PyMethodDef *)&functions[i], capsule);
+        if (!function || PyDict_SetItemString(bound, functions[i].ml_name, function) < 0) {
+            Py_CLEAR(bound);
+        }
+        Py_XDECREF(function);
+    }
+    PyObject *result = bound ? cw_call_helper("admin", "attach", "(O)", bound) : NULL;
+    admin->capsule = result ? Py_NewRef(capsule) : NULL;
+    Py_XDECREF(result);
+    Py_XDECREF(bound);
+    Py_XDECREF(capsule);
+    return result != NULL;
+}
+
+void cw_admin_pass_to_python(cw_admin *admin, const cw_http_request *request, const char *path) {
+    cw_interpreter *interpreter = admin->config.interpreter;
+    cw_host_acquire_gil(interpreter->host);
+    PyObject *result = NULL;
+    if (admin->capsule || attach(admin)) {
+        const char *body = request->body.size ? (const char *)request->body.data : "";
+        cw_watchdog_arm(interpreter->watchdog);
+        result = cw_call_helper("admin", "handle", "(Isyyy#)", request->id, request->method, path,
+                                request->query, body, (Py_ssize_t)request->body.size);
+        cw_watchdog_disarm(interpreter->watchdog);
+    }
+    if (!result) {
+        cw_report_exception(interpreter, "the admin listener's %.100s", path);
+        cw_http_say(admin->http, request->id, 500, "it failed, and the server's log says how");
+    }
+    Py_XDECREF(result);
+    cw_host_release_gil(interpreter->host);
+}
+
+void cw_admin_tell_python_of_tick(cw_admin *admin) {
+    cw_interpreter *interpreter = admin->config.interpreter;
+    cw_time before = admin->ticked_at;
+    admin->ticked_at = cw_udp_now();
+    cw_watchdog_arm(interpreter->watchdog);
+    PyObject *result =
+        cw_call_helper("admin", "after_tick", "(d)", cw_time_to_seconds(admin->ticked_at - before));
+    cw_watchdog_disarm(interpreter->watchdog);
+    if (!result) {
+        cw_report_exception(interpreter, "a console command");
+    }
+    Py_XDECREF(result);
+}
+
+void cw_admin_leave_python(cw_admin *admin) {
+    if (admin->capsule) {
+        PyCapsule_SetContext(admin->capsule, NULL);
+        Py_CLEAR(admin->capsule);
+    }
+}

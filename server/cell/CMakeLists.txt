@@ -8,19 +8,23 @@ cw_library(cw_cell
     driver_reports.c
     entity.c
     input_queue.c
+    legend.c
     movement.c
+    pack.c
     pilots.c
     players.c
     pool.c
     requests.c
     rewind.c
+    saves.c
     space_data.c
     spaces.c
     temporaries.c
     timers.c
     traps.c
+    unpack.c
     vehicles.c
     visibility.c
     whereabouts.c
     why.c
-  USES cw_bodies cw_interest cw_placement cw_witness)
+  USES cw_bodies cw_interest cw_layout cw_placement cw_witness)

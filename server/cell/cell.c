@@ -91,6 +91,7 @@ static void begin_phase(const cw_cell *cell, cw_phase phase) {
 void cw_cell_tick(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_REQUESTS);
     cell->tick++;
+    cell->is_ticking = true;
     cw_replicator_expect_fates(cell->replicator);
     cw_receive_messages(cell);
     cw_tend_seats(cell);
@@ -124,6 +125,7 @@ void cw_cell_tick(cw_cell *cell) {
     if (cell->physics) {
         cw_close_history(cell);
     }
+    cell->is_ticking = false;
     begin_phase(cell, CW_PHASE_SEND);
 }
 
@@ -133,7 +135,7 @@ double cw_cell_time(const cw_cell *cell) {
 
 cw_cell_stats cw_cell_get_stats(const cw_cell *cell) {
     cw_cell_stats stats = cell->stats;
-    stats.ticks = cell->tick;
+    stats.ticks = cell->tick - cell->skipped_ticks;
     stats.entities = cell->pool.count;
     stats.players = cell->pool.player_count;
     stats.spaces = cell->spaces.count;

@@ -3,7 +3,13 @@
 
 cw_entity *cw_entity_create(cw_cell *cell, const cw_entity_type *type, uint32_t space,
                             const cw_motion *pose, bool is_player, cw_error *error) {
-    cw_entity *entity = cw_pool_take(cell, is_player, error);
+    return cw_entity_create_as(cell, 0, type, space, pose, is_player, error);
+}
+
+cw_entity *cw_entity_create_as(cw_cell *cell, uint32_t id, const cw_entity_type *type,
+                               uint32_t space, const cw_motion *pose, bool is_player,
+                               cw_error *error) {
+    cw_entity *entity = cw_pool_take(cell, id, is_player, error);
     if (!entity) {
         return NULL;
     }

@@ -53,7 +53,9 @@ typedef struct cw_timer {
     uint32_t stamp;          /* changes whenever it is taken off the wheel */
     uint32_t earlier, later; /* in its spoke, or `later` in the list of free timers */
     uint32_t previous_sibling, next_sibling;
+    uint32_t turn; /* the wheel's count of those, when it was put on */
     bool is_on_wheel;
+    bool is_unlisted; /* it was unpacked, and another entity's has its id in `timer_of_id` */
 } cw_timer;
 
 typedef struct cw_due_timer {
@@ -64,6 +66,7 @@ typedef struct cw_due_timer {
 typedef struct cw_wheel {
     CW_ARRAY(cw_timer) timers;
     uint32_t first_free;
+    uint32_t turns, unlisted_count;
     struct {
         uint32_t first, last;
     } spokes[CW_WHEEL_SIZE];
@@ -94,6 +97,8 @@ struct cw_cell {
     const cw_entity_type *player_type; /* or NULL */
     cw_motion start;                   /* where players appear */
     uint64_t tick;
+    uint64_t skipped_ticks; /* by which loading a save has put the clock on */
+    bool is_ticking;
     double seconds_per_tick;
     cw_cell_stats stats;
     cw_phase_watcher phase_watcher;
@@ -151,7 +156,9 @@ static inline void cw_run_hook(cw_cell *cell, cw_entity *entity, cw_hook_call ca
 /* pool.c */
 void cw_pool_init(cw_cell *cell);
 void cw_pool_free(cw_cell *cell);
-cw_entity *cw_pool_take(cw_cell *cell, bool is_player, cw_error *error);
+uint32_t cw_pool_next_id(cw_cell *cell);
+/* With an `id` of 0 it takes the next. */
+cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *error);
 void cw_pool_give_back(cw_cell *cell, cw_entity *entity);
 /* The next id from 1 to INT32_MAX that neither map holds. */
 uint32_t cw_next_id(uint32_t *last, const cw_id_map *a, const cw_id_map *b);
@@ -160,6 +167,10 @@ uint32_t cw_next_controller_id(cw_cell *cell);
 /* entity.c */
 cw_entity *cw_entity_create(cw_cell *cell, const cw_entity_type *type, uint32_t space,
                             const cw_motion *pose, bool is_player, cw_error *error);
+/* The same with an id that is free. */
+cw_entity *cw_entity_create_as(cw_cell *cell, uint32_t id, const cw_entity_type *type,
+                               uint32_t space, const cw_motion *pose, bool is_player,
+                               cw_error *error);
 cw_extras *cw_extras_of(cw_entity *entity);
 /* Takes it out of the world without running any hook. */
 void cw_entity_remove(cw_cell *cell, cw_entity *entity);

@@ -11,7 +11,7 @@ bool cw_check_packed_model(const cw_packed_entity *packed, const cw_level *level
 
 /* timers.c and traps.c. A description borrows the user data, and a restoration takes it. */
 void cw_timers_describe(const cw_cell *cell, const cw_entity *entity, cw_packed_entity *packed);
-void cw_timers_restore(cw_cell *cell, cw_entity *entity, cw_packed_timer timer, bool owes_think);
+void cw_timers_restore(cw_cell *cell, cw_entity *entity, cw_packed_timer packed, bool owes_think);
 void cw_traps_describe(const cw_cell *cell, const cw_entity *entity, cw_packed_entity *packed);
 /* Returns the key that cw_traps_hold takes. */
 uint32_t cw_traps_restore(cw_cell *cell, cw_entity *owner, uint32_t id, double range, double height,

@@ -34,18 +34,22 @@ static bool has_room(const cw_cell *cell, bool is_player, cw_error *error) {
                    settings->max_entities, settings->max_clients);
 }
 
-cw_entity *cw_pool_take(cw_cell *cell, bool is_player, cw_error *error) {
+uint32_t cw_pool_next_id(cw_cell *cell) {
+    const cw_id_map *still_known = cw_replicator_lingering_ids(cell->replicator);
+    return cw_next_id(&cell->pool.last_id, &cell->pool.slot_of_id, still_known);
+}
+
+cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *error) {
     cw_pool *pool = &cell->pool;
     if (!has_room(cell, is_player, error)) {
         return NULL;
     }
     uint32_t slot = pool->free_slots.count ? cw_array_pop(&pool->free_slots) : pool->used++;
     cw_entity *entity = &pool->entities[slot];
-    const cw_id_map *still_known = cw_replicator_lingering_ids(cell->replicator);
     *entity = (cw_entity){
         .slot = slot,
         .generation = entity->generation,
-        .id = cw_next_id(&pool->last_id, &pool->slot_of_id, still_known),
+        .id = id ? id : cw_pool_next_id(cell),
     };
     cw_id_map_set(&pool->slot_of_id, entity->id, slot);
     pool->count++;

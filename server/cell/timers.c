@@ -1,5 +1,5 @@
 /* Timers and thinks, on a wheel: a tick looks only at the spoke that it is due on. */
-#include "server/cell/internal.h"
+#include "server/cell/packing.h"
 
 #include "common/core/prefetch.h"
 
@@ -51,6 +51,7 @@ static void schedule(cw_cell *cell, uint32_t index, double due) {
     timer->earlier = last;
     timer->later = CW_NOWHERE;
     timer->is_on_wheel = true;
+    timer->turn = ++wheel->turns;
     *(last == CW_NOWHERE ? &wheel->spokes[spoke].first : &timers[last].later) = index;
     wheel->spokes[spoke].last = index;
 }
@@ -85,10 +86,12 @@ static void free_timer(cw_wheel *wheel, uint32_t index) {
     if (timer->next_sibling != CW_NOWHERE) {
         timers[timer->next_sibling].previous_sibling = timer->previous_sibling;
     }
-    if (timer->id) {
+    if (timer->is_unlisted) {
+        wheel->unlisted_count--;
+    } else if (timer->id) {
         cw_id_map_remove(&wheel->timer_of_id, timer->id);
-        timer->entity->timer_count--;
     }
+    timer->entity->timer_count -= timer->id != 0;
     cw_value_free(&timer->user_data);
     timer->entity = NULL;
     timer->later = wheel->first_free;
@@ -112,9 +115,21 @@ uint32_t cw_entity_add_timer(cw_cell *cell, cw_entity *entity, double start, dou
     return timer->id;
 }
 
+static uint32_t find_timer(const cw_wheel *wheel, const cw_entity *entity, uint32_t id) {
+    uint32_t index = cw_id_map_get(&wheel->timer_of_id, id);
+    if (index != CW_NOT_FOUND && wheel->timers.items[index].entity == entity) {
+        return index;
+    }
+    index = id && wheel->unlisted_count ? entity->first_timer : CW_NOWHERE;
+    while (index != CW_NOWHERE && wheel->timers.items[index].id != id) {
+        index = wheel->timers.items[index].next_sibling;
+    }
+    return index;
+}
+
 bool cw_entity_remove_timer(cw_cell *cell, cw_entity *entity, uint32_t id) {
-    uint32_t index = cw_id_map_get(&cell->wheel.timer_of_id, id);
-    if (index == CW_NOT_FOUND || cell->wheel.timers.items[index].entity != entity) {
+    uint32_t index = find_timer(&cell->wheel, entity, id);
+    if (index == CW_NOWHERE) {
         return false;
     }
     free_timer(&cell->wheel, index);
@@ -146,6 +161,43 @@ void cw_entity_set_next_think(cw_cell *cell, cw_entity *entity, double time) {
 void cw_timers_resume_think(cw_cell *cell, cw_entity *entity) {
     entity->owes_think = false;
     schedule(cell, entity->think_timer, entity->next_think);
+}
+
+void cw_timers_describe(const cw_cell *cell, const cw_entity *entity, cw_packed_entity *packed) {
+    const cw_wheel *wheel = &cell->wheel;
+    for (uint32_t i = entity->first_timer; i != CW_NOWHERE;
+         i = wheel->timers.items[i].next_sibling) {
+        const cw_timer *timer = &wheel->timers.items[i];
+        if (timer->id || !isnan(entity->next_think)) {
+            cw_array_push(&packed->timers,
+                          (cw_packed_timer){timer->id, wheel->turns - timer->turn, timer->due,
+                                            timer->repeat, timer->user_data});
+        }
+    }
+}
+
+void cw_timers_restore(cw_cell *cell, cw_entity *entity, cw_packed_timer packed, bool owes_think) {
+    cw_wheel *wheel = &cell->wheel;
+    if (!packed.id) {
+        cw_entity_set_next_think(cell, entity, packed.due);
+        if (owes_think) {
+            take_off_wheel(wheel, entity->think_timer);
+            entity->owes_think = true;
+        }
+        return;
+    }
+    entity->timer_count++;
+    uint32_t index = create_timer(wheel, entity);
+    cw_timer *timer = &wheel->timers.items[index];
+    timer->id = packed.id;
+    timer->repeat = packed.repeat;
+    timer->user_data = packed.user_data;
+    timer->is_unlisted = cw_id_map_get(&wheel->timer_of_id, packed.id) != CW_NOT_FOUND;
+    wheel->unlisted_count += timer->is_unlisted;
+    if (!timer->is_unlisted) {
+        cw_id_map_set(&wheel->timer_of_id, packed.id, index);
+    }
+    schedule(cell, index, packed.due);
 }
 
 static int compare_due(const void *left, const void *right) {

@@ -1,10 +1,11 @@
 /* Proximity traps. A trap is looked at only when something near it has moved. Hooks run as it is
  * gone through, so traps and entities are held by id. */
-#include "server/cell/internal.h"
+#include "server/cell/packing.h"
 
 typedef struct cw_trap {
     cw_entity *owner;
     uint32_t id;
+    uint32_t own_id; /* what its owner calls it: `id`, unless that was taken when it was unpacked */
     double range, height;
     cw_value user_data;
     cw_id_map inside; /* entity ids, each with the `look` that last found it inside */
@@ -27,26 +28,47 @@ static void remove_id(cw_u32_array *ids, uint32_t id) {
     }
 }
 
-uint32_t cw_entity_add_trap(cw_cell *cell, cw_entity *entity, double range, double height,
-                            cw_value user_data) {
-    cw_extras *extras = cw_extras_of(entity);
-    if (extras->traps.count == CW_MAX_TRAPS) {
-        cw_value_free(&user_data);
-        return 0;
+static int compare_ids(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* So that the order of hooks does not depend on how a table was filled, which a save leaves out. */
+static void sort_ids(cw_u32_array *ids) {
+    if (ids->count > 1) {
+        qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
     }
+}
+
+uint32_t cw_traps_restore(cw_cell *cell, cw_entity *owner, uint32_t id, double range, double height,
+                          cw_value user_data) {
     cw_trap *trap = cw_alloc(1, sizeof *trap);
-    *trap = (cw_trap){entity, cw_next_controller_id(cell), range, height, user_data, {0}, 0, true};
+    *trap = (cw_trap){.owner = owner,
+                      .id = find_trap(cell, id) ? cw_next_controller_id(cell) : id,
+                      .own_id = id,
+                      .range = range,
+                      .height = height,
+                      .user_data = user_data,
+                      .is_stale = true};
     cw_id_map_set(&cell->trap_of_id, trap->id, cell->traps.count);
     cw_array_push(&cell->traps, trap);
+    cw_extras *extras = cw_extras_of(owner);
     cw_array_push(&extras->traps, trap->id);
     return trap->id;
 }
 
-bool cw_entity_remove_trap(cw_cell *cell, cw_entity *entity, uint32_t id) {
-    cw_trap *trap = find_trap(cell, id);
-    if (!trap || trap->owner != entity) {
-        return false;
+uint32_t cw_entity_add_trap(cw_cell *cell, cw_entity *entity, double range, double height,
+                            cw_value user_data) {
+    if (cw_extras_of(entity)->traps.count == CW_MAX_TRAPS) {
+        cw_value_free(&user_data);
+        return 0;
     }
+    return cw_traps_restore(cell, entity, cw_next_controller_id(cell), range, height, user_data);
+}
+
+static void remove_trap(cw_cell *cell, cw_trap *trap) {
+    uint32_t id = trap->id;
     for (uint32_t i = 0; i < trap->inside.capacity; i++) {
         if (trap->inside.entries[i].id) {
             remove_id(&cw_cell_find(cell, trap->inside.entries[i].id)->extras->trapped_by, id);
@@ -57,11 +79,27 @@ bool cw_entity_remove_trap(cw_cell *cell, cw_entity *entity, uint32_t id) {
     cell->traps.items[place] = last;
     cw_id_map_set(&cell->trap_of_id, last->id, place);
     cw_id_map_remove(&cell->trap_of_id, id);
-    remove_id(&entity->extras->traps, id);
+    remove_id(&trap->owner->extras->traps, id);
     cw_id_map_free(&trap->inside);
     cw_value_free(&trap->user_data);
     free(trap);
-    return true;
+}
+
+bool cw_entity_remove_trap(cw_cell *cell, cw_entity *entity, uint32_t id) {
+    for (uint32_t i = 0; entity->extras && i < entity->extras->traps.count; i++) {
+        cw_trap *trap = find_trap(cell, entity->extras->traps.items[i]);
+        if (trap->own_id == id) {
+            remove_trap(cell, trap);
+            return true;
+        }
+    }
+    return false;
+}
+
+void cw_traps_remove_own(cw_cell *cell, cw_entity *entity) {
+    while (entity->extras->traps.count) {
+        remove_trap(cell, find_trap(cell, entity->extras->traps.items[0]));
+    }
 }
 
 static void set_inside(cw_trap *trap, cw_entity *entity, bool is_inside) {
@@ -74,12 +112,35 @@ static void set_inside(cw_trap *trap, cw_entity *entity, bool is_inside) {
     }
 }
 
+void cw_traps_hold(cw_cell *cell, uint32_t key, cw_entity *entity) {
+    cw_trap *trap = find_trap(cell, key);
+    if (entity != trap->owner && cw_id_map_get(&trap->inside, entity->id) == CW_NOT_FOUND) {
+        set_inside(trap, entity, true);
+    }
+}
+
+void cw_traps_describe(const cw_cell *cell, const cw_entity *entity, cw_packed_entity *packed) {
+    for (uint32_t i = 0; entity->extras && i < entity->extras->traps.count; i++) {
+        uint32_t place = cw_id_map_get(&cell->trap_of_id, entity->extras->traps.items[i]);
+        const cw_trap *trap = cell->traps.items[place];
+        cw_packed_trap described = {trap->own_id, place,           trap->range,
+                                    trap->height, trap->user_data, {0}};
+        for (uint32_t j = 0; j < trap->inside.capacity; j++) {
+            if (trap->inside.entries[j].id) {
+                cw_array_push(&described.inside, trap->inside.entries[j].id);
+            }
+        }
+        sort_ids(&described.inside);
+        cw_array_push(&packed->traps, described);
+    }
+}
+
 static void cross(cw_cell *cell, cw_trap *trap, cw_entity *entity, bool is_inside) {
     set_inside(trap, entity, is_inside);
     cw_value user_data = cw_value_copy(&trap->user_data);
     cw_run_hook(cell, trap->owner,
                 (cw_hook_call){.hook = is_inside ? CW_HOOK_ENTER_TRAP : CW_HOOK_LEAVE_TRAP,
-                               .id = trap->id,
+                               .id = trap->own_id,
                                .user_data = &user_data,
                                .other = entity->script,
                                .range = trap->range,
@@ -88,6 +149,9 @@ static void cross(cw_cell *cell, cw_trap *trap, cw_entity *entity, bool is_insid
 }
 
 void cw_traps_release(cw_cell *cell, cw_entity *entity) {
+    if (entity->extras) {
+        sort_ids(&entity->extras->trapped_by);
+    }
     while (entity->extras && entity->extras->trapped_by.count) {
         const cw_u32_array *ids = &entity->extras->trapped_by;
         cross(cell, find_trap(cell, ids->items[ids->count - 1]), entity, false);
@@ -100,9 +164,7 @@ void cw_traps_remove(cw_cell *cell, cw_entity *entity) {
         set_inside(find_trap(cell, extras->trapped_by.items[extras->trapped_by.count - 1]), entity,
                    false);
     }
-    while (extras->traps.count) {
-        cw_entity_remove_trap(cell, entity, extras->traps.items[0]);
-    }
+    cw_traps_remove_own(cell, entity);
 }
 
 static bool holds(const cw_trap *trap, const cw_entity *entity) {
@@ -139,6 +201,7 @@ static void find_crossings(cw_cell *cell, cw_trap *trap) {
             cw_array_push(&cell->crossing, trap->inside.entries[i].id);
         }
     }
+    sort_ids(&cell->crossing);
     for (uint32_t i = 0; i < newcomers; i++) {
         cw_array_push(&cell->crossing, nearby->items[i]);
     }

@@ -18,6 +18,7 @@ cw_library(cw_cell_script
     remote.c
     rewound.c
     runtime.c
+    saves.c
     space_data.c
     temporary.c
-  USES cw_cell cw_placement cw_script)
+  USES cw_cell cw_placement cw_script cw_store)

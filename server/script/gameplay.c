@@ -95,7 +95,8 @@ static bool fail(const cw_runtime *runtime, cw_problems *problems) {
 }
 
 int cw_gameplay_add_functions(PyObject *module) {
-    return PyModule_AddFunctions(module, (PyMethodDef *)functions);
+    int status = PyModule_AddFunctions(module, (PyMethodDef *)functions);
+    return status < 0 ? status : cw_saves_add_functions(module);
 }
 
 bool cw_gameplay_start(cw_runtime *runtime, cw_problems *problems) {

@@ -56,6 +56,7 @@ struct cw_runtime {
     uint32_t *handled;
     cw_handler on_start, on_login, on_stop;
     cw_converter converter;
+    bool has_unsent_saves;
     PyObject *levels;       /* levels.py's Library; NULL until a level is needed */
     PyObject *tick_seconds; /* onTick's argument */
     PyObject *vector_names[CW_VECTOR_ATTRIBUTE_COUNT];
@@ -151,6 +152,9 @@ PyObject *cw_user_data_to_python(const cw_runtime *runtime, const cw_value *valu
 PyObject *cw_py_space_data(PyObject *module, PyObject *space_object);
 PyObject *cw_py_set_space_data(PyObject *module, PyObject *arguments);
 
+/* saves.c */
+int cw_saves_add_functions(PyObject *module);
+
 /* rewound.c */
 bool cw_add_rewound(PyObject *module);
 
@@ -175,6 +179,9 @@ bool cw_gameplay_think(cw_runtime *runtime, PyObject *object, bool has_on_think)
 PyObject *cw_create_space(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *cw_destroy_space(PyObject *module, PyObject *space_object);
 PyObject *cw_level_of(PyObject *module, PyObject *arguments, PyObject *keywords);
+/* For saves: a `Level` by its name, and (space, level or None) to give a space one, unspawned. */
+PyObject *cw_open_level(PyObject *module, PyObject *name);
+PyObject *cw_set_level(PyObject *module, PyObject *arguments);
 /* The `level` setting's file is read when the runtime is created, and spawned when it starts. */
 bool cw_levels_open_default(cw_runtime *runtime, cw_problems *problems);
 void cw_levels_populate_default(cw_runtime *runtime);

@@ -184,3 +184,24 @@ PyObject *cw_level_of(PyObject *module, PyObject *arguments, PyObject *keywords)
     return runtime->levels ? PyObject_CallMethod(runtime->levels, "level_of", "(O)", object)
                            : Py_NewRef(Py_None);
 }
+
+PyObject *cw_open_level(PyObject *module, PyObject *name) {
+    cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    PyObject *library = runtime ? library_of(runtime) : NULL;
+    return library ? PyObject_CallMethod(library, "open", "(O)", name) : NULL;
+}
+
+PyObject *cw_set_level(PyObject *module, PyObject *arguments) {
+    cw_runtime *runtime = cw_running(PyModule_GetState(module));
+    unsigned space = 0;
+    PyObject *level = NULL;
+    if (!runtime || !PyArg_ParseTuple(arguments, "IO", &space, &level) ||
+        !cw_require_space(runtime, space) || !library_of(runtime)) {
+        return NULL;
+    }
+    if (level != Py_None) {
+        return attach(runtime, space, level) ? Py_NewRef(Py_None) : NULL;
+    }
+    cw_cell_set_space_level(runtime->cell, space, NULL, NULL);
+    return PyObject_CallMethod(runtime->levels, "detach", "I", space);
+}

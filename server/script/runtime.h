@@ -10,6 +10,7 @@ typedef struct cw_runtime cw_runtime;
 typedef struct cw_runtime_config {
     cw_interpreter *interpreter; /* entered whenever the cell is called */
     cw_cell_config cell;         /* its hooks are ignored */
+    struct cw_store *store;
     /* Optional. Runs before a new player's script starts, and again afterwards. */
     void (*place_player)(void *context, cw_cell *cell, cw_entity *player);
     void *context;
@@ -29,6 +30,9 @@ cw_cell *cw_runtime_cell(const cw_runtime *runtime);
  * other, and gives false. */
 bool cw_runtime_start(cw_runtime *runtime);
 bool cw_runtime_stop(cw_runtime *runtime);
+
+/* After each tick: makes the saves that it asked for, and loads those that have come. */
+void cw_runtime_tend_saves(cw_runtime *runtime);
 
 /* Adds the problems of the `level` setting's file, and spawns nothing. Call it after checking the
  * cell's scripts in this interpreter. Returns a line about the level, or NULL; the caller frees it.

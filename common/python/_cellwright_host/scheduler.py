@@ -66,6 +66,13 @@ def cancel(timer: Any) -> None:
         _cancelled_count = 0
 
 
+def postpone(seconds: float) -> None:
+    """Every timer, for when the clock has jumped."""
+    for timer in _timers:
+        timer[0] += seconds
+    heapify(_timers)
+
+
 def run(now: float) -> None:
     """The watchdog is not armed here: each action guards what it runs of a script."""
     global _cancelled_count

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import cellwright
 
+from .. import saves
+from ..saves import requests
 from . import bodies, calls, harm, names, targets, use_key
 from .calls import ring
 from .names import fit, index
@@ -28,7 +30,16 @@ METHODS = (
     use_key.endUse,
     use_key.findUseTarget,
 )
-FUNCTIONS = (calls.cancelLater, names.named, targets.switched)
+FUNCTIONS = (
+    calls.cancelLater,
+    names.named,
+    requests.deleteSave,
+    requests.listSaves,
+    requests.loadSpace,
+    requests.saveSpace,
+    saves.SaveError,
+    targets.switched,
+)
 CONSTANTS = ("USE_OFF", "USE_ON", "USE_SET", "USE_TOGGLE")
 DEFAULTS = {
     "target": "",

@@ -84,6 +84,7 @@ def save(space: int) -> bytes:
         "space": packer.space(),
         "others": sorted(map(_identify, packer.mentioned.union(present).difference(saved))),
         "level": level and level.name,
+        "data": engine.spaceData(space),
         "last_call": state.last_alarm,
         "random": random.getstate(),
     }
@@ -113,6 +114,7 @@ class Loading:
         self.entities = [self.stand_in(type_name, number) for number, type_name in listed]
         self.entity_of = {number: each for (number, _), each in zip(listed, self.entities)}
         self.find_others()
+        self.data = {key: str(value) for key, value in self.scripts["data"].items()}
         self.random_state = self.read_random_state()
         self.old_calls = calls_of(self.replaced, self.space)
         self.number_calls()
@@ -182,6 +184,8 @@ class Loading:
         engine._clear(self.replaced)
         if self.level is not engine.levelOf(space):
             engine._setLevel(space, self.level)
+        for key, value in (dict.fromkeys(engine.spaceData(space)) | self.data).items():
+            engine.setSpaceData(space, key, value)
         if self.is_alone:
             self.resume()
         shift = engine.time() - self.time

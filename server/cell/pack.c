@@ -131,6 +131,7 @@ static void tape_state(cw_tape tape, cw_packed_entity *packed) {
     cw_tape_direction(tape, &packed->angular_velocity, MOST_ANGLE);
     tape_goal(tape, packed);
     cw_tape_float(tape, &packed->top_speed, 0, CW_MAX_COORDINATE);
+    cw_tape_float(tape, &packed->top_speed_y, 0, CW_MAX_COORDINATE);
     cw_tape_real(tape, &packed->appeal_radius, 0, CW_MAX_INTEREST_RADIUS);
     cw_tape_id(tape, &packed->last_controller);
     uint32_t *counts[] = {&packed->layers,       &packed->chunk_place, &packed->mover_place,
@@ -160,6 +161,7 @@ static cw_packed_entity view_of(const cw_cell *cell, const cw_entity *entity) {
         .angular_velocity = entity->angular_velocity,
         .goal = entity->goal,
         .top_speed = entity->top_speed,
+        .top_speed_y = entity->top_speed_y,
         .appeal_radius = cw_entity_appeal_radius(entity),
         .layers = entity->replica->layers,
         .is_always_active = entity->is_always_active,

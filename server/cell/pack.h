@@ -30,7 +30,7 @@ typedef struct cw_packed_entity {
     cw_goal goal;
     uint32_t quarry_id; /* if its goal follows one */
     cw_vec3 quarry_offset;
-    float top_speed;
+    float top_speed, top_speed_y;
     double appeal_radius;
     uint32_t layers;
     bool is_always_active, is_always_relevant, was_witnessed, owes_think, has_body;

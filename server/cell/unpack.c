@@ -89,6 +89,7 @@ cw_entity *cw_entity_unpack(cw_cell *cell, cw_packed_entity *packed, const cw_un
         return NULL;
     }
     entity->top_speed = packed->top_speed;
+    entity->top_speed_y = packed->top_speed_y;
     entity->is_always_active = packed->is_always_active;
     cw_replica_set_layers(entity->replica, packed->layers);
     if (packed->has_body) {

@@ -44,7 +44,9 @@ static bool have_requests_run(const cw_sim_client *client, const cw_seat *seat,
 static void note_debt(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
     const cw_sim *sim = client->sim;
     cw_witness_note_debt(seat->witness, &wanted->debt);
-    wanted->tick = (uint32_t)sim->ticks + sim->node->first_number;
+    /* Loading a save can put the cell's clock ahead of ours. */
+    double ticks = round(cw_cell_time(sim->node->cell) * sim->config.settings.tick_rate);
+    wanted->tick = (uint32_t)(uint64_t)ticks + sim->node->first_number;
 }
 
 static bool is_debt_paid(const cw_sim_client *client, const cw_seat *seat, const goal *wanted) {

@@ -2,8 +2,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/core/names.h"
 
@@ -96,4 +98,12 @@ bool cw_make_private_folders(const char *folder, cw_error *error) {
     }
     free(path);
     return is_made;
+}
+
+void cw_sync_folder(const char *folder) {
+    int file = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (file >= 0) {
+        fsync(file);
+        close(file);
+    }
 }

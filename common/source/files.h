@@ -19,3 +19,5 @@ cw_file_names cw_list_folder(cw_arena *arena, const char *folder);
 const char *cw_find_other_case(cw_arena *arena, const char *path);
 /* Makes a data folder, and those above it, for this user alone. */
 bool cw_make_private_folders(const char *folder, cw_error *error);
+/* Makes the names in a folder last through a power cut. */
+void cw_sync_folder(const char *folder);

@@ -23,6 +23,7 @@ cw_library(cw_store
     sql_sqlite.c
     store.c
     tables.c
+    transfer.c
     worker.c
   USES cw_layout PkgConfig::sqlite PkgConfig::libpq Threads::Threads)
 # For flock.

@@ -156,9 +156,7 @@ bool cw_engine_start(cw_engine *engine, const cw_schema *schema, const cw_log *l
     cw_sql_begin(sql);
     cw_tables_create(sql);
     cw_migrate(sql, &migration);
-    cw_store_head head = cw_head_read(sql);
-    head.run++;
-    cw_head_write(sql, head);
+    cw_store_head head = cw_head_start_run(sql);
     bool is_started = cw_sql_commit(sql) || cw_fail(error, "%s", sql->error.message);
     if (is_started) {
         engine->schema = schema;

@@ -33,10 +33,12 @@ static const char *const postgres_tables[] = {
     }
 
 const cw_table cw_tables[] = {
-    TABLE("cw_entities", "id, type, name, epoch, owner, auto_load, cell, base, kept",
-          "$1, $2, $3, $4, $5, $6, $7, $8, $9", 9),
-    TABLE("cw_accounts", "name, hash, banned_until, ban_reason", "$1, $2, $3, $4", 4),
-    TABLE("cw_blobs", "name, data", "$1, $2", 2),
+    [CW_TABLE_ENTITIES] =
+        TABLE("cw_entities", "id, type, name, epoch, owner, auto_load, cell, base, kept",
+              "$1, $2, $3, $4, $5, $6, $7, $8, $9", 9),
+    [CW_TABLE_ACCOUNTS] =
+        TABLE("cw_accounts", "name, hash, banned_until, ban_reason", "$1, $2, $3, $4", 4),
+    [CW_TABLE_BLOBS] = TABLE("cw_blobs", "name, data", "$1, $2", 2),
     TABLE("cw_keys", "type, property, value, tie, id", "$1, $2, $3, $4, $5", 5),
     TABLE("cw_tokens", "id, expires", "$1, $2", 2),
     TABLE("cw_layouts", "type, layout", "$1, $2", 2),
@@ -88,4 +90,11 @@ void cw_head_write(cw_sql *sql, cw_store_head head) {
     cw_sql_run(sql, "UPDATE cw_store SET run = $1, commits = $2, next_id = $3",
                CW_SQL(cw_sql_integer(head.run), cw_sql_integer(head.commits),
                       cw_sql_integer(head.next_id)));
+}
+
+cw_store_head cw_head_start_run(cw_sql *sql) {
+    cw_store_head head = cw_head_read(sql);
+    head.run++;
+    cw_head_write(sql, head);
+    return head;
 }

@@ -12,6 +12,12 @@ typedef struct cw_table {
     cw_sql_bulk insert; /* of what `select` gives */
 } cw_table;
 
+enum {
+    CW_TABLE_ENTITIES,
+    CW_TABLE_ACCOUNTS,
+    CW_TABLE_BLOBS,
+};
+
 /* All but cw_store, whose one row is the head. A NULL `count` ends them. */
 extern const cw_table cw_tables[];
 
@@ -27,3 +33,5 @@ bool cw_tables_exist(cw_sql *sql);
 void cw_tables_create(cw_sql *sql);
 cw_store_head cw_head_read(cw_sql *sql);
 void cw_head_write(cw_sql *sql, cw_store_head head);
+/* Frees every row, and shuts out any earlier server. Returns the new head. */
+cw_store_head cw_head_start_run(cw_sql *sql);

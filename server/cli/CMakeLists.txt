@@ -21,8 +21,10 @@ add_executable(cellwright
   main.c
   modules.c
   new.c
+  progress.c
   serve.c
   server.c
+  store.c
   test.c
   token.c
   visit.c

@@ -22,6 +22,7 @@ static const struct command {
     {"bench", cw_command_bench, "measure a server with real clients, beside its baselines"},
     {"level", cw_command_level, "describe a level file"},
     {"generate", cw_command_generate, "write a world's classes as a level editor's .fgd"},
+    {"store", cw_command_store, "back up, restore, migrate or copy a world's store"},
     {"key", cw_command_key, "print a server's public key"},
     {"token", cw_command_token, "sign a token that logs a client in once"},
 };

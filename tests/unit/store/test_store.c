@@ -1,0 +1,22 @@
+#include "tests/unit/store/tests.h"
+#include "tests/unit/support/suite.h"
+
+CW_TEST_MAIN(CW_TEST(test_each_role_writes_its_own_part_and_both_outlast_the_server),
+             CW_TEST(test_F34_a_row_is_live_once_and_an_older_holder_cannot_write),
+             CW_TEST(test_identifiers_are_unique_and_follow_their_property),
+             CW_TEST(test_rows_are_found_by_name_by_index_and_at_start),
+             CW_TEST(test_joined_requests_are_stored_together_or_not_at_all),
+             CW_TEST(test_a_malformed_request_is_refused_and_blocks_nothing),
+             CW_TEST(test_accounts_tokens_and_blobs),
+             CW_TEST(test_two_servers_share_neither_a_folder_nor_a_database),
+             CW_TEST(test_F35_a_new_property_has_its_default_and_old_values_stay),
+             CW_TEST(test_properties_are_reordered_widened_moved_and_renamed),
+             CW_TEST(test_a_removed_property_returns_with_its_data),
+             CW_TEST(test_fields_inside_arrays_migrate_and_return),
+             CW_TEST(test_a_change_that_would_lose_data_is_refused_and_changes_nothing),
+             CW_TEST(test_a_new_index_covers_old_rows_and_a_removed_type_keeps_them),
+             CW_TEST(test_an_outage_is_reported_and_retried_and_loses_nothing),
+             CW_TEST(test_a_commit_whose_outcome_is_unknown_applies_once),
+             CW_TEST(test_a_server_that_was_superseded_cannot_write),
+             CW_TEST(test_a_backup_of_a_running_store_restores_it),
+             CW_TEST(test_a_fixture_of_each_format_opens), CW_TEST(test_a_newer_format_is_refused))

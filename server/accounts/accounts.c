@@ -127,6 +127,12 @@ void cw_accounts_tell_scripts(cw_accounts *accounts, cw_account_message message)
     }
 }
 
+void cw_accounts_evict(cw_accounts *accounts, cw_bytes name, const char *reason) {
+    cw_account_send(&accounts->config.gateway->answers,
+                    (cw_account_message){
+                        .kind = CW_ACCOUNT_EVICT, .name = name, .text = cw_bytes_of_text(reason)});
+}
+
 static void take_request(cw_accounts *accounts, cw_account_line *line,
                          const cw_account_message *request) {
     if (request->kind == CW_ACCOUNT_LEFT) {

@@ -54,23 +54,17 @@ void cw_commands_advance(cw_accounts *accounts) {
     }
 }
 
-static void evict(cw_accounts *accounts, cw_bytes name, const char *reason) {
-    cw_account_send(&accounts->config.gateway->answers,
-                    (cw_account_message){
-                        .kind = CW_ACCOUNT_EVICT, .name = name, .text = cw_bytes_of_text(reason)});
-}
-
 static void take_effect(cw_accounts *accounts, const cw_errand *command) {
     const cw_account_message *request = &command->request;
     cw_logins_note_change(accounts, request->name);
     if (request->kind == CW_ACCOUNT_CREATE) {
-        evict(accounts, request->name, "this name now has an account, so a guest cannot use it");
+        cw_accounts_evict(accounts, request->name, CW_GUEST_EVICTED);
     } else if (request->kind == CW_ACCOUNT_DELETE) {
-        evict(accounts, request->name, "this account has been deleted");
+        cw_accounts_evict(accounts, request->name, "this account has been deleted");
     } else if (request->kind == CW_ACCOUNT_BAN) {
         char *reason =
             cw_ban_text(end_of_ban(accounts, command), cw_accounts_date(accounts), request->text);
-        evict(accounts, request->name, reason);
+        cw_accounts_evict(accounts, request->name, reason);
         free(reason);
     } else if (request->kind == CW_ACCOUNT_RESET) {
         cw_guard_forgive(&accounts->guard, request->name);

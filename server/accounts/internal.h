@@ -6,6 +6,7 @@
 #include "server/accounts/hasher.h"
 
 #define CW_BANNED_FOR_EVER INT64_MAX
+#define CW_GUEST_EVICTED "this name now has an account, so a guest cannot use it"
 
 /* A login or a script's command, from its request until its answer. At any time it is in a queue,
  * or with the hasher, or waiting for one reply from the store. */
@@ -48,6 +49,8 @@ void cw_errand_hash(cw_accounts *accounts, cw_errand *errand);
 /* Answers, and frees it. `failure` is NULL for success. */
 void cw_errand_finish(cw_accounts *accounts, cw_errand *errand, const char *failure);
 void cw_accounts_tell_scripts(cw_accounts *accounts, cw_account_message message);
+/* Drops whoever is logged in under the name. */
+void cw_accounts_evict(cw_accounts *accounts, cw_bytes name, const char *reason);
 /* Replaces one of its request's texts with a copy. */
 void cw_errand_keep(cw_bytes *kept, cw_bytes bytes);
 

@@ -208,6 +208,7 @@ void cw_login_take_reply(cw_accounts *accounts, cw_errand *login, const cw_store
     } else if (reply->kind == CW_STORE_TOKEN_USE && !is_ok) {
         refuse(accounts, login, "the token has been used already");
     } else if (reply->kind == CW_STORE_ACCOUNT_CREATE && is_ok) {
+        cw_accounts_evict(accounts, login->request.name, CW_GUEST_EVICTED);
         admit(accounts, login);
     } else {
         look_up(accounts, login); /* the token is fresh, or another made the account first */

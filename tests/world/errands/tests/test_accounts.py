@@ -49,7 +49,9 @@ def test_a_guest_never_has_a_name_with_an_account():
         sim.step(2)
         assert "now has an account" in guest.reason and guest.player.isDestroyed
         assert "has an account" in refusal(sim, "ann")
-        sim.join("bob", token=sim.token("bob"))
+        guest = sim.join("bob")
+        assert sim.join("bob", token=sim.token("bob")).player is not guest.player
+        assert "now has an account" in guest.reason
         assert "has an account" in refusal(sim, "bob")
         assert refusal(sim, "bob", password=PASSWORD) == WRONG
 

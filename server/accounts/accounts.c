@@ -167,9 +167,10 @@ static void read_store(cw_accounts *accounts) {
     }
 }
 
-static void read_hasher(cw_accounts *accounts) {
-    for (cw_hash_job *job; (job = cw_hasher_take(accounts->hasher));) {
+static void take_hashes(cw_accounts *accounts, cw_hash_job *job) {
+    while (job) {
         cw_errand *errand = job->owner;
+        job = job->next;
         if (is_login(accounts, errand)) {
             cw_login_take_hash(accounts, errand);
         } else {
@@ -197,8 +198,11 @@ void cw_accounts_update(cw_accounts *accounts, cw_time now) {
         read_line(accounts, accounts->config.scripts[i]);
     }
     read_line(accounts, accounts->config.gateway);
+    /* Taken first, so that even a simulation's hash lasts a tick, in which its account may change.
+     */
+    cw_hash_job *hashes = cw_hasher_take(accounts->hasher);
     read_store(accounts);
-    read_hasher(accounts);
+    take_hashes(accounts, hashes);
     cw_commands_advance(accounts);
     cw_logins_advance(accounts);
 }

@@ -99,7 +99,8 @@ void cw_hasher_submit(cw_hasher *hasher, cw_hash_job *job) {
 
 cw_hash_job *cw_hasher_take(cw_hasher *hasher) {
     pthread_mutex_lock(&hasher->lock);
-    cw_hash_job *job = pop(&hasher->finished);
+    cw_hash_job *jobs = hasher->finished.first;
+    hasher->finished.first = NULL;
     pthread_mutex_unlock(&hasher->lock);
-    return job;
+    return jobs;
 }

@@ -26,5 +26,5 @@ cw_hasher *cw_hasher_create(uint32_t thread_count);
 /* Waits for the jobs that have begun, and forgets the rest. */
 void cw_hasher_free(cw_hasher *hasher);
 void cw_hasher_submit(cw_hasher *hasher, cw_hash_job *job);
-/* A finished job, or NULL. */
+/* The jobs that have finished, in order and linked by `next`; or NULL. */
 cw_hash_job *cw_hasher_take(cw_hasher *hasher);

@@ -132,7 +132,7 @@ def test_a_ban_drops_the_client_and_is_told_only_to_the_owner():
         sim.join("ann", password=PASSWORD)
 
 
-def test_a_ban_or_a_reset_at_any_moment_of_a_login_takes_effect():
+def test_a_ban_at_any_moment_of_a_login_takes_effect():
     for ticks in range(8):
         with Sim() as sim:
             finish(sim, accounts.create("ann", PASSWORD))

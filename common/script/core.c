@@ -1,6 +1,7 @@
 #include "common/script/core.h"
 
 #include "common/script/objects.h"
+#include "common/script/reload.h"
 #include "common/script/tasks.h"
 
 PyTypeObject *cw_add_type(PyObject *module, PyType_Spec *spec, PyTypeObject *base) {
@@ -65,7 +66,8 @@ static int execute(PyObject *module) {
     bool ok = (state->converters = PyDict_New()) && (state->repeats = PyDict_New()) &&
               add_exceptions(module, state) && cw_add_vector_types(module, state) &&
               cw_add_list_type(module, state) && cw_add_dict_types(module, state) &&
-              cw_guard_heapq(module) && cw_add_task_functions(module, state);
+              cw_guard_heapq(module) && cw_add_task_functions(module, state) &&
+              cw_add_reload_functions(module);
     return ok ? 0 : -1;
 }
 

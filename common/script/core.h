@@ -16,6 +16,7 @@ typedef struct cw_core_state {
     PyObject *repeats;        /* how often each exception has been reported */
     PyObject *tasks_by_owner; /* by the address of an entity that has some waiting */
     double task_alarm;        /* when a task is next due */
+    bool wants_reload;
 } cw_core_state;
 
 PyObject *cw_core_module_init(void);

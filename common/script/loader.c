@@ -3,6 +3,10 @@
 
 #include "common/script/core.h"
 #include "common/script/internal.h"
+#include "common/script/reload.h"
+
+/* A running world stands still meanwhile, and its clients must not time out. */
+#define RELOAD_SECONDS 5.0
 
 static PyObject *path_or_none(const char *path) {
     return path ? PyUnicode_DecodeFSDefault(path) : Py_NewRef(Py_None);
@@ -82,7 +86,8 @@ static PyObject *call_loader(cw_interpreter *interpreter, const char *function,
                              const cw_schema *schema, cw_role role) {
     cw_watchdog *watchdog = interpreter->watchdog;
     double limit = cw_watchdog_set_limit(watchdog, 0);
-    cw_watchdog_set_limit(watchdog, limit > 0 ? fmax(limit, CW_START_UP_SECONDS) : 0);
+    double least = strcmp(function, "stage") ? CW_START_UP_SECONDS : RELOAD_SECONDS;
+    cw_watchdog_set_limit(watchdog, limit > 0 ? fmax(limit, least) : 0);
     cw_watchdog_arm(watchdog);
     PyObject *result = cw_call_helper("loader", function, "(N)", describe_world(schema, role));
     cw_watchdog_disarm(watchdog);
@@ -104,8 +109,8 @@ static PyObject *kept_unless_none(PyObject *object) {
     return object == Py_None ? NULL : Py_NewRef(object);
 }
 
-bool cw_scripts_load(cw_scripts *scripts, cw_interpreter *interpreter, const cw_schema *schema,
-                     cw_role role, cw_problems *problems) {
+static bool import_with(const char *function, cw_scripts *scripts, cw_interpreter *interpreter,
+                        const cw_schema *schema, cw_role role, cw_problems *problems) {
     *scripts = (cw_scripts){.interpreter = interpreter,
                             .type_count = schema->type_count,
                             .classes = cw_alloc(schema->type_count + 1, sizeof(PyObject *)),
@@ -114,7 +119,7 @@ bool cw_scripts_load(cw_scripts *scripts, cw_interpreter *interpreter, const cw_
         return false;
     }
     PyObject *classes, *modules, *main_module, *found;
-    PyObject *result = call_loader(interpreter, "load", schema, role);
+    PyObject *result = call_loader(interpreter, function, schema, role);
     if (!result || !PyArg_ParseTuple(result, "O!O!OO!", &PyList_Type, &classes, &PyList_Type,
                                      &modules, &main_module, &PyList_Type, &found)) {
         Py_XDECREF(result);
@@ -130,6 +135,27 @@ bool cw_scripts_load(cw_scripts *scripts, cw_interpreter *interpreter, const cw_
     return ok;
 }
 
+bool cw_scripts_load(cw_scripts *scripts, cw_interpreter *interpreter, const cw_schema *schema,
+                     cw_role role, cw_problems *problems) {
+    return import_with("load", scripts, interpreter, schema, role, problems);
+}
+
+bool cw_scripts_stage(cw_scripts *staged, cw_interpreter *interpreter, const cw_schema *schema,
+                      cw_role role, cw_problems *problems) {
+    return import_with("stage", staged, interpreter, schema, role, problems);
+}
+
+void cw_scripts_release(cw_scripts *scripts) {
+    for (uint32_t i = 0; i < scripts->type_count; i++) {
+        Py_CLEAR(scripts->classes[i]);
+        Py_CLEAR(scripts->modules[i]);
+    }
+    Py_CLEAR(scripts->main);
+    free(scripts->classes);
+    free(scripts->modules);
+    *scripts = (cw_scripts){0};
+}
+
 void cw_scripts_free(cw_scripts *scripts) {
     cw_interpreter *interpreter = scripts->interpreter;
     if (!interpreter) {
@@ -138,19 +164,12 @@ void cw_scripts_free(cw_scripts *scripts) {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     cw_watchdog_arm(interpreter->watchdog);
-    for (uint32_t i = 0; i < scripts->type_count; i++) {
-        Py_CLEAR(scripts->classes[i]);
-        Py_CLEAR(scripts->modules[i]);
-    }
-    Py_CLEAR(scripts->main);
+    cw_scripts_release(scripts);
     PyDict_Clear(interpreter->core->converters);
     PyDict_Clear(interpreter->core->repeats);
     Py_XDECREF(cw_call_helper("importer", "forget", "()"));
     cw_watchdog_disarm(interpreter->watchdog);
     PyErr_Restore(type, value, traceback);
-    free(scripts->classes);
-    free(scripts->modules);
-    *scripts = (cw_scripts){0};
 }
 
 bool cw_scripts_make_importable(cw_interpreter *interpreter, const cw_schema *schema,

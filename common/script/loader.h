@@ -22,6 +22,9 @@ bool cw_scripts_load(cw_scripts *scripts, cw_interpreter *interpreter, const cw_
  * Accepts a zeroed value. */
 void cw_scripts_free(cw_scripts *scripts);
 
+/* The same, but the modules stay imported. */
+void cw_scripts_release(cw_scripts *scripts);
+
 /* Puts the role's folders on sys.path until the next load. False with an exception set. */
 bool cw_scripts_make_importable(cw_interpreter *interpreter, const cw_schema *schema, cw_role role);
 

@@ -336,7 +336,18 @@ def python_files(folder: str) -> list[str]:
 
 def load(world: World) -> tuple[object, ...]:
     loader = Loader(world)
-    return (*loader.load(), loader.problems)
+    loaded = loader.load()
+    if loader.role != "client":
+        from . import variables
+
+        variables.starts = variables.record(importer.world_modules())
+    return (*loaded, loader.problems)
+
+
+def stage(world: World) -> tuple[object, ...]:
+    from . import reloading
+
+    return reloading.stage(world)
 
 
 def make_importable(world: World) -> None:

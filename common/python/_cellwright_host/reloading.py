@@ -41,6 +41,9 @@ class _Finder:
         return spec
 
 
+_finder: Any = _Finder()
+
+
 def _key_of(function: FunctionType) -> tuple[int, str]:
     return id(function.__globals__), function.__code__.co_qualname
 
@@ -80,15 +83,10 @@ class Staging(Loader):
         linecache.clearcache()
 
     def import_all(self) -> tuple[object, ...]:
-        finder: Any = _Finder()
-        sys.meta_path.insert(0, finder)
-        try:
-            loaded = self.load()
-            for name in self.old_modules:
-                self.import_again(name)
-        finally:
-            sys.meta_path.remove(finder)
-            importer.retired.clear()
+        sys.meta_path.insert(0, _finder)
+        loaded = self.load()
+        for name in self.old_modules:
+            self.import_again(name)
         self.check_layouts()
         self.starts = variables.record(importer.world_modules())
         return loaded
@@ -215,6 +213,8 @@ def stage(world: World) -> tuple[object, ...]:
 def finish(adopts: bool) -> list[Problem]:
     if not _staged:
         return []
+    sys.meta_path[:] = [each for each in sys.meta_path if each is not _finder]
+    importer.retired.clear()
     if adopts:
         return _staged[0].adopt()
     _staged[0].abandon()

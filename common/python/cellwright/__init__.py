@@ -13,6 +13,7 @@ from _cellwright_host import role as _role
 
 from . import accounts
 from .components import EntityComponent
+from .reloads import ReloadError, reload
 from .tasks import CancelledError, Future, Task, sleep, startTask, waitFor
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "EntityComponent",
     "Future",
     "RangeError",
+    "ReloadError",
     "ScriptTimeout",
     "SpawnError",
     "Task",
@@ -28,6 +30,7 @@ __all__ = [
     "Vector3",
     "Vector4",
     "accounts",
+    "reload",
     "sleep",
     "startTask",
     "waitFor",

@@ -21,6 +21,8 @@ class ReloadError(RuntimeError):
 
 def reload() -> Future:
     """Reloads the scripts of every server role, as this tick ends."""
+    if role.name == "client":
+        raise RuntimeError("only a server's scripts can be reloaded")
     _wantReload()
     _waiting.append(Future())
     return _waiting[-1]

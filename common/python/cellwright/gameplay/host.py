@@ -11,7 +11,7 @@ from .calls import ring
 from .names import fit, index
 from .state import engine, state
 
-__all__ = ["fit", "index", "install", "ring", "start", "stop"]
+__all__ = ["fit", "forget_classes", "index", "install", "ring", "start", "stop"]
 
 # Each takes an entity first, and is both a method and a function of the module.
 METHODS = (
@@ -70,6 +70,10 @@ def install() -> None:
 
 def start(tick_rate: float, game: str, deathmatch: int) -> None:
     state.reset(1 / tick_rate, game, bool(deathmatch))
+
+
+def forget_classes() -> None:
+    state.parameter_counts.clear()
 
 
 def stop() -> None:

@@ -1,0 +1,16 @@
+/* Notices when a world's scripts or definitions are saved. It looks at the files' sizes and times,
+ * off the loop, which works however an editor saves and on any file system. */
+#pragma once
+
+#include <uv.h>
+
+#include "common/schema/schema.h"
+
+typedef struct cw_watch cw_watch;
+
+/* Changes count from now, so call it before the scripts are read. The schema must outlive it. */
+cw_watch *cw_watch_create(const cw_schema *schema);
+/* Call it often, from the loop. True once for each change, when the files have come to rest. */
+bool cw_watch_poll(cw_watch *watch, uv_loop_t *loop);
+/* Once the loop has been closed. Accepts NULL. */
+void cw_watch_free(cw_watch *watch);

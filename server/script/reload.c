@@ -1,0 +1,66 @@
+/* The cell's side of a reload. */
+#include "server/script/internal.h"
+
+#include "common/script/reload.h"
+
+/* All that is looked up in one import of the scripts. */
+typedef struct cw_cell_code {
+    cw_scripts scripts;
+    cw_class *classes;
+    uint32_t *handled;
+} cw_cell_code;
+
+static void swap_classes(cw_runtime *runtime, cw_cell_code *code) {
+    cw_cell_code running = {code->scripts, runtime->classes, runtime->handled};
+    runtime->classes = code->classes;
+    runtime->handled = code->handled;
+    *code = running;
+}
+
+void cw_runtime_stage(cw_runtime *runtime, const cw_schema *schema, cw_problems *problems) {
+    cw_cell_code *staged = runtime->staged = cw_alloc(1, sizeof *staged);
+    /* As at a start, a script cannot spawn while it is imported. That could not be undone. */
+    runtime->module->runtime = NULL;
+    if (cw_scripts_stage(&staged->scripts, runtime->interpreter, schema, CW_ROLE_CELL, problems)) {
+        cw_runtime fitting = *runtime;
+        fitting.scripts = staged->scripts;
+        cw_classes_prepare(&fitting, problems);
+        staged->classes = fitting.classes;
+        staged->handled = fitting.handled;
+    }
+    runtime->module->runtime = runtime;
+}
+
+static void find_again(cw_runtime *runtime, cw_handler *handler, const char *name) {
+    cw_handler_free(handler);
+    *handler = cw_handler_find(runtime->interpreter, runtime->scripts.main, name);
+}
+
+static void free_classes(const cw_runtime *runtime, const cw_cell_code *code) {
+    cw_runtime loser = {
+        .schema = runtime->schema, .classes = code->classes, .handled = code->handled};
+    cw_classes_free(&loser);
+}
+
+void cw_runtime_settle(cw_runtime *runtime, bool adopts, cw_problems *problems) {
+    cw_cell_code *code = runtime->staged;
+    runtime->staged = NULL;
+    if (adopts) {
+        swap_classes(runtime, code);
+        cw_cell_change_handled(runtime->cell, runtime->handled);
+        Py_XDECREF(PyObject_CallMethod(runtime->gameplay.module, "forget_classes", NULL));
+        PyErr_Clear();
+    }
+    free_classes(runtime, code);
+    cw_scripts_settle(&runtime->scripts, &code->scripts, adopts, problems);
+    free(code);
+    if (adopts) {
+        find_again(runtime, &runtime->on_start, "onStart");
+        find_again(runtime, &runtime->on_login, "onLogin");
+        find_again(runtime, &runtime->on_stop, "onStop");
+    }
+}
+
+void cw_runtime_announce(cw_runtime *runtime, const char *refusal) {
+    cw_scripts_announce(&runtime->scripts, refusal);
+}

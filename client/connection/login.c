@@ -7,7 +7,7 @@ static ProtobufCBinaryData field_of_text(const char *text) {
     return cw_field_of_bytes(cw_bytes_of_text(text ? text : ""));
 }
 
-static bool is_replicated(const cw_entity_type *type) {
+bool cw_is_replicated(const cw_entity_type *type) {
     bool has_visible_member = type->client_property_count || type->exposed_method_count ||
                               type->method_count[CW_ROLE_CLIENT];
     return has_visible_member && type->has_part[CW_ROLE_CLIENT] && !cw_is_client_only(type) &&
@@ -30,7 +30,7 @@ static void pack(const cw_connection_config *config, cw_buffer *out) {
         cw__login__type__init(&types[i]);
         types[i].name = field_of_text(type->name);
         types[i].digest = cw_field_of_bytes((cw_bytes){type->digest, CW_DIGEST_SIZE});
-        types[i].is_replicated = is_replicated(type);
+        types[i].is_replicated = cw_is_replicated(type);
         login.types[i] = &types[i];
     }
     cw_message_pack(out, &login.base);

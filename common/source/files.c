@@ -87,17 +87,25 @@ const char *cw_find_other_case(cw_arena *arena, const char *path) {
     return found;
 }
 
-bool cw_make_private_folders(const char *folder, cw_error *error) {
+static bool make_folders(const char *folder, mode_t mode, const char *what, cw_error *error) {
     char *path = cw_format("%s/", folder);
     bool is_made = true;
     for (char *slash = strchr(path + 1, '/'); is_made && slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        is_made = mkdir(path, 0700) == 0 || errno == EEXIST ||
-                  cw_fail(error, "%s: cannot create the data folder: %s", path, strerror(errno));
+        is_made = mkdir(path, mode) == 0 || errno == EEXIST ||
+                  cw_fail(error, "%s: cannot create %s: %s", path, what, strerror(errno));
         *slash = '/';
     }
     free(path);
     return is_made;
+}
+
+bool cw_make_folders(const char *folder, cw_error *error) {
+    return make_folders(folder, 0777, "the folder", error);
+}
+
+bool cw_make_private_folders(const char *folder, cw_error *error) {
+    return make_folders(folder, 0700, "the data folder", error);
 }
 
 void cw_sync_folder(const char *folder) {

@@ -17,6 +17,8 @@ bool cw_read_regular_file(const char *path, size_t limit, cw_buffer *out, cw_err
 cw_file_names cw_list_folder(cw_arena *arena, const char *folder);
 /* A name in the path's folder that differs from the path's last part only in case, or NULL. */
 const char *cw_find_other_case(cw_arena *arena, const char *path);
+/* Makes a folder, and those above it. */
+bool cw_make_folders(const char *folder, cw_error *error);
 /* Makes a data folder, and those above it, for this user alone. */
 bool cw_make_private_folders(const char *folder, cw_error *error);
 /* Makes the names in a folder last through a power cut. */

@@ -1,4 +1,5 @@
 import math
+import random
 
 import town
 from stock.Player import Player
@@ -16,6 +17,8 @@ class Visitor(Player):
         self.topSpeed = 10
         # The first to come meet at the centre, and a crowd spreads over the whole town.
         self.position = town.street_point(0, 0, spread=min(12 * math.sqrt(len(in_town)), town.EDGE))
+        if self.name.startswith("guest"):  # someone in a browser, who should find the keep
+            self.position = (town.KEEP_GATE[0] + random.uniform(-3, 3), 0, 0)
         in_town.add(self.id)
 
     def onDestroy(self) -> None:

@@ -11,10 +11,12 @@ add_executable(cellwright
   demo.c
   demo_lines.c
   demo_map.c
+  demo_page.c
   demo_screen.c
   demo_terminal.c
   demo_watch.c
   generate.c
+  generate_ts.c
   key.c
   level.c
   listeners.c

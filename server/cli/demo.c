@@ -35,7 +35,8 @@ typedef struct demo {
     cw_watch watch;
     cw_screen screen;
     bool has_screen;
-    char *join_command;
+    cw_demo_page page;
+    char *join_command, *invitation;
     cw_log log;
     cw_buffer held_log; /* what would have been written over the screen */
     uint32_t client_messages;
@@ -189,13 +190,14 @@ static void start_crowd(demo *self) {
 
 static void start_display(demo *self) {
     self->join_command = join_command_of(self);
+    self->invitation = cw_demo_page_invitation(&self->page, self->server);
     self->has_screen = cw_terminal_is_usable();
     if (self->has_screen) {
         /* A frame in one write does not flicker. */
         setvbuf(stdout, NULL, _IOFBF, 0);
-        cw_screen_open(&self->screen, &self->server->loop, self->join_command);
+        cw_screen_open(&self->screen, &self->server->loop, self->join_command, self->invitation);
     } else {
-        cw_lines_print_start(&self->watch, self->join_command);
+        cw_lines_print_start(&self->watch, self->join_command, self->invitation);
     }
 }
 
@@ -209,6 +211,7 @@ static int run_server(demo *self) {
         .on_closing = on_closing,
         .context = self,
     };
+    cw_demo_page_open(&self->page, &self->world, &config);
     self->server = cw_server_open(&config, "demo");
     if (!self->server) {
         return CW_EXIT_FAILED;
@@ -252,7 +255,7 @@ int cw_command_demo(int argc, char **argv) {
     int status = CW_EXIT_OK;
     if (!cw_parse_options(argc, argv,
                           "Runs a world's server and some clients on loopback, and shows what one "
-                          "client sees.",
+                          "client sees.\nIt prints an address at which to play in a browser.",
                           options, CW_COUNT_OF(options), &status) ||
         (status = cw_world_open(&self.world, self.path, &assignments)) != CW_EXIT_OK) {
         return status;
@@ -261,6 +264,8 @@ int cw_command_demo(int argc, char **argv) {
     cw_world_close(&self.world);
     cw_watch_free(&self.watch);
     cw_buffer_free(&self.held_log);
+    cw_demo_page_free(&self.page);
     free(self.join_command);
+    free(self.invitation);
     return status;
 }

@@ -69,9 +69,23 @@ const char *cw_passage_name(cw_passage_kind kind);
 double cw_passage_mean_bytes(const cw_passage_tally *tally);
 cw_demo_rates cw_demo_rates_of(cw_demo_totals span);
 
+/* ---- demo_page.c ---- */
+
+typedef struct cw_demo_page {
+    const char *absence; /* why there is none, or NULL */
+    char *folder, *definitions, *level;
+    cw_web_document documents[2];
+} cw_demo_page;
+
+/* Has the server serve the world's own page, or else the demo's. The page must outlive it. */
+void cw_demo_page_open(cw_demo_page *page, const cw_world *world, cw_server_config *config);
+/* One line with its address, or with why it has none. The caller frees it. */
+char *cw_demo_page_invitation(const cw_demo_page *page, const cw_server *server);
+void cw_demo_page_free(cw_demo_page *page);
+
 /* ---- demo_lines.c ---- */
 
-void cw_lines_print_start(const cw_watch *watch, const char *join_command);
+void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation);
 /* The counts, and one example of each kind of passage since the last call. */
 void cw_lines_print_second(cw_watch *watch);
 void cw_lines_print_summary(const cw_watch *watch);
@@ -139,7 +153,7 @@ enum {
 
 typedef struct cw_screen {
     cw_terminal terminal;
-    const char *join_command;
+    const char *join_command, *invitation;
     bool has_colour;
     uint32_t held_messages; /* of the log, which the caller keeps until the screen has closed */
 
@@ -148,6 +162,7 @@ typedef struct cw_screen {
     double fed_at, drawn_at, repainted_at;
 } cw_screen;
 
-void cw_screen_open(cw_screen *screen, uv_loop_t *loop, const char *join_command);
+void cw_screen_open(cw_screen *screen, uv_loop_t *loop, const char *join_command,
+                    const char *invitation);
 void cw_screen_draw(cw_screen *screen, cw_watch *watch);
 void cw_screen_close(cw_screen *screen);

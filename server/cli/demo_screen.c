@@ -44,12 +44,14 @@ static void draw_heading(const frame *self) {
             cw_cell_interest_path(self->watch->server->node->cell), self->watch->seconds);
     const char *command = self->screen->join_command;
     if (strlen("Join: ") + strlen(command) < CW_SCREEN_COLUMNS) {
-        fprintf(self->out, "Join: %s\n\n", command);
+        fprintf(self->out, "Join: %s\n", command);
     } else {
         cw_address address = cw_udp_address(self->watch->server->udp);
-        fprintf(self->out, "Join: cellwright client WORLD --connect %s\n\n",
+        fprintf(self->out, "Join: cellwright client WORLD --connect %s\n",
                 cw_address_format(&address).text);
     }
+    paint(self, CW_INK_STRONG, "%s", self->screen->invitation);
+    putc('\n', self->out);
 }
 
 static void draw_counts(const frame *self, int row) {
@@ -163,10 +165,12 @@ static void feed(cw_screen *screen, cw_watch *watch) {
     }
 }
 
-void cw_screen_open(cw_screen *screen, uv_loop_t *loop, const char *join_command) {
+void cw_screen_open(cw_screen *screen, uv_loop_t *loop, const char *join_command,
+                    const char *invitation) {
     const char *no_colour = getenv("NO_COLOR");
     screen->has_colour = !no_colour || !*no_colour;
     screen->join_command = join_command;
+    screen->invitation = invitation;
     cw_terminal_open(&screen->terminal, loop);
 }
 

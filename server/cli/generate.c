@@ -6,6 +6,7 @@
 #include "common/script/helper.h"
 #include "common/script/loader.h"
 #include "server/cli/commands.h"
+#include "server/cli/generate_ts.h"
 
 static PyObject *describe_property(const cw_converter *converter, const cw_property *property) {
     cw_type_kind kind = property->type->kind;
@@ -91,28 +92,30 @@ int cw_command_generate(int argc, char **argv) {
     const char *folder = ".";
     cw_words assignments = {0};
     const cw_option options[] = {
-        {"TARGET", .text = &target, .help = "fgd: the world's classes, for a level editor"},
+        {"TARGET", .text = &target, .help = "fgd, for a level editor; or ts, for the web client"},
         {"WORLD", .text = &path, .help = "the world's folder"},
         {"--out", "DIR", .text = &folder, .help = "where to write; default: the current folder"},
         CW_OPTION_SET(&assignments),
     };
     int status;
     if (!cw_parse_options(argc, argv,
-                          "Writes a file that describes a world to another tool, and prints its "
-                          "path.\nIt imports the scripts, so their top-level code runs.",
+                          "Writes files that describe a world to another tool, and prints their "
+                          "paths.\nFor fgd it imports the scripts, so their top-level code runs.",
                           options, CW_COUNT_OF(options), &status)) {
         return status;
     }
-    if (!strcmp(target, "stubs") || !strcmp(target, "c") || !strcmp(target, "ts")) {
-        return cw_usage_error(argv[0], "this version cannot generate %s yet, only fgd", target);
+    if (!strcmp(target, "stubs") || !strcmp(target, "c")) {
+        return cw_usage_error(argv[0], "this version cannot generate %s yet, only fgd and ts",
+                              target);
     }
-    if (strcmp(target, "fgd") != 0) {
-        return cw_usage_error(argv[0], "unknown target '%s'; this version has fgd", target);
+    bool is_ts = !strcmp(target, "ts");
+    if (!is_ts && strcmp(target, "fgd") != 0) {
+        return cw_usage_error(argv[0], "unknown target '%s'; this version has fgd and ts", target);
     }
     cw_world world;
     status = cw_world_open(&world, path, &assignments);
     if (status == CW_EXIT_OK) {
-        status = generate_fgd(&world, folder);
+        status = is_ts ? cw_generate_ts(&world, folder) : generate_fgd(&world, folder);
         cw_world_close(&world);
     }
     return status;

@@ -5,8 +5,6 @@
 
 #include "server/output/json.h"
 
-static void write_data(FILE *out, cw_data data);
-
 static void write_bytes(FILE *out, cw_data data) {
     putc('"', out);
     for (uint32_t i = 0; i < cw_data_count(data); i++) {
@@ -22,13 +20,13 @@ static void write_key(FILE *out, cw_data dict, uint32_t index) {
     if (kind == CW_DATA_MISSING) {
         cw_json_write_string(out, cw_data_name(dict, index));
     } else if (kind == CW_DATA_TEXT || kind == CW_DATA_BYTES) {
-        write_data(out, key);
+        cw_data_write_json(out, key);
     } else {
         char *text = NULL;
         size_t size = 0;
         FILE *memory = open_memstream(&text, &size);
         if (memory) {
-            write_data(memory, key);
+            cw_data_write_json(memory, key);
             fclose(memory);
         }
         cw_json_write_text(out, text, size);
@@ -47,13 +45,13 @@ static void write_container(FILE *out, cw_data data, cw_data_kind kind) {
         if (kind == CW_DATA_VECTOR) {
             cw_json_write_number(out, cw_data_component(data, i));
         } else {
-            write_data(out, cw_data_item(data, i));
+            cw_data_write_json(out, cw_data_item(data, i));
         }
     }
     putc(kind == CW_DATA_DICT ? '}' : ']', out);
 }
 
-static void write_data(FILE *out, cw_data data) {
+void cw_data_write_json(FILE *out, cw_data data) {
     cw_data_kind kind = cw_data_kind_of(data);
     switch (kind) {
     case CW_DATA_MISSING:
@@ -88,7 +86,7 @@ static void write_arguments(FILE *out, const cw_event *event, const char *bracke
     putc(brackets[0], out);
     for (uint32_t i = 0; i < event->argument_count; i++) {
         fputs(i ? ", " : "", out);
-        write_data(out, event->arguments[i]);
+        cw_data_write_json(out, event->arguments[i]);
     }
     putc(brackets[1], out);
 }
@@ -124,7 +122,7 @@ void cw_event_write_json(FILE *out, const cw_event *event) {
         if (event->kind == CW_EVENT_CALL) {
             write_arguments(out, event, "[]");
         } else {
-            write_data(out, event->value);
+            cw_data_write_json(out, event->value);
         }
     }
     fputs("}\n", out);
@@ -140,7 +138,7 @@ void cw_event_write_text(FILE *out, const cw_event *event) {
         write_arguments(out, event, "()");
     } else if (event->name) {
         fprintf(out, ": %s = ", event->name);
-        write_data(out, event->value);
+        cw_data_write_json(out, event->value);
     } else if (event->bytes) {
         fprintf(out, " (%s%u bytes)", event->is_from_cache ? "from the cache, " : "", event->bytes);
     }

@@ -9,3 +9,5 @@
 /* Bytes are written as hexadecimal text, and numbers that are not finite as null. */
 void cw_event_write_json(FILE *out, const cw_event *event);
 void cw_event_write_text(FILE *out, const cw_event *event);
+/* Bytes are a string of hexadecimal digits. */
+void cw_data_write_json(FILE *out, cw_data data);

@@ -39,6 +39,7 @@ class Demo(LiveTest):
         demo = self.start("demo", "town", "--set", "interest.vectorised=false", "--seconds", 50)
         self.assertIn("interest on the portable path", demo.read_line())
         [address] = re.findall(r"client town --connect (127\.0\.0\.1:\d+)$", demo.read_line())
+        self.assertRegex(demo.read_line(), rf"browser: http://{address}/$|built without Node")
         guest = self.start("client", "town", "--connect", address, "--json")
         next_event(guest, event="set", name="doorsOpened")
 

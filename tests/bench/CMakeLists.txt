@@ -8,6 +8,9 @@ add_executable(bench_floor bench_floor.c floor_peer.c)
 target_compile_definitions(bench_floor PRIVATE _GNU_SOURCE)
 target_link_libraries(bench_floor PRIVATE cw_core PkgConfig::sodium)
 
+add_executable(bench_store bench_store.c)
+target_link_libraries(bench_store PRIVATE cw_store PkgConfig::uv)
+
 # `cellwright bench` looks for every baseline in this folder of the build tree.
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/colyseus ${CMAKE_CURRENT_BINARY_DIR}/colyseus SYMBOLIC)
 

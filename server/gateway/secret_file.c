@@ -59,14 +59,6 @@ static bool publish(const char *draft, const char *path) {
     return renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 || errno == EEXIST;
 }
 
-static void sync_folder(const char *folder) {
-    int file = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (file >= 0) {
-        fsync(file);
-        close(file);
-    }
-}
-
 static bool create(const char *path, const cw_secret_text *line, const char *what,
                    cw_error *error) {
     char *draft = cw_format("%s.XXXXXX", path);
@@ -95,7 +87,7 @@ bool cw_secret_file_ensure(const char *folder, cw_secret_file file,
         make(&line);
         exists = create(path, &line, file.description, error);
         sodium_memzero(&line, sizeof line);
-        sync_folder(folder);
+        cw_sync_folder(folder);
     }
     free(path);
     return exists;

@@ -17,8 +17,9 @@ from ..gameplay.state import engine
 # What a world's class may derive from, beside `object`, and still be saved.
 CONTAINERS = (OrderedDict, defaultdict, Counter, dict, list, deque, set, Random)
 # What else an attribute, or a defaultdict's factory, may name.
-BUILT_INS: dict[str, Any] = {
-    each.__name__: each for each in (*CONTAINERS, bool, bytes, float, frozenset, int, str, tuple)
+BUILT_INS: dict[tuple[str, str], Any] = {
+    (each.__module__, each.__name__): each
+    for each in (*CONTAINERS, bool, bytes, float, frozenset, int, str, tuple)
 }
 _HEAP_TYPE = 1 << 9
 
@@ -40,12 +41,14 @@ class Names:
 
     def find(self, module: str, path: str) -> Any:
         """Imports nothing, and runs no script."""
-        if module == "builtins" and path in BUILT_INS:
-            return BUILT_INS[path]
+        if (module, path) in BUILT_INS:
+            return BUILT_INS[module, path]
         if module == engine.__name__ and path in engine.__all__:
             return getattr(engine, path)
         found: Any = self.modules.get(module)
         for part in path.split("."):
+            if isinstance(found, type) and part.startswith("__") and not part.endswith("__"):
+                part = f"_{found.__name__.lstrip('_')}{part}"
             found = getattr(found, "__dict__", {}).get(part)
             if isinstance(found, (staticmethod, classmethod)):
                 found = found.__func__

@@ -20,7 +20,7 @@ from _cellwright_core import Vector2, Vector3, Vector4, _tasksByOwner
 from ..components import EntityComponent
 from ..gameplay.calls import CallId, Space, describe
 from ..gameplay.state import engine, state
-from .naming import BUILT_INS, Names
+from .naming import Names
 
 Entity = Any
 Node = Any
@@ -228,7 +228,7 @@ class Packer:
         is_tracked = kind.__module__ in ("cellwright", "_cellwright_core")
         if container in (list, dict) and (kind is container or is_tracked):
             return [container.__name__, number, self._contents(value, container, depth)]
-        if container is None or not (kind in BUILT_INS.values() or self._names.name_of(kind)):
+        if container is None or not self._names.name_of(kind):
             raise Unpackable(f"it holds a {kind.__qualname__}")
         contents = self._contents(value, container, depth)
         attributes = self._pairs(self._state_of(value), depth)

@@ -115,20 +115,41 @@ static void take_departure(cw_manager *manager, cw_replica *replica, const cw_in
     }
 }
 
+/* A held entity that becomes the player, or a player that gains or loses its cell part, leaves and
+ * enters again. */
+static void enter_again(cw_manager *manager, cw_replica *replica, const cw_incoming *arrival) {
+    cw_entry entry = {.bytes = arrival->bytes};
+    if (replica->entry) {
+        entry = *replica->entry; /* with the calls that it holds */
+        replica->entry->held_calls = (cw_buffer){0};
+    }
+    if (manager->predictor) {
+        cw_predictor_stop(manager->predictor);
+    }
+    cw_replica_depart(manager, replica, 0, arrival->tick);
+    cw_replica_arrive(manager, replica, entry, arrival->tick);
+}
+
 /* Steps 2 to 7, for a record that has decoded. */
 static void apply_whole(cw_manager *manager, cw_replica *replica, cw_changes *changes,
                         const cw_incoming *arrival) {
     const cw_record *record = &arrival->record;
     bool sets_presence = arrival->sequence >= replica->presence_sequence;
     uint32_t old_space = manager->player.space;
+    bool was_player = replica->id == manager->player.id;
 
     take_values(manager, replica, changes, arrival);
     cw_pose_take(manager, replica, arrival);
     bool is_new_level = cw_whereabouts_take(manager, arrival, old_space);
-    if (replica->list == CW_LIST_ACTIVE && changes->replica) {
+    bool has_new_part = replica->id == manager->player.id && replica->list != CW_LIST_CACHED &&
+                        (!was_player || !old_space != !manager->player.space);
+    bool is_new_in_world = has_new_part && manager->player.space;
+    if (replica->list == CW_LIST_ACTIVE && changes->replica && !is_new_in_world) {
         cw_changes_announce(changes, manager, arrival->tick);
     }
-    if (replica->list == CW_LIST_ACTIVE && manager->player.space != old_space) {
+    if (has_new_part) {
+        enter_again(manager, replica, arrival);
+    } else if (replica->list == CW_LIST_ACTIVE && manager->player.space != old_space) {
         announce_space(manager, replica, old_space, arrival->tick);
     }
     if (sets_presence && brings_into_view(record)) {

@@ -8,6 +8,7 @@ static const struct {
 } hooks[CW_HOOK_COUNT] = {
     [CW_HOOK_INIT] = {"__init__", NULL},
     [CW_HOOK_BECOME_PLAYER] = {"onBecomePlayer", NULL},
+    [CW_HOOK_BECOME_NON_PLAYER] = {"onBecomeNonPlayer", NULL},
     [CW_HOOK_PREREQUISITES] = {"prerequisites", NULL},
     [CW_HOOK_ENTER_WORLD] = {"onEnterWorld", "enterWorld"},
     [CW_HOOK_LEAVE_WORLD] = {"onLeaveWorld", "leaveWorld"},

@@ -275,7 +275,7 @@ static int set_pose(PyObject *object, PyObject *value, void *closure) {
 
 static bool is_in_world(const cw_client_entity *self) {
     const cw_replica *replica = find_replica(self);
-    return replica && replica->list == CW_LIST_ACTIVE;
+    return replica && replica->list == CW_LIST_ACTIVE && !self->is_spaceless;
 }
 
 GETTER(get_id, PyLong_FromLong(self->id))
@@ -319,7 +319,9 @@ static PyObject *get_remote(PyObject *object, void *closure) {
         return NULL;
     }
     bool is_there =
-        self->id > 0 && replica->type->has_part[role] && (role == CW_ROLE_CELL || is_player(self));
+        self->id > 0 && replica->type->has_part[role] &&
+        (role == CW_ROLE_CELL ? !is_player(self) || self->owner->client->manager.player.space
+                              : is_player(self));
     return is_there ? cw_remote_new(self, role) : Py_NewRef(Py_None);
 }
 

@@ -101,11 +101,19 @@ PyObject *cw_entity_object(cw_scripted_client *scripted, int32_t id) {
     return object;
 }
 
+static void become_non_player(cw_client_entity *entity) {
+    if (entity->is_player) {
+        entity->is_player = false;
+        call_hook(entity, CW_HOOK_BECOME_NON_PLAYER);
+    }
+}
+
 static void forget(cw_scripted_client *scripted, int32_t id) {
     PyObject *key = PyLong_FromLong(id);
     cw_client_entity *entity =
         key ? (cw_client_entity *)PyDict_GetItem(scripted->entities, key) : NULL;
     if (entity) {
+        become_non_player(entity);
         call_hook(entity, CW_HOOK_FORGET);
         entity->owner = NULL;
         cw_client_entity_release_resources(entity);
@@ -286,8 +294,19 @@ static void run_method(cw_client_entity *entity, const cw_event *event) {
 static void tell_entity(cw_client_entity *entity, const cw_event *event) {
     const cw_manager *manager = &entity->owner->client->manager;
     cw_replica *replica = cw_manager_find(manager, entity->id);
-    if (entity->id == manager->player.id && !entity->is_player) {
+    bool is_player = entity->id == manager->player.id;
+    if (event->kind == CW_EVENT_PREPARE) {
+        entity->is_spaceless = is_player && !manager->player.space;
+    }
+    /* KBEngine's player is that only while it is in the world. */
+    bool needs_world = manager->schema->dialect == CW_DIALECT_KBENGINE;
+    if (is_player && !entity->is_player && event->kind != CW_EVENT_LEAVE &&
+        !(needs_world && entity->is_spaceless)) {
         become_player(entity, replica->type);
+    }
+    if (entity->is_spaceless && (event->kind == CW_EVENT_PREPARE || event->kind == CW_EVENT_ENTER ||
+                                 event->kind == CW_EVENT_LEAVE)) {
+        return;
     }
     switch (event->kind) {
     case CW_EVENT_PREPARE:
@@ -303,6 +322,9 @@ static void tell_entity(cw_client_entity *entity, const cw_event *event) {
              cw_client_hook_name(CW_HOOK_UPDATE));
         break;
     case CW_EVENT_LEAVE:
+        if (needs_world) {
+            become_non_player(entity);
+        }
         call_hook(entity, CW_HOOK_LEAVE_WORLD);
         cw_client_entity_release_resources(entity);
         break;

@@ -19,6 +19,7 @@ typedef struct cw_client_module {
 typedef enum cw_hook {
     CW_HOOK_INIT,
     CW_HOOK_BECOME_PLAYER,
+    CW_HOOK_BECOME_NON_PLAYER,
     CW_HOOK_PREREQUISITES,
     CW_HOOK_ENTER_WORLD,
     CW_HOOK_LEAVE_WORLD,
@@ -89,6 +90,8 @@ typedef struct cw_client_entity {
     const cw_client_class *class;
     int32_t id;
     bool is_player;
+    bool
+        is_spaceless; /* it last entered as a player with no cell part, and so not into the world */
     bool shows_latest_pose;
     PyObject *type_name, *slots, *model;
     PyObject *resources; /* a list of the Models that onEnterWorld was given */

@@ -120,6 +120,9 @@ bool cw_value_equals(const cw_value *a, const cw_value *b) {
     if (a->kind == CW_VALUE_VECTOR) {
         return a->count == b->count && !memcmp(a->vector, b->vector, a->count * sizeof(float));
     }
+    if (a->kind == CW_VALUE_ENTITY && a->count != b->count) {
+        return false;
+    }
     /* Every other kind keeps its bits in the same eight bytes. */
     return a->kind == CW_VALUE_NONE || a->unsigned_integer == b->unsigned_integer;
 }

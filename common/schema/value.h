@@ -25,7 +25,7 @@ typedef enum cw_value_kind {
     CW_VALUE_TUPLE,  /* `count` `items` */
     CW_VALUE_DICT,   /* `count` `items`: key, value, key, value; only inside PYTHON */
     CW_VALUE_RECORD, /* `count` `items`: a FIXED_DICT's fields, in order */
-    CW_VALUE_ENTITY, /* `integer`: the id that a MAILBOX refers to */
+    CW_VALUE_ENTITY, /* `integer`: the id that a MAILBOX refers to; `count`: which part, or 0 */
 } cw_value_kind;
 
 typedef struct cw_value {

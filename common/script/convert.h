@@ -16,6 +16,10 @@ typedef struct cw_converter {
      * the id, 0 if the object is no entity, or -1 with an exception set. */
     PyObject *(*entity_to_python)(void *context, int32_t id);
     int (*entity_from_python)(void *context, PyObject *object, int32_t *id);
+    /* Optional, and tried first: for values whose `count` says which part of an entity they name.
+     * The second returns false, with no exception, if the object is no such thing. */
+    PyObject *(*mailbox_to_python)(void *context, const cw_value *value);
+    bool (*mailbox_from_python)(void *context, PyObject *object, cw_value *value);
     void *context;
 } cw_converter;
 

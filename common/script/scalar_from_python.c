@@ -158,6 +158,10 @@ static bool convert_bytes(cw_conversion *conversion, const cw_type *type, PyObje
 
 static int convert_entity(cw_conversion *conversion, PyObject *object, cw_value *out) {
     const cw_converter *converter = conversion->converter;
+    if (converter->mailbox_from_python &&
+        converter->mailbox_from_python(converter->context, object, out)) {
+        return 1;
+    }
     int32_t id = 0;
     int status = converter->entity_from_python
                      ? converter->entity_from_python(converter->context, object, &id)

@@ -101,12 +101,12 @@ static bool store(cw_settings *settings, const field *entry, PyObject *values) {
     return !PyErr_Occurred();
 }
 
-/* From each type's name to whether it can be a player: it has cell and client parts. */
+/* From each type's name to whether it can be a player: it has a client part, and another. */
 static PyObject *describe_types(const cw_schema *schema) {
     PyObject *types = PyDict_New();
     for (uint32_t i = 0; types && i < schema->type_count; i++) {
         const cw_entity_type *type = &schema->types[i];
-        bool can_play = type->has_part[CW_ROLE_CELL] && type->has_part[CW_ROLE_CLIENT];
+        bool can_play = type->has_part[CW_ROLE_CLIENT] && !cw_is_client_only(type);
         if (PyDict_SetItemString(types, type->name, can_play ? Py_True : Py_False) < 0) {
             Py_CLEAR(types);
         }

@@ -73,6 +73,9 @@ static PyObject *plain_to_python(const cw_converter *converter, const cw_type *t
     case CW_VALUE_RECORD:
         return dict_to_python(converter, type, value);
     case CW_VALUE_ENTITY:
+        if (value->count && converter->mailbox_to_python) {
+            return converter->mailbox_to_python(converter->context, value);
+        }
         return converter->entity_to_python
                    ? converter->entity_to_python(converter->context, (int32_t)value->integer)
                    : PyLong_FromLongLong(value->integer);

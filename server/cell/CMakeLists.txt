@@ -3,17 +3,21 @@ cw_library(cw_cell
     activity.c
     bodies.c
     cell.c
+    channels.c
     contacts.c
     driver.c
     driver_reports.c
     entity.c
     input_queue.c
     legend.c
+    mail.c
     movement.c
     pack.c
+    parts.c
     pilots.c
     players.c
     pool.c
+    proxies.c
     requests.c
     rewind.c
     saves.c

@@ -66,6 +66,7 @@ void cw_cell_destroy(cw_cell *cell) {
     cw_space_data_free(cell);
     cw_id_map_free(&cell->trap_of_id);
     cw_id_map_free(&cell->seat_of_session);
+    cw_ties_free(&cell->ties);
     cw_arena_free(&cell->messages);
     void *arrays[] = {cell->graves.items,    cell->movers.items,    cell->tickers.items,
                       cell->unplaced.items,  cell->witnessed.items, cell->traps.items,
@@ -88,6 +89,12 @@ static void begin_phase(const cw_cell *cell, cw_phase phase) {
     }
 }
 
+static void exchange_mail(const cw_cell *cell) {
+    if (cell->config.post) {
+        cell->config.exchange.run(cell->config.exchange.context);
+    }
+}
+
 void cw_cell_tick(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_REQUESTS);
     cell->tick++;
@@ -95,6 +102,7 @@ void cw_cell_tick(cw_cell *cell) {
     cw_replicator_expect_fates(cell->replicator);
     cw_receive_messages(cell);
     cw_tend_seats(cell);
+    exchange_mail(cell);
 
     begin_phase(cell, CW_PHASE_SCRIPTS);
     if (cell->config.hooks.run_alarms) {
@@ -105,6 +113,8 @@ void cw_cell_tick(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_MOVEMENT);
     cw_move_entities(cell);
     cw_run_traps(cell);
+    cw_parts_sweep_spaces(cell);
+    exchange_mail(cell);
 
     begin_phase(cell, CW_PHASE_INTEREST);
     cw_update_interest(cell);

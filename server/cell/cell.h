@@ -6,6 +6,9 @@
 #include "common/level/level.h"
 #include "common/script/settings.h"
 #include "server/cell/phase.h"
+#include "server/link/cell_state.h"
+#include "server/link/ids.h"
+#include "server/link/mail.h"
 #include "server/witness/replica.h"
 
 typedef struct cw_cell cw_cell;
@@ -32,6 +35,8 @@ typedef enum cw_hook {
     CW_HOOK_BLOCKED, /* other */
     CW_HOOK_REACHED,
     CW_HOOK_MOVE_FAILURE, /* id, user_data */
+    CW_HOOK_GET_WITNESS,
+    CW_HOOK_LOSE_WITNESS,
     CW_HOOK_COUNT,
 } cw_hook;
 
@@ -61,7 +66,26 @@ typedef struct cw_cell_hooks {
     void (*run_alarms)(void *context);
     /* The cell has finished with a destroyed entity's script. */
     void (*release)(void *context, void *script);
+
+    /* The rest are for a world with a base. */
+    void (*run_call)(void *context, cw_entity *entity, const cw_mail *call);
+    void (*take_note)(void *context, cw_bytes note);
+    /* `level` may be NULL. Returns 0 if it fails. */
+    uint32_t (*create_space)(void *context, const char *level, cw_error *error);
+    void (*destroy_space)(void *context, uint32_t space);
+    /* The first gives a base entity's cell part its script and its values; the second runs it. */
+    bool (*make_part)(void *context, cw_entity *entity, const cw_cell_state *state,
+                      cw_error *error);
+    void (*start_part)(void *context, cw_entity *entity);
+    /* A cell part that is already running has been given a client. */
+    void (*seat_part)(void *context, cw_entity *entity);
 } cw_cell_hooks;
+
+/* Run at the points of a tick where the cell can be given its mail. */
+typedef struct cw_exchange {
+    void (*run)(void *context);
+    void *context;
+} cw_exchange;
 
 /* What the pointers point to must outlive the cell. */
 typedef struct cw_cell_config {
@@ -70,6 +94,10 @@ typedef struct cw_cell_config {
     cw_link *from_gateway, *to_gateway;
     const cw_log *log;
     cw_cell_hooks hooks;
+    /* These three are zero in a world without a base. */
+    cw_post_office *post;
+    cw_id_source ids;
+    cw_exchange exchange;
     /* Where ids and every counter on the wire start, so that tests can start just below a wrap. */
     uint32_t first_number;
 } cw_cell_config;

@@ -48,7 +48,8 @@ void cw_receive_inputs(cw_cell *cell, cw_seat *seat, cw_bytes bytes) {
         cell->stats.bad_requests++;
         return;
     }
-    if (!cw_seat_is_listening(seat)) {
+    /* Inputs do not say which player they were meant for. */
+    if (!cw_seat_is_listening(seat) || (seat->proxy && !cw_witness_knows_player(seat->witness))) {
         return;
     }
     if (!seat->driver) {

@@ -85,6 +85,9 @@ static void end(cw_cell *cell, cw_entity *entity, bool runs_hook) {
         cw_run_hook(cell, entity, (cw_hook_call){.hook = CW_HOOK_DESTROY});
     }
     cw_traps_release(cell, entity);
+    if (entity->has_base) {
+        cw_parts_report_end(cell, entity);
+    }
     cw_entity_remove(cell, entity);
 }
 

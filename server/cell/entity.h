@@ -36,7 +36,8 @@ struct cw_entity {
     bool is_placed_nearby : 1; /* and a look has found a player near */
     bool has_looked : 1, owes_think : 1, was_witnessed : 1, is_dying : 1, is_spinning : 1;
     bool has_body : 1, is_simulated : 1; /* physics moves it */
-    bool reaches_player : 1;             /* it is large, and a part of it is near one */
+    bool has_base : 1;
+    bool reaches_player : 1; /* it is large, and a part of it is near one */
     cw_goal goal;
     cw_vec3 acceleration;
     cw_direction angular_velocity;
@@ -49,7 +50,7 @@ struct cw_entity {
     float top_speed_y; /* the same, for the vertical part of a move alone */
     double next_think; /* NAN for none */
     void *script;
-    struct cw_seat *seat; /* if it is a player */
+    struct cw_seat *seat; /* if it is a player, but for a proxy's cell part with no client */
 };
 
 static inline cw_handle cw_handle_of(const cw_entity *entity) {

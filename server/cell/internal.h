@@ -7,6 +7,7 @@
 #include "server/cell/driver.h"
 #include "server/cell/player.h"
 #include "server/cell/rewind.h"
+#include "server/cell/ties.h"
 #include "server/interest/interest.h"
 
 #define CW_NOWHERE UINT32_MAX
@@ -91,6 +92,25 @@ typedef struct cw_space_data {
     cw_buffer pairs;
 } cw_space_data;
 
+/* A login that the base has yet to answer. */
+typedef struct cw_arrival {
+    uint32_t session;
+    char *name;
+    uint32_t *wire_types;
+} cw_arrival;
+
+typedef struct cw_made_space {
+    uint32_t space, maker; /* the id of the cell part that it was made for */
+} cw_made_space;
+
+typedef struct cw_ties {
+    CW_ARRAY(cw_arrival) arrivals;
+    cw_id_map arrival_of_session, session_of_proxy;
+    CW_ARRAY(cw_made_space) made_spaces;
+    uint32_t next_swept;
+    void *channels; /* a tsearch tree, by name */
+} cw_ties;
+
 struct cw_cell {
     cw_cell_config config;
     const cw_settings *settings;
@@ -136,6 +156,7 @@ struct cw_cell {
     CW_ARRAY(cw_seat *) seats;
     cw_u32_array seat_name_hashes; /* beside `seats` */
     cw_id_map seat_of_session;
+    cw_ties ties;
 
     /* Scratch space for the steps of a tick, which do not nest. */
     cw_arena messages;
@@ -240,6 +261,7 @@ void cw_run_traps(cw_cell *cell);
 
 /* visibility.c */
 void cw_visibility_seat(cw_cell *cell, cw_entity *player);
+void cw_visibility_unseat(cw_cell *cell, cw_entity *player);
 void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space);
 void cw_visibility_remove(cw_cell *cell, cw_entity *entity);
 void cw_visibility_on_witnessed(void *context, cw_replica *replica, bool is_witnessed);
@@ -256,6 +278,13 @@ void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player);
 
 /* players.c */
 void cw_receive_messages(cw_cell *cell);
+/* The caller gives it its witness, and its player or shell. */
+cw_seat *cw_seat_create(cw_cell *cell, const char *name, uint32_t session);
+bool cw_announces_sightings(const cw_cell *cell, const cw_entity *player);
+void cw_seat_take_over(cw_cell *cell, cw_seat *seat, cw_client_identity client);
+/* Logs out, at once, one that is closing. */
+void cw_seat_dismiss(cw_cell *cell, cw_seat *seat);
+void cw_refuse_login(cw_cell *cell, uint32_t session, const char *name, const char *reason);
 /* Its player is being destroyed. */
 void cw_seat_vacate(cw_cell *cell, cw_seat *seat);
 void cw_seat_close(cw_cell *cell, cw_seat *seat, const char *reason);
@@ -263,7 +292,39 @@ void cw_seat_free(cw_cell *cell, cw_seat *seat);
 /* Runs delayed calls, and closes the sessions that are due to. */
 void cw_tend_seats(cw_cell *cell);
 
+/* mail.c */
+void cw_tell_base(const cw_cell *cell, cw_mail mail);
+/* The seat whose player or shell has this id, or NULL. */
+cw_seat *cw_seat_of_entity(const cw_cell *cell, uint32_t id);
+cw_mailbox cw_mailbox_of_seat(const cw_seat *seat);
+/* Reads the value of a base property that a client sees. */
+void cw_set_base_value(const cw_cell *cell, cw_replica *replica, uint32_t index, cw_reader *reader);
+
+/* proxies.c */
+void cw_proxies_ask_base(cw_cell *cell, const char *name, cw_bytes data, cw_client_identity client);
+/* A session with no seat has ended. */
+void cw_proxies_lose_arrival(cw_cell *cell, uint32_t session);
+void cw_proxies_attach(cw_cell *cell, const cw_mail *mail);
+void cw_proxies_disconnect(cw_cell *cell, const cw_mail *mail);
+/* Leaves a proxy's seat with neither player nor shell. */
+void cw_proxies_release(cw_cell *cell, cw_seat *seat);
+/* From a shell to a new cell part, and back as that part ends. */
+void cw_seat_embody(cw_cell *cell, cw_seat *seat, cw_entity *entity);
+void cw_seat_disembody(cw_cell *cell, cw_seat *seat);
+void cw_ties_free(cw_ties *ties);
+
+/* parts.c */
+void cw_parts_create(cw_cell *cell, const cw_mail *mail);
+void cw_parts_report_end(cw_cell *cell, const cw_entity *entity);
+/* Ends the spaces that were made for cell parts, once no cell part or player is left in them. */
+void cw_parts_sweep_spaces(cw_cell *cell);
+
+/* channels.c */
+void cw_channels_take(cw_cell *cell, const cw_mail *mail);
+void cw_channels_leave_all(cw_cell *cell, cw_seat *seat);
+
 /* requests.c */
+void cw_requests_forget_player(cw_cell *cell, cw_seat *seat);
 void cw_requests_start(cw_cell *cell, cw_seat *seat);
 void cw_receive_move(cw_cell *cell, cw_seat *seat, cw_bytes message);
 void cw_receive_requests(cw_cell *cell, cw_seat *seat, cw_bytes message);

@@ -9,8 +9,13 @@ enum {
     CW_MAX_DELAYED_CALLS_SIZE = 1 << 20
 };
 
+typedef struct cw_membership {
+    struct cw_named_channel *channel;
+    uint32_t place; /* among its seats */
+} cw_membership;
+
 typedef struct cw_seat {
-    cw_entity *player; /* NULL while its client is being told that it was destroyed */
+    cw_entity *player; /* NULL with a shell, and while its client is told that it was destroyed */
     cw_witness *witness;
     char *name;
     uint32_t session;
@@ -36,9 +41,20 @@ typedef struct cw_seat {
     size_t delayed_read;
     uint64_t requests_received, requests_done; /* in this session */
     uint32_t refusals;
+
+    uint32_t proxy; /* the id of the base entity that has this client, or 0 */
+    /* Stands for a proxy that has no cell part. It has no script, and is in space 0. */
+    cw_replica *shell;
+    cw_motion shell_pose;
+    CW_ARRAY(cw_membership) memberships;
 } cw_seat;
 
-/* Whether its client's moves, inputs and calls still count. */
+/* What its client knows as its player, or NULL. */
+static inline cw_replica *cw_seat_replica(const cw_seat *seat) {
+    return seat->player ? seat->player->replica : seat->shell;
+}
+
+/* Whether its client's moves and inputs still count. */
 static inline bool cw_seat_is_listening(const cw_seat *seat) {
     return seat->player && !seat->closing_reason;
 }

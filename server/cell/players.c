@@ -21,13 +21,19 @@ static uint32_t hash_of(const char *name) {
 
 cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name) {
     uint32_t hash = hash_of(name);
+    cw_seat *found = NULL;
     for (uint32_t i = 0; i < cell->seats.count; i++) {
-        if (cell->seat_name_hashes.items[i] == hash && cell->seats.items[i]->player &&
-            !strcmp(cell->seats.items[i]->name, name)) {
-            return cell->seats.items[i];
+        cw_seat *seat = cell->seats.items[i];
+        if (cell->seat_name_hashes.items[i] == hash && cw_seat_replica(seat) &&
+            !strcmp(seat->name, name)) {
+            /* A proxy's old client may still be closing, beside its new one. */
+            if (!seat->closing_reason || !seat->proxy) {
+                return seat;
+            }
+            found = seat;
         }
     }
-    return NULL;
+    return found;
 }
 
 cw_seat *cw_cell_seat_of(const cw_cell *cell, uint32_t session) {
@@ -42,21 +48,40 @@ static void set_session(cw_cell *cell, cw_seat *seat, uint32_t session) {
     cw_requests_start(cell, seat);
 }
 
-static cw_seat *create_seat(cw_cell *cell, cw_entity *player, const char *name,
-                            cw_client_identity client) {
+cw_seat *cw_seat_create(cw_cell *cell, const char *name, uint32_t session) {
     cw_seat *seat = cw_alloc(1, sizeof *seat);
-    seat->player = player;
     seat->name = cw_copy_string(name);
     seat->place = cell->seats.count;
     cw_array_push(&cell->seats, seat);
     cw_array_push(&cell->seat_name_hashes, hash_of(name));
-    set_session(cell, seat, client.session);
+    set_session(cell, seat, session);
+    return seat;
+}
 
-    bool announces =
-        cw_handles(cell, player, CW_HOOK_ENTERED_AOI) || cw_handles(cell, player, CW_HOOK_LEFT_AOI);
-    seat->witness = cw_witness_create(player->replica, client, announces);
+bool cw_announces_sightings(const cw_cell *cell, const cw_entity *player) {
+    return cw_handles(cell, player, CW_HOOK_ENTERED_AOI) ||
+           cw_handles(cell, player, CW_HOOK_LEFT_AOI);
+}
+
+/* So that the base can find a player that has no part there. */
+static void tell_base_of_player(const cw_cell *cell, const cw_seat *seat, cw_mail_kind kind) {
+    if (cell->config.post) {
+        cw_tell_base(cell, (cw_mail){.kind = kind,
+                                     .id = seat->player->id,
+                                     .type = seat->player->replica->type->index,
+                                     .body = cw_bytes_of_text(seat->name)});
+    }
+}
+
+static cw_seat *create_seat(cw_cell *cell, cw_entity *player, const char *name,
+                            cw_client_identity client) {
+    cw_seat *seat = cw_seat_create(cell, name, client.session);
+    seat->player = player;
+    seat->witness =
+        cw_witness_create(player->replica, client, cw_announces_sightings(cell, player));
     player->seat = seat;
     cw_visibility_seat(cell, player);
+    tell_base_of_player(cell, seat, CW_MAIL_PLAYER_IN);
     return seat;
 }
 
@@ -67,10 +92,14 @@ void cw_seat_free(cw_cell *cell, cw_seat *seat) {
     last->place = seat->place;
     cw_id_map_set(&cell->seat_of_session, last->session, last->place);
     cw_id_map_remove(&cell->seat_of_session, seat->session);
+    cw_witness_destroy(seat->witness);
+    cw_channels_leave_all(cell, seat);
+    if (seat->proxy) {
+        cw_proxies_release(cell, seat);
+    }
     if (seat->player) {
         seat->player->seat = NULL;
     }
-    cw_witness_destroy(seat->witness);
     free(seat->closing_reason);
     cw_array_free(&seat->last_debt);
     cw_buffer_free(&seat->delayed);
@@ -91,6 +120,11 @@ void cw_player_disconnect(cw_cell *cell, cw_entity *player, const char *reason) 
 }
 
 void cw_seat_vacate(cw_cell *cell, cw_seat *seat) {
+    if (seat->proxy) {
+        cw_seat_disembody(cell, seat);
+        return;
+    }
+    tell_base_of_player(cell, seat, CW_MAIL_PLAYER_OUT);
     cw_witness_retire(seat->witness);
     seat->player->seat = NULL;
     seat->player = NULL;
@@ -104,18 +138,33 @@ static void log_out(cw_cell *cell, cw_seat *seat, cw_bytes reason) {
     if (seat->player) {
         cw_run_hook(cell, seat->player, (cw_hook_call){.hook = CW_HOOK_LOGOUT});
     }
-    if (seat->player) {
+    if (seat->proxy) {
+        cw_tell_base(cell, (cw_mail){.kind = CW_MAIL_LOGOUT, .session = seat->session});
+    } else if (seat->player) {
         cw_entity_destroy(cell, seat->player);
     }
     cw_seat_free(cell, seat);
 }
 
-static void take_over(cw_cell *cell, cw_seat *seat, cw_client_identity client) {
+void cw_seat_dismiss(cw_cell *cell, cw_seat *seat) {
+    close_session(cell, seat->session, seat->closing_reason);
+    log_out(cell, seat, cw_bytes_of_text(seat->closing_reason));
+}
+
+void cw_refuse_login(cw_cell *cell, uint32_t session, const char *name, const char *reason) {
+    cw_log_write(cell->config.log, CW_LOG_INFO, "%s was refused: %s", name, reason);
+    close_session(cell, session, reason);
+}
+
+void cw_seat_take_over(cw_cell *cell, cw_seat *seat, cw_client_identity client) {
     close_session(cell, seat->session, "another client logged in under this name");
+    free(seat->closing_reason);
+    seat->closing_reason = NULL;
+    seat->has_noted_debt = false;
     set_session(cell, seat, client.session);
     cw_witness_hand_to(seat->witness, client);
     cw_log_write(cell->config.log, CW_LOG_INFO, "%s logged in again, and took over %s %u",
-                 seat->name, cell->player_type->name, seat->player->id);
+                 seat->name, cw_seat_replica(seat)->type->name, cw_seat_replica(seat)->id);
 }
 
 static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_identity client,
@@ -127,12 +176,15 @@ static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_ide
     if (!hooks->admit(hooks->context, name, data, refusal)) {
         return false;
     }
+    if (cell->config.post && cell->player_type->has_part[CW_ROLE_BASE]) {
+        cw_proxies_ask_base(cell, name, data, client);
+        return true;
+    }
     cw_seat *seat = cw_cell_seat_named(cell, name);
     if (seat && seat->closing_reason) {
-        close_session(cell, seat->session, seat->closing_reason);
-        log_out(cell, seat, cw_bytes_of_text(seat->closing_reason));
+        cw_seat_dismiss(cell, seat);
     } else if (seat) {
-        take_over(cell, seat, client);
+        cw_seat_take_over(cell, seat, client);
         return true;
     }
     cw_entity *player =
@@ -163,8 +215,7 @@ static void receive_login(cw_cell *cell, const cw_link_message *message) {
                                  (uint32_t)admission->n_wire_types};
     cw_error refusal;
     if (!log_in(cell, name, cw_bytes_of_field(admission->data), client, &refusal)) {
-        cw_log_write(cell->config.log, CW_LOG_INFO, "%s was refused: %s", name, refusal.message);
-        close_session(cell, message->session, refusal.message);
+        cw_refuse_login(cell, message->session, name, refusal.message);
     }
     free(name);
 }
@@ -198,6 +249,8 @@ void cw_receive_messages(cw_cell *cell) {
             receive_login(cell, &message);
         } else if (seat) {
             receive_for_seat(cell, seat, &message);
+        } else if (message.kind == CW_LINK_LOGOUT) {
+            cw_proxies_lose_arrival(cell, message.session);
         }
     }
 }
@@ -206,7 +259,7 @@ static bool has_said_last_words(cw_cell *cell, cw_seat *seat) {
     if (cell->tick >= seat->closing_tick || cw_witness_failure(seat->witness)) {
         return true;
     }
-    if (!seat->player) {
+    if (!cw_seat_replica(seat)) {
         return cw_witness_is_finished(seat->witness);
     }
     if (!seat->has_noted_debt) {
@@ -229,8 +282,7 @@ void cw_tend_seats(cw_cell *cell) {
             cw_seat_close(cell, seat, cw_witness_failure(seat->witness));
         }
         if (seat->closing_reason && has_said_last_words(cell, seat)) {
-            close_session(cell, seat->session, seat->closing_reason);
-            log_out(cell, seat, cw_bytes_of_text(seat->closing_reason));
+            cw_seat_dismiss(cell, seat);
         }
     }
 }

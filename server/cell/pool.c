@@ -3,7 +3,7 @@
 
 void cw_pool_init(cw_cell *cell) {
     cell->pool.entities = cw_alloc(cell->settings->max_entities, sizeof(cw_entity));
-    cell->pool.last_id = cell->config.first_number & INT32_MAX;
+    cell->pool.last_id = cell->config.post ? 0 : cell->config.first_number & INT32_MAX;
 }
 
 void cw_pool_free(cw_cell *cell) {
@@ -26,17 +26,28 @@ uint32_t cw_next_controller_id(cw_cell *cell) {
 static bool has_room(const cw_cell *cell, bool is_player, cw_error *error) {
     const cw_settings *settings = cell->settings;
     const cw_pool *pool = &cell->pool;
+    /* A proxy's cell part is a player with or without a client, so there may be more of those. */
+    bool may_overflow = cell->config.post && pool->count < settings->max_entities;
     if (is_player) {
-        return pool->player_count < settings->max_clients || cw_fail(error, "the server is full");
+        return may_overflow ||
+               (pool->player_count < settings->max_clients &&
+                pool->count < settings->max_entities) ||
+               cw_fail(error, "the server is full");
     }
-    return pool->count - pool->player_count < settings->max_entities - settings->max_clients ||
+    return (pool->count - pool->player_count < settings->max_entities - settings->max_clients &&
+            pool->count < settings->max_entities) ||
            cw_fail(error, "the world is full: max_entities is %u, and %u of those are for players",
                    settings->max_entities, settings->max_clients);
 }
 
 uint32_t cw_pool_next_id(cw_cell *cell) {
     const cw_id_map *still_known = cw_replicator_lingering_ids(cell->replicator);
-    return cw_next_id(&cell->pool.last_id, &cell->pool.slot_of_id, still_known);
+    cw_pool *pool = &cell->pool;
+    do {
+        pool->last_id = cw_id_after(&cell->config.ids, CW_ROLE_CELL, pool->last_id);
+    } while (cw_id_map_get(&pool->slot_of_id, pool->last_id) != CW_NOT_FOUND ||
+             cw_id_map_get(still_known, pool->last_id) != CW_NOT_FOUND);
+    return pool->last_id;
 }
 
 cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *error) {

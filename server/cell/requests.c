@@ -16,7 +16,7 @@ enum {
 /* Stands for the method in a delayed refresh. */
 #define REFRESH UINT64_MAX
 
-void cw_requests_start(cw_cell *cell, cw_seat *seat) {
+void cw_requests_forget_player(cw_cell *cell, cw_seat *seat) {
     if (seat->driver && seat->player->has_body) {
         cw_entity_set_input_driven(cell, seat->player, false);
     }
@@ -24,6 +24,10 @@ void cw_requests_start(cw_cell *cell, cw_seat *seat) {
     seat->driver = NULL;
     seat->shown_tick = NAN;
     seat->allowance = INFINITY;
+}
+
+void cw_requests_start(cw_cell *cell, cw_seat *seat) {
+    cw_requests_forget_player(cell, seat);
     seat->call_credit = cell->settings->net.calls_per_second;
     seat->allowance_tick = seat->credit_tick = cell->tick;
     seat->delayed.size = seat->delayed_read = 0;
@@ -143,7 +147,7 @@ static const cw_method *exposed_method(const cw_entity_type *type, uint64_t wire
 }
 
 /* Why the call is not allowed, or NULL. */
-static const char *objection_to(const cw_seat *seat, const cw_entity *target,
+static const char *objection_to(const cw_seat *seat, const cw_replica *target,
                                 const cw_method *method) {
     if (!target || !cw_witness_sees(seat->witness, target->id)) {
         return "it is not in this client's view";
@@ -151,23 +155,50 @@ static const char *objection_to(const cw_seat *seat, const cw_entity *target,
     if (!method) {
         return "that method is not exposed";
     }
-    if (method->role != CW_ROLE_CELL) {
-        return "that is a base method, and this server runs no base scripts";
+    if (method->role == CW_ROLE_BASE) {
+        return target->id == seat->proxy ? NULL : "a client calls the base of its own proxy alone";
     }
-    if (target == seat->player || method->exposure == CW_EXPOSED_TO_ALL_CLIENTS) {
+    if (!seat->player) {
+        return "its player has no cell part";
+    }
+    if (target == seat->player->replica || method->exposure == CW_EXPOSED_TO_ALL_CLIENTS) {
         return NULL;
     }
     if (method->exposure == CW_EXPOSED_TO_OWN_CLIENT) {
         return "that method is exposed only to the entity's own client";
     }
-    return target->is_player ? "calling another player needs <Exposed>ALL_CLIENTS</Exposed>" : NULL;
+    return ((const cw_entity *)target->owner)->is_player
+               ? "calling another player needs <Exposed>ALL_CLIENTS</Exposed>"
+               : NULL;
+}
+
+static const char *call_base(cw_cell *cell, const cw_seat *seat, const cw_method *method,
+                             const cw_value *arguments) {
+    if (cw_post_is_full(cell->config.post)) {
+        return "too many messages are waiting for the base";
+    }
+    cw_buffer body = {0};
+    for (uint32_t i = 0; i < method->argument_count; i++) {
+        cw_write_carried(&body, method->arguments[i].type, &arguments[i]);
+    }
+    cw_tell_base(cell, (cw_mail){.kind = CW_MAIL_CALL,
+                                 .id = seat->proxy,
+                                 .type = cw_seat_replica(seat)->type->index,
+                                 .session = seat->session,
+                                 .role = CW_ROLE_BASE,
+                                 .member = method->index,
+                                 .body = cw_buffer_bytes(&body)});
+    cw_buffer_free(&body);
+    cell->stats.calls++;
+    return NULL;
 }
 
 static const char *call(cw_cell *cell, cw_seat *seat, uint32_t id, uint64_t wire_index,
                         cw_bytes encoded) {
     cw_entity *target = cw_cell_find(cell, id);
-    const cw_method *method = target ? exposed_method(target->replica->type, wire_index) : NULL;
-    const char *objection = objection_to(seat, target, method);
+    const cw_replica *replica = target ? target->replica : id == seat->proxy ? seat->shell : NULL;
+    const cw_method *method = replica ? exposed_method(replica->type, wire_index) : NULL;
+    const char *objection = objection_to(seat, replica, method);
     if (objection) {
         return objection;
     }
@@ -178,6 +209,8 @@ static const char *call(cw_cell *cell, cw_seat *seat, uint32_t id, uint64_t wire
     }
     if (reader.failed || reader.left) {
         objection = "its arguments are malformed";
+    } else if (method->role == CW_ROLE_BASE) {
+        objection = call_base(cell, seat, method, arguments);
     } else {
         cell->stats.calls++;
         const cw_cell_hooks *hooks = &cell->config.hooks;
@@ -199,6 +232,10 @@ static void refuse_call(cw_cell *cell, cw_seat *seat, uint32_t id, const char *o
     }
 }
 
+static bool takes_calls(const cw_seat *seat) {
+    return cw_seat_replica(seat) && !seat->closing_reason;
+}
+
 void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     double rate = cell->settings->net.calls_per_second;
     double earned = rate * seconds_since(cell, &seat->credit_tick);
@@ -207,7 +244,7 @@ void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     cw_buffer *delayed = &seat->delayed;
     cw_reader reader = cw_reader_of(cw_buffer_bytes(delayed));
     cw_read_bytes(&reader, seat->delayed_read);
-    while (reader.left && seat->call_credit >= 1 && cw_seat_is_listening(seat)) {
+    while (reader.left && seat->call_credit >= 1 && takes_calls(seat)) {
         cw_reader ahead = reader;
         if (cw_awaits_input(seat, cw_read_bounded(&ahead, UINT32_MAX))) {
             break;
@@ -249,7 +286,7 @@ static void delay(cw_seat *seat, const Cw__Requests__Call *request, uint64_t met
 }
 
 void cw_receive_requests(cw_cell *cell, cw_seat *seat, cw_bytes message) {
-    if (!cw_seat_is_listening(seat)) {
+    if (!takes_calls(seat)) {
         return;
     }
     cw_arena_reset(&cell->messages);

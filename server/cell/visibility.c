@@ -104,6 +104,21 @@ void cw_visibility_seat(cw_cell *cell, cw_entity *player) {
     show_landmarks_to(cell, player);
 }
 
+void cw_visibility_unseat(cw_cell *cell, cw_entity *player) {
+    cw_interest_unwatch(cell->interest, player->slot);
+    /* As a new body, it is found again by all that it is near, if it gets another client. */
+    if (player->extras && player->extras->is_afar_body) {
+        cw_interest_remove(cell->afar, player->slot);
+        player->extras->is_afar_body = false;
+        if (player->extras->appeal_radius > 0) {
+            add_afar_body(cell, player);
+            cw_replica_clear_reason(player->replica, CW_SEEN_FROM_AFAR);
+            cw_interest_watch(cell->afar, player->slot, player->extras->appeal_radius,
+                              cell->settings->interest.margin);
+        }
+    }
+}
+
 void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space) {
     cw_vec3 position = entity->pose.position;
     cw_interest_move_to_space(cell->interest, entity->slot, space, position.x, position.z);
@@ -149,7 +164,10 @@ static void pass_on(cw_cell *cell, const cw_sighting *sightings, uint32_t count,
         const cw_entity *watcher = cw_cell_entity_in(cell, sightings[i].watcher);
         const cw_entity *body = cw_cell_entity_in(cell, sightings[i].body);
         const cw_seat *seat = is_swapped ? body->seat : watcher->seat;
-        cw_witness_set_reason(seat->witness, (is_swapped ? watcher : body)->replica, reason, holds);
+        if (seat) {
+            cw_witness_set_reason(seat->witness, (is_swapped ? watcher : body)->replica, reason,
+                                  holds);
+        }
     }
 }
 

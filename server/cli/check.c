@@ -2,6 +2,7 @@
 
 #include "common/core/text.h"
 #include "common/script/loader.h"
+#include "server/base_script/runtime.h"
 #include "server/cli/commands.h"
 #include "server/output/json.h"
 #include "server/script/runtime.h"
@@ -11,32 +12,33 @@ static const char *plural(uint32_t count) {
 }
 
 /* Roles share module names, so each gets an interpreter of its own, as when it runs. */
-static uint32_t check_scripts(const cw_world *world, cw_problems *problems) {
+static uint32_t check_apart(const cw_world *world, cw_role role, cw_problems *problems) {
     const cw_schema *schema = world->schema;
-    cw_interpreter *cell = cw_host_main(world->host);
-    uint32_t count = cw_scripts_check(cell, schema, CW_ROLE_CELL, problems);
-
     cw_error error;
-    cw_interpreter *client = cw_interpreter_create(world->host, &error);
-    if (client) {
-        cw_interpreter *previous = cw_interpreter_enter(client);
-        count += cw_scripts_check(client, schema, CW_ROLE_CLIENT, problems);
-        if (cw_schema_use_bots(world->schema)) {
-            count += cw_scripts_check(client, schema, CW_ROLE_CLIENT, problems);
-        }
-        cw_interpreter_leave(previous);
-        cw_interpreter_destroy(client);
-    } else {
+    cw_interpreter *interpreter = cw_interpreter_create(world->host, &error);
+    if (!interpreter) {
         cw_problems_add(problems, CW_SEVERITY_ERROR, schema->root, 0, "%s", error.message);
+        return 0;
     }
+    cw_interpreter *previous = cw_interpreter_enter(interpreter);
+    uint32_t count = role == CW_ROLE_BASE
+                         ? cw_base_scripts_check(interpreter, schema, &world->settings, problems)
+                         : cw_scripts_check(interpreter, schema, role, problems);
+    if (role == CW_ROLE_CLIENT && cw_schema_use_bots(world->schema)) {
+        count += cw_scripts_check(interpreter, schema, role, problems);
+    }
+    cw_interpreter_leave(previous);
+    cw_interpreter_destroy(interpreter);
+    return count;
+}
 
-    uint32_t base_count = cw_scripts_compile(cell, schema, CW_ROLE_BASE, problems);
-    if (base_count) {
-        cw_problems_add(problems, CW_SEVERITY_WARNING, schema->script_folder[CW_ROLE_BASE], 0,
-                        "this version does not run base scripts: they were compiled, but their "
-                        "imports, classes and methods were not checked");
-    }
-    return count + base_count;
+static uint32_t check_scripts(const cw_world *world, cw_problems *problems) {
+    cw_interpreter *cell = cw_host_main(world->host);
+    uint32_t count = cw_scripts_check(cell, world->schema, CW_ROLE_CELL, problems);
+    count += check_apart(world, CW_ROLE_CLIENT, problems);
+    return count + (cw_has_base_scripts(world->schema)
+                        ? check_apart(world, CW_ROLE_BASE, problems)
+                        : cw_scripts_compile(cell, world->schema, CW_ROLE_BASE, problems));
 }
 
 /* What is reported leaves out the components' members, which come last. */

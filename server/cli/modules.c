@@ -2,12 +2,14 @@
 #include "server/cli/world.h"
 
 #include "client/script/scripts.h"
+#include "server/base_script/runtime.h"
 #include "server/script/runtime.h"
 #include "server/sim/module.h"
 
 static const cw_native_module modules[] = {
     {"_cellwright_client", cw_client_module_init},
     {"_cellwright_cell", cw_cell_module_init},
+    {"_cellwright_base", cw_base_module_init},
     {"_cellwright_sim", cw_sim_module_init},
 };
 

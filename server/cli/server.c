@@ -196,7 +196,7 @@ static bool start(cw_server *server, const char *command) {
         server->signals[i].data = server;
         uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
-    cw_runtime_start(server->node->runtime);
+    cw_node_start(server->node);
     freeze_python_objects();
     return true;
 }
@@ -242,7 +242,7 @@ int cw_server_run(cw_server *server) {
         cw_node_tick(server->node, cw_udp_now());
         cw_udp_send(server->udp);
     }
-    cw_runtime_stop(server->node->runtime);
+    cw_node_stop(server->node);
     bool is_stored = drain_store(server);
     if (server->config.on_closing) {
         server->config.on_closing(server->config.context, server);

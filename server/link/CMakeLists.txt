@@ -1,1 +1,3 @@
-cw_library(cw_link SOURCES account_message.c link.c USES cw_core cw_wire)
+cw_library(cw_link
+  SOURCES account_message.c cell_state.c link.c mail.c mailbox.c
+  USES cw_core cw_schema cw_wire)

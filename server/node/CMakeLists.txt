@@ -1,1 +1,3 @@
-cw_library(cw_node SOURCES accounts.c node.c USES cw_accounts cw_cell_script cw_gateway cw_store)
+cw_library(cw_node
+  SOURCES accounts.c exchange.c node.c
+  USES cw_accounts cw_base_script cw_cell_script cw_gateway cw_store)

@@ -1,5 +1,7 @@
 #include "server/node/node.h"
 
+#include "server/node/exchange.h"
+
 #define NUMBER_NEAR_WRAP (UINT32_MAX - 8)
 
 static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
@@ -23,6 +25,21 @@ static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
     return cw_gateway_create(&gateway);
 }
 
+static cw_base_runtime *create_base(const cw_node_config *config, const cw_cell_config *cell,
+                                    cw_problems *problems) {
+    cw_base_runtime_config base = {
+        .host = config->interpreter->host,
+        .base = {.schema = config->schema,
+                 .settings = config->settings,
+                 .log = config->log,
+                 .post = cell->post,
+                 .ids = cell->ids},
+        .prepare = config->prepare_base,
+        .context = config->context,
+    };
+    return cw_base_runtime_create(&base, problems);
+}
+
 cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
     cw_node *node = cw_alloc(1, sizeof *node);
     node->store = config->store;
@@ -38,13 +55,25 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
         .place_player = config->place_player,
         .context = config->context,
     };
+    if (cw_has_base_scripts(config->schema)) {
+        runtime.cell.post = &node->post;
+        runtime.cell.ids = (cw_id_source){cw_node_take_id_block, node};
+        runtime.cell.exchange = (cw_exchange){cw_node_exchange, node};
+        uint32_t blocks = (node->first_number & INT32_MAX) / (2 * CW_ID_BLOCK_SIZE);
+        node->id_blocks_taken[CW_ROLE_CELL] = node->id_blocks_taken[CW_ROLE_BASE] = blocks;
+        node->base = create_base(config, &runtime.cell, problems);
+    }
     node->runtime = cw_runtime_create(&runtime, problems);
-    if (!node->runtime) {
+    if (!node->runtime || (runtime.cell.post && !node->base)) {
+        cw_runtime_destroy(node->runtime);
+        cw_base_runtime_destroy(node->base);
+        cw_post_free(&node->post);
         free(node);
         return NULL;
     }
     node->cell = cw_runtime_cell(node->runtime);
-    cw_node_accounts_open(&node->accounts, config, (cw_interpreter *[]){config->interpreter, NULL});
+    cw_interpreter *base = node->base ? cw_base_runtime_interpreter(node->base) : NULL;
+    cw_node_accounts_open(&node->accounts, config, (cw_interpreter *[]){config->interpreter, base});
     node->gateway = create_gateway(node, config);
     return node;
 }
@@ -54,9 +83,31 @@ void cw_node_destroy(cw_node *node) {
         cw_gateway_free(node->gateway);
         cw_node_accounts_close(&node->accounts);
         cw_runtime_destroy(node->runtime);
+        cw_base_runtime_destroy(node->base);
+        cw_post_free(&node->post);
         cw_link_free(&node->to_cell);
         cw_link_free(&node->to_gateway);
         free(node);
+    }
+}
+
+void cw_node_start(cw_node *node) {
+    cw_runtime_start(node->runtime);
+    if (node->base) {
+        cw_node_exchange(node);
+        cw_base_runtime_start(node->base);
+        cw_node_exchange(node);
+    }
+}
+
+void cw_node_stop(cw_node *node) {
+    if (node->base) {
+        cw_base_runtime_stop(node->base);
+        cw_node_exchange(node);
+    }
+    cw_runtime_stop(node->runtime);
+    if (node->base) {
+        cw_node_exchange(node);
     }
 }
 
@@ -64,6 +115,9 @@ void cw_node_step(cw_node *node, cw_time now) {
     cw_store_poll(node->store, now);
     cw_node_accounts_update(&node->accounts, now);
     cw_gateway_update(node->gateway, now);
+    if (node->base) {
+        cw_base_runtime_tick(node->base);
+    }
     cw_cell_tick(node->cell);
     cw_store_submit(node->store, now);
 }
@@ -77,6 +131,8 @@ cw_counters cw_node_counters(const cw_node *node) {
     cw_cell_stats cell = cw_cell_get_stats(node->cell);
     const cw_gateway_stats *gateway = cw_gateway_get_stats(node->gateway);
     cw_store_stats store = cw_store_get_stats(node->store);
+    cw_base_stats base =
+        node->base ? cw_base_get_stats(cw_base_runtime_base(node->base)) : (cw_base_stats){0};
     return (cw_counters){{
         {"ticks", cell.ticks},
         {"entities", cell.entities},
@@ -91,6 +147,10 @@ cw_counters cw_node_counters(const cw_node *node) {
         {"calls_refused", cell.calls_refused},
         {"calls_delayed", cell.calls_delayed},
         {"bad_requests", cell.bad_requests},
+        {"base_entities", base.entities},
+        {"logins_waiting", base.waiting_logins},
+        {"mail", node->post.delivered},
+        {"calls_dropped", node->post.dropped_calls},
         {"records", cell.replication.records},
         {"parcels", cell.replication.parcels},
         {"enters", cell.replication.enters},

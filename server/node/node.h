@@ -4,6 +4,7 @@
 
 #include "server/script/runtime.h"
 
+#include "server/base_script/runtime.h"
 #include "server/gateway/gateway.h"
 #include "server/node/accounts.h"
 #include "server/store/store.h"
@@ -24,6 +25,7 @@ typedef struct cw_node_config {
     cw_entropy entropy;
     bool starts_near_wrap; /* every counter starts just below its wrap */
     void (*place_player)(void *context, cw_cell *cell, cw_entity *player);
+    void (*prepare_base)(void *context, cw_interpreter *interpreter);
     void *context;
 } cw_node_config;
 
@@ -32,16 +34,22 @@ typedef struct cw_node {
     cw_gateway *gateway;
     cw_runtime *runtime;
     cw_cell *cell;
+    cw_base_runtime *base; /* NULL in a world without base scripts */
+    cw_post_office post;
+    uint32_t id_blocks_taken[CW_ROLE_COUNT];
     cw_store *store;
     cw_node_accounts accounts;
     uint32_t first_number; /* what ticks on the wire count from */
 } cw_node;
 
-/* Imports the cell's scripts, and does not yet run onStart. Adds every problem that it finds, and
+/* Imports the scripts, and does not yet run onStart. Adds every problem that it finds, and
  * returns NULL if it added an error. */
 cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems);
 /* Accepts NULL. */
 void cw_node_destroy(cw_node *node);
+/* These two run onStart and onStop. The cell starts first, and stops last. */
+void cw_node_start(cw_node *node);
+void cw_node_stop(cw_node *node);
 /* Afterwards, send what is in the gateway's outbox. */
 void cw_node_tick(cw_node *node, cw_time now);
 /* A tick without its cw_gateway_flush. On a real clock that needs the time anew, or the cell's own

@@ -2,7 +2,6 @@ cw_library(cw_cell_script
   SOURCES
     blast.c
     classes.c
-    entities_view.c
     entity.c
     entity_motion.c
     entity_physics.c
@@ -13,6 +12,7 @@ cw_library(cw_cell_script
     level_reader.c
     levels.c
     module.c
+    parts.c
     property.c
     queries.c
     remote.c
@@ -21,4 +21,4 @@ cw_library(cw_cell_script
     saves.c
     space_data.c
     temporary.c
-  USES cw_cell cw_placement cw_script cw_store)
+  USES cw_binding cw_cell cw_placement cw_script cw_store)

@@ -21,6 +21,8 @@ const char *cw_callback_name(cw_hook hook) {
         [CW_HOOK_DESTROY] = "onDestroy",
         [CW_HOOK_TOUCH] = "onTouch",
         [CW_HOOK_BLOCKED] = "onBlocked",
+        [CW_HOOK_GET_WITNESS] = "onGetWitness",
+        [CW_HOOK_LOSE_WITNESS] = "onLoseWitness",
         [CW_HOOK_REACHED] = "onReached",
         [CW_HOOK_MOVE_FAILURE] = "onMoveFailure",
     };
@@ -43,7 +45,7 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
     class->methods = cw_alloc(type->method_count[CW_ROLE_CELL], sizeof *class->methods);
     for (uint32_t i = 0; i < type->method_count[CW_ROLE_CELL]; i++) {
         const cw_method *method = &type->methods[CW_ROLE_CELL][i];
-        if (method->exposure != CW_NOT_EXPOSED) {
+        if (method->exposure != CW_NOT_EXPOSED || runtime->config.cell.post) {
             class->methods[i] = cw_handler_find(interpreter, class->object, method->name);
         }
     }
@@ -62,7 +64,7 @@ static bool take_default(const cw_runtime *runtime, cw_class *class, const char 
         PyErr_Clear();
     }
     PyObject *built_in = PyDict_GetItemString(runtime->module->entity_type->tp_dict, name);
-    bool is_ours = value == built_in || Py_IS_TYPE(value, runtime->module->property_type);
+    bool is_ours = value == built_in || Py_IS_TYPE(value, runtime->module->shared.property_type);
     Py_DECREF(value);
     return is_plain || is_ours;
 }

@@ -51,11 +51,11 @@ bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self) {
     return cw_resolve(object, self);
 }
 
-static bool apply_defaults(PyObject *object, const cw_class *class, bool is_player) {
+static bool apply_defaults(PyObject *object, const cw_class *class, bool has_client) {
     PyObject *name = NULL;
     PyObject *value = NULL;
     for (Py_ssize_t at = 0; PyDict_Next(class->defaults, &at, &name, &value);) {
-        bool applies = is_player || PyUnicode_CompareWithASCIIString(name, "visibleLayers") != 0;
+        bool applies = has_client || PyUnicode_CompareWithASCIIString(name, "visibleLayers") != 0;
         if (applies && PyObject_SetAttr(object, name, value) < 0) {
             return false;
         }
@@ -101,7 +101,7 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
     self->runtime = runtime;
     self->type = entity->replica->type;
     entity->script = Py_NewRef(object);
-    if (!apply_defaults(object, class, entity->is_player) ||
+    if (!apply_defaults(object, class, entity->seat != NULL) ||
         !apply_attributes(object, attributes)) {
         Py_CLEAR(object);
     }
@@ -129,13 +129,8 @@ void cw_entity_object_release(PyObject *object) {
     if (self->runtime) {
         cw_tasks_end_of(self->runtime->interpreter, object);
     }
-    cw_mirror **mirrors = self->mirrors;
     self->runtime = NULL;
-    self->mirrors = NULL;
-    for (uint32_t i = 0; mirrors && i < self->type->property_count; i++) {
-        cw_mirror_detach_destroyed(mirrors[i]);
-    }
-    free((void *)mirrors);
+    cw_release_mirrors(&self->mirrors, self->type);
     Py_CLEAR(self->thinker);
     Py_DECREF(object);
 }

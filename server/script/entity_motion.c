@@ -232,6 +232,14 @@ static bool read_destination(const cw_self *self, PyObject *nearby, uint32_t *sp
     if (PyLong_Check(nearby)) {
         return cw_space_from_python(self->runtime, nearby, space);
     }
+    const cw_binding *binding = &self->runtime->binding;
+    cw_mailbox mailbox;
+    if (Py_IS_TYPE(nearby, binding->state->mailbox_type) &&
+        cw_mailbox_from_python(binding, nearby, &mailbox) &&
+        !(nearby = binding->access->find(binding->context, mailbox.id))) {
+        PyErr_Format(PyExc_ValueError, "entity %u has no cell part to be near", mailbox.id);
+        return false;
+    }
     cw_self other;
     if (!cw_resolve_argument(self->runtime, nearby, "nearbyEntity", &other)) {
         return false;

@@ -124,49 +124,20 @@ static void run_exposed(void *context, cw_entity *entity, const cw_method *metho
     }
 }
 
-static bool read_verdict(PyObject *verdict, cw_error *refusal) {
-    if (PyUnicode_Check(verdict)) {
-        const char *reason = PyUnicode_AsUTF8(verdict);
-        PyErr_Clear();
-        return cw_fail(refusal, "%s", reason && *reason ? reason : "the login was refused");
-    }
-    int is_welcome = verdict == Py_None ? 1 : PyObject_IsTrue(verdict);
-    PyErr_Clear();
-    return is_welcome == 1 || cw_fail(refusal, "the login was refused");
-}
-
 static bool admit(void *context, const char *name, cw_bytes data, cw_error *refusal) {
-    cw_runtime *runtime = context;
-    if (!cw_handler_exists(&runtime->on_login)) {
-        return true;
-    }
-    PyObject *arguments[] = {
-        PyUnicode_FromString(name),
-        PyBytes_FromStringAndSize((const char *)data.data, (Py_ssize_t)data.size),
-    };
-    PyObject *verdict =
-        cw_handler_call(runtime->interpreter, &runtime->on_login, NULL, arguments, 2);
-    if (!verdict) {
-        cw_report_exception(runtime->interpreter, "main: onLogin of %s", name);
-    }
-    bool is_welcome = verdict
-                          ? read_verdict(verdict, refusal)
-                          : cw_fail(refusal, "the login was refused: the server's script failed");
-    cw_watchdog_release(runtime->interpreter->watchdog, verdict);
-    Py_XDECREF(arguments[0]);
-    Py_XDECREF(arguments[1]);
-    return is_welcome;
+    const cw_runtime *runtime = context;
+    return cw_ask_on_login(runtime->interpreter, &runtime->on_login, name, data, refusal);
 }
 
-static void place(const cw_runtime *runtime, cw_handle handle) {
+void cw_place_player(const cw_runtime *runtime, cw_handle handle) {
     cw_entity *player = cw_cell_resolve(runtime->cell, handle);
-    if (player && runtime->config.place_player) {
+    if (player && player->seat && runtime->config.place_player) {
         runtime->config.place_player(runtime->config.context, runtime->cell, player);
     }
 }
 
 /* Where there are triggers and items to touch, even a player whose script sets up no body does. */
-static void embody(cw_runtime *runtime, PyObject *player) {
+void cw_embody_player(cw_runtime *runtime, PyObject *player) {
     const cw_settings *settings = runtime->config.cell.settings;
     if (*settings->level || *settings->extends) {
         PyObject *result = cw_call_helper("placed", "embody_player", "(O)", player);
@@ -181,16 +152,16 @@ static bool start_player(void *context, cw_entity *player) {
     cw_runtime *runtime = context;
     cw_handle handle = cw_handle_of(player);
     const char *type_name = player->replica->type->name;
-    place(runtime, handle);
+    cw_place_player(runtime, handle);
     PyObject *object = cw_entity_object_create(runtime, player, NULL);
     if (!object) {
         cw_report_exception(runtime->interpreter, "creating the player's %s", type_name);
         return false;
     }
     cw_entity_object_start(runtime, object);
-    embody(runtime, object);
+    cw_embody_player(runtime, object);
     Py_DECREF(object);
-    place(runtime, handle);
+    cw_place_player(runtime, handle);
     return true;
 }
 
@@ -202,7 +173,7 @@ static void release(void *context, void *script) {
 }
 
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
-    return (cw_cell_hooks){
+    cw_cell_hooks hooks = {
         .context = runtime,
         .handled = runtime->handled,
         .admit = admit,
@@ -212,4 +183,6 @@ cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
         .release = release,
         .run_alarms = cw_gameplay_ring,
     };
+    cw_add_part_hooks(&hooks);
+    return hooks;
 }

@@ -10,9 +10,8 @@
 #include "common/script/mirror.h"
 #include "common/script/report.h"
 #include "common/script/vector.h"
+#include "server/binding/property.h"
 #include "server/cell/player.h"
-
-#define CW_HELPER_TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
 
 #define CW_SCHEMA_CAPSULE "cw_schema"
 #define CW_LEVEL_CAPSULE "cw_level"
@@ -22,9 +21,10 @@ enum {
 };
 
 typedef struct cw_module_state {
+    cw_binding_state shared;
     cw_interpreter *interpreter;
     cw_runtime *runtime; /* NULL unless a world is running */
-    PyTypeObject *entity_type, *property_type, *remote_type, *view_type;
+    PyTypeObject *entity_type, *remote_type;
     PyTypeObject *physics_type, *trace_type, *contact_type;
 } cw_module_state;
 
@@ -55,6 +55,7 @@ struct cw_runtime {
     cw_class *classes; /* by type index */
     uint32_t *handled;
     cw_handler on_start, on_login, on_stop;
+    cw_binding binding;
     cw_converter converter;
     bool has_unsent_saves;
     PyObject *levels;       /* levels.py's Library; NULL until a level is needed */
@@ -101,9 +102,6 @@ cw_runtime *cw_running(const cw_module_state *state);
 /* Each raises unless the space exists. */
 bool cw_require_space(const cw_runtime *runtime, long long space);
 bool cw_space_from_python(const cw_runtime *runtime, PyObject *object, uint32_t *space);
-/* Reads a number from `least` to `most`, or raises. */
-bool cw_number_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,
-                           double least, double most, double *out);
 
 /* entity.c */
 PyTypeObject *cw_make_entity_type(PyObject *module);
@@ -202,20 +200,18 @@ PyObject *cw_knock_back(PyObject *module, PyObject *arguments);
 
 /* hooks.c */
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime);
+/* Lets the simulator choose where a player with a client starts. */
+void cw_place_player(const cw_runtime *runtime, cw_handle handle);
+void cw_embody_player(cw_runtime *runtime, PyObject *player);
 /* Calls a handler if it exists, and reports its exception under the entity's name. */
 void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *handler,
                     const char *name, PyObject *const *arguments, size_t count);
 
-/* property.c, remote.c, entities_view.c */
-PyTypeObject *cw_make_property_type(PyObject *module);
+/* parts.c */
+void cw_prepare_binding(cw_runtime *runtime, PyObject *module);
+void cw_add_part_hooks(cw_cell_hooks *hooks);
+
+/* property.c, remote.c */
 PyObject *cw_property_descriptor(const cw_runtime *runtime, const cw_entity_type *type,
                                  const cw_property *property);
 PyTypeObject *cw_make_remote_type(PyObject *module);
-PyTypeObject *cw_make_view_type(PyObject *module);
-
-/* For a heap type whose objects hold nothing else. */
-static inline void cw_free_object(PyObject *object) {
-    PyTypeObject *type = Py_TYPE(object);
-    type->tp_free(object);
-    Py_DECREF(type);
-}

@@ -2,31 +2,7 @@
 #include "server/script/physics.h"
 
 cw_runtime *cw_running(const cw_module_state *state) {
-    if (!state->runtime) {
-        PyErr_SetString(PyExc_RuntimeError,
-                        "no world is running: call this from onStart, from an entity's method, or "
-                        "inside `with Sim()`");
-    }
-    return state->runtime;
-}
-
-bool cw_number_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,
-                           double least, double most, double *out) {
-    *out = PyFloat_AsDouble(object);
-    if (*out == -1 && PyErr_Occurred()) {
-        if (PyErr_ExceptionMatches(PyExc_TypeError)) {
-            PyErr_Format(PyExc_TypeError, "%s must be a number, not %s", what,
-                         Py_TYPE(object)->tp_name);
-        }
-        return false;
-    }
-    if (*out >= least && *out <= most) {
-        return true;
-    }
-    cw_error error;
-    cw_fail(&error, "%s must be from %g to %g, not %g", what, least, most, *out);
-    PyErr_SetString(interpreter->core->range_error, error.message);
-    return false;
+    return cw_binding_running(&state->shared) ? state->runtime : NULL;
 }
 
 bool cw_require_space(const cw_runtime *runtime, long long space) {
@@ -324,7 +300,7 @@ static const PyMethodDef host_functions[] = {
 };
 
 static int add_names(PyObject *module, const cw_module_state *state) {
-    PyObject *names = Py_BuildValue("[sss]", "Entity", "entities", "rewound");
+    PyObject *names = Py_BuildValue("[ss]", "Entity", "rewound");
     for (const PyMethodDef *function = functions; names && function->ml_name; function++) {
         PyObject *name = PyUnicode_FromString(function->ml_name);
         if (!name || PyList_Append(names, name) < 0) {
@@ -332,15 +308,12 @@ static int add_names(PyObject *module, const cw_module_state *state) {
         }
         Py_XDECREF(name);
     }
-    PyObject *view = names ? PyObject_New(PyObject, state->view_type) : NULL;
-    bool is_ok = view && cw_add_rewound(module) &&
+    bool is_ok = names && cw_binding_add_names(module, names) && cw_add_rewound(module) &&
                  PyModule_AddFunctions(module, (PyMethodDef *)host_functions) == 0 &&
                  cw_level_reader_add_functions(module) == 0 &&
                  PyModule_AddObjectRef(module, "__all__", names) == 0 &&
-                 PyModule_AddObjectRef(module, "entities", view) == 0 &&
                  PyModule_AddObjectRef(module, "Entity", (PyObject *)state->entity_type) == 0;
     Py_XDECREF(names);
-    Py_XDECREF(view);
     return is_ok && cw_add_physics(module, PyModule_GetState(module)) ? 0 : -1;
 }
 
@@ -348,33 +321,28 @@ static int execute(PyObject *module) {
     cw_module_state *state = PyModule_GetState(module);
     state->interpreter = cw_interpreter_current();
     bool has_types = (state->entity_type = cw_make_entity_type(module)) &&
-                     (state->property_type = cw_make_property_type(module)) &&
-                     (state->remote_type = cw_make_remote_type(module)) &&
-                     (state->view_type = cw_make_view_type(module));
+                     (state->remote_type = cw_make_remote_type(module));
     return has_types && cw_gameplay_add_functions(module) == 0 ? add_names(module, state) : -1;
 }
 
 static int traverse(PyObject *module, visitproc visit, void *arg) {
     const cw_module_state *state = PyModule_GetState(module);
     Py_VISIT(state->entity_type);
-    Py_VISIT(state->property_type);
     Py_VISIT(state->remote_type);
-    Py_VISIT(state->view_type);
     Py_VISIT(state->physics_type);
     Py_VISIT(state->trace_type);
     Py_VISIT(state->contact_type);
-    return 0;
+    return cw_binding_traverse(&state->shared, visit, arg);
 }
 
 static int clear(PyObject *module) {
     cw_module_state *state = PyModule_GetState(module);
     Py_CLEAR(state->entity_type);
-    Py_CLEAR(state->property_type);
     Py_CLEAR(state->remote_type);
-    Py_CLEAR(state->view_type);
     Py_CLEAR(state->physics_type);
     Py_CLEAR(state->trace_type);
     Py_CLEAR(state->contact_type);
+    cw_binding_clear(&state->shared);
     return 0;
 }
 

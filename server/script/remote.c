@@ -1,9 +1,7 @@
-/* Entity's ties to clients: `client`, `allClients` and `otherClients`, and the calls they make. */
+/* Entity's ties to clients and its base: `client`, `allClients`, `otherClients` and `base`. */
 #include "server/script/internal.h"
 
-#include "common/schema/codec.h"
 #include "common/script/component.h"
-#include "common/wire/protocol.h"
 
 /* Some of an entity's clients, or one method of those. */
 typedef struct remote {
@@ -62,39 +60,6 @@ static PyObject *get_method(PyObject *object, PyObject *name) {
     return create_remote(Py_TYPE(object), fields);
 }
 
-static bool encode_arguments(const cw_self *self, const cw_method *method, PyObject *arguments,
-                             cw_buffer *out) {
-    for (uint32_t i = 0; i < method->argument_count; i++) {
-        const cw_argument *argument = &method->arguments[i];
-        char what[160];
-        snprintf(what, sizeof what, "argument %u of %s", i + 1, method->name);
-        cw_value value;
-        if (!cw_value_from_python(&self->runtime->converter, argument->type,
-                                  PyTuple_GET_ITEM(arguments, i), what, &value)) {
-            return false;
-        }
-        cw_value_encode(argument->type, &value, out);
-        cw_value_free(&value);
-        if (out->size > CW_MAX_CALL_SIZE) {
-            PyErr_Format(self->interpreter->core->range_error,
-                         "the arguments of %s take more than the limit of %d bytes", method->name,
-                         CW_MAX_CALL_SIZE);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool check_call(const cw_method *method, PyObject *arguments, PyObject *keywords) {
-    if (keywords && PyDict_GET_SIZE(keywords)) {
-        PyErr_Format(PyExc_TypeError, "%s takes no keyword arguments", method->name);
-    } else if (PyTuple_GET_SIZE(arguments) != (Py_ssize_t)method->argument_count) {
-        PyErr_Format(PyExc_TypeError, "%s takes %u arguments, and was given %zd", method->name,
-                     method->argument_count, PyTuple_GET_SIZE(arguments));
-    }
-    return !PyErr_Occurred();
-}
-
 static PyObject *call(PyObject *object, PyObject *arguments, PyObject *keywords) {
     const remote *target = (remote *)object;
     if (!target->method) {
@@ -104,8 +69,8 @@ static PyObject *call(PyObject *object, PyObject *arguments, PyObject *keywords)
     cw_self only;
     cw_buffer encoded = {0};
     bool is_ok = cw_resolve(target->entity, &self) &&
-                 check_call(target->method, arguments, keywords) &&
-                 encode_arguments(&self, target->method, arguments, &encoded) &&
+                 cw_encode_arguments(&self.runtime->converter, target->method, arguments, keywords,
+                                     &encoded) &&
                  cw_resolve(target->entity, &self) &&
                  (!target->only || cw_resolve_player(target->only, "clientEntity", &only));
     if (is_ok) {
@@ -126,6 +91,20 @@ PyTypeObject *cw_make_remote_type(PyObject *module) {
     return (PyTypeObject *)PyType_FromModuleAndSpec(module, &spec, NULL);
 }
 
+static PyObject *mailbox_of(const cw_self *self, cw_role role) {
+    cw_mailbox mailbox = {self->entity->id, self->entity->replica->type->index, role};
+    return cw_mailbox_new(&self->runtime->binding, mailbox);
+}
+
+static PyObject *get_base(PyObject *object, void *closure) {
+    (void)closure;
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    return self.entity->has_base ? mailbox_of(&self, CW_ROLE_BASE) : Py_NewRef(Py_None);
+}
+
 /* The closure is the audience. */
 static PyObject *get_clients(PyObject *object, void *closure) {
     unsigned audience = (unsigned)(uintptr_t)closure;
@@ -135,6 +114,10 @@ static PyObject *get_clients(PyObject *object, void *closure) {
     }
     if (audience == CW_TO_OWN_CLIENT && !self.entity->seat) {
         Py_RETURN_NONE;
+    }
+    /* Where there is a base, it can be stored and passed on. */
+    if (audience == CW_TO_OWN_CLIENT && self.runtime->binding.post) {
+        return mailbox_of(&self, CW_ROLE_CLIENT);
     }
     return create_remote(self.runtime->module->remote_type,
                          (remote){.entity = object, .audience = audience});
@@ -180,6 +163,7 @@ static const PyGetSetDef attributes[] = {
     {"ownClient", get_clients, NULL, NULL, (void *)CW_TO_OWN_CLIENT},
     {"allClients", get_clients, NULL, NULL, (void *)CW_TO_ANY_CLIENT},
     {"otherClients", get_clients, NULL, NULL, (void *)CW_TO_OTHER_CLIENTS},
+    {"base", get_base, NULL, NULL, NULL},
     {"loginName", get_login_name, NULL, NULL, NULL},
     {0},
 };

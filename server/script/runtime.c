@@ -1,22 +1,6 @@
 #include "server/script/internal.h"
 
 #include "common/script/tasks.h"
-#include "common/script/watchdog.h"
-
-static PyObject *entity_to_python(void *context, int32_t id) {
-    const cw_runtime *runtime = context;
-    const cw_entity *entity = runtime->cell ? cw_cell_find(runtime->cell, (uint32_t)id) : NULL;
-    return Py_NewRef(entity && entity->script ? entity->script : Py_None);
-}
-
-static int entity_from_python(void *context, PyObject *object, int32_t *id) {
-    const cw_runtime *runtime = context;
-    if (!PyObject_TypeCheck(object, runtime->module->entity_type)) {
-        return 0;
-    }
-    *id = (int32_t)((cw_entity_object *)object)->id;
-    return 1;
-}
 
 static bool load_scripts(cw_runtime *runtime, cw_problems *problems) {
     uint32_t errors = problems->errors;
@@ -27,6 +11,7 @@ static bool load_scripts(cw_runtime *runtime, cw_problems *problems) {
         return false;
     }
     runtime->module = PyModule_GetState(module);
+    cw_prepare_binding(runtime, module);
     if (cw_gameplay_start(runtime, problems) &&
         cw_scripts_load(&runtime->scripts, runtime->interpreter, runtime->schema, CW_ROLE_CELL,
                         problems)) {
@@ -40,10 +25,6 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
     runtime->config = *config;
     runtime->interpreter = config->interpreter;
     runtime->schema = config->cell.schema;
-    runtime->converter = (cw_converter){.interpreter = config->interpreter,
-                                        .entity_to_python = entity_to_python,
-                                        .entity_from_python = entity_from_python,
-                                        .context = runtime};
     runtime->tick_seconds = PyFloat_FromDouble(1 / config->cell.settings->tick_rate);
     if (!load_scripts(runtime, problems)) {
         cw_runtime_destroy(runtime);
@@ -57,6 +38,7 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
     runtime->config.cell.hooks = cw_hooks_of(runtime);
     runtime->cell = cw_cell_create(&runtime->config.cell);
     runtime->module->runtime = runtime;
+    cw_binding_start(&runtime->binding, runtime->scripts.main);
     if (!cw_levels_open_default(runtime, problems)) {
         cw_runtime_destroy(runtime);
         return NULL;
@@ -71,6 +53,7 @@ void cw_runtime_destroy(cw_runtime *runtime) {
     if (runtime->cell) {
         cw_tasks_end_all(runtime->interpreter);
         runtime->module->runtime = NULL;
+        cw_binding_stop(&runtime->binding);
         cw_cell_destroy(runtime->cell);
         runtime->cell = NULL;
     }
@@ -92,35 +75,14 @@ cw_cell *cw_runtime_cell(const cw_runtime *runtime) {
     return runtime->cell;
 }
 
-/* Filling a large world, or saving one, may rightly take longer than a callback. */
-static bool call_main(cw_runtime *runtime, const cw_handler *handler, const char *name,
-                      PyObject *const *arguments, size_t count) {
-    if (!cw_handler_exists(handler)) {
-        return true;
-    }
-    cw_watchdog *watchdog = runtime->interpreter->watchdog;
-    double limit = cw_watchdog_set_limit(watchdog, CW_START_UP_SECONDS);
-    if (limit == 0 || limit > CW_START_UP_SECONDS) {
-        cw_watchdog_set_limit(watchdog, limit);
-    }
-    PyObject *result = cw_handler_call(runtime->interpreter, handler, NULL, arguments, count);
-    cw_watchdog_set_limit(watchdog, limit);
-    if (!result) {
-        cw_report_exception(runtime->interpreter, "main: %s", name);
-        return false;
-    }
-    cw_watchdog_release(watchdog, result);
-    return true;
-}
-
 bool cw_runtime_start(cw_runtime *runtime) {
     cw_levels_populate_default(runtime);
     PyObject *space = PyLong_FromLong(CW_DEFAULT_SPACE);
-    bool is_ok = call_main(runtime, &runtime->on_start, "onStart", &space, 1);
+    bool is_ok = cw_call_main(runtime->interpreter, &runtime->on_start, "onStart", &space, 1);
     Py_XDECREF(space);
     return is_ok;
 }
 
 bool cw_runtime_stop(cw_runtime *runtime) {
-    return call_main(runtime, &runtime->on_stop, "onStop", NULL, 0);
+    return cw_call_main(runtime->interpreter, &runtime->on_stop, "onStop", NULL, 0);
 }

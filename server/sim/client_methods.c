@@ -100,6 +100,11 @@ static PyObject *player(PyObject *world, PyObject *arguments) {
     return Py_NewRef(entity && entity->script ? entity->script : Py_None);
 }
 
+static PyObject *player_id(PyObject *world, PyObject *arguments) {
+    const cw_sim_client *client = parse(world, arguments, "");
+    return client ? PyLong_FromLong(cw_client_player(client->client)) : NULL;
+}
+
 static PyObject *reason(PyObject *world, PyObject *arguments) {
     const cw_sim_client *client = parse(world, arguments, "");
     return client ? Py_BuildValue("z", client->reason) : NULL;
@@ -396,6 +401,7 @@ const PyMethodDef cw_sim_client_methods[] = {
     {"join", join, METH_VARARGS, NULL},
     {"sign_token", sign_token, METH_VARARGS, NULL},
     {"player", player, METH_VARARGS, NULL},
+    {"player_id", player_id, METH_VARARGS, NULL},
     {"reason", reason, METH_VARARGS, NULL},
     {"entities", entities, METH_VARARGS, NULL},
     {"take_events", take_events, METH_VARARGS, NULL},

@@ -1,5 +1,6 @@
 #include "server/sim/sim.h"
 
+#include "common/script/report.h"
 #include "common/wire/seal.h"
 #include "server/cell/player.h"
 
@@ -10,13 +11,33 @@ static cw_time time_of_tick(const cw_sim *sim, uint64_t tick) {
     return cw_time_from_seconds((double)tick / sim->config.settings.tick_rate);
 }
 
-/* Clients join one at a time, so a new player is the last client's. */
+/* A name's last client has the say, and only about the first cell part that it gets. */
 static void place_player(void *context, cw_cell *cell, cw_entity *player) {
     const cw_sim *sim = context;
-    const cw_sim_client *client = sim->clients.items[sim->clients.count - 1];
-    if (client->has_start && !strcmp(client->name, player->seat->name)) {
-        cw_entity_set_position(cell, player, client->start);
+    for (uint32_t i = sim->clients.count; i-- > 0;) {
+        cw_sim_client *client = sim->clients.items[i];
+        if (!strcmp(client->name, player->seat->name)) {
+            client->placed_tick = client->placed_tick ? client->placed_tick : sim->ticks;
+            if (client->has_start && client->placed_tick == sim->ticks) {
+                cw_entity_set_position(cell, player, client->start);
+            }
+            return;
+        }
     }
+}
+
+static void prepare_base(void *context, cw_interpreter *interpreter) {
+    cw_sim *sim = context;
+    interpreter->on_exception = sim->config.on_base_exception;
+    interpreter->exception_context = sim;
+    PyObject *random = PyImport_ImportModule("random");
+    unsigned long long seed = cw_random_next(&sim->entropy);
+    PyObject *result = random ? PyObject_CallMethod(random, "seed", "K", seed) : NULL;
+    if (!result) {
+        cw_report_exception(interpreter, "seeding `random`");
+    }
+    Py_XDECREF(result);
+    Py_XDECREF(random);
 }
 
 cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
@@ -39,6 +60,7 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
         .entropy = cw_entropy_seeded(&sim->entropy),
         .starts_near_wrap = config->starts_near_wrap,
         .place_player = place_player,
+        .prepare_base = prepare_base,
         .context = sim,
     };
     sim->server_key = node.key.public_key;

@@ -22,7 +22,8 @@ typedef struct cw_sim_client {
     cw_random entropy;
 
     bool has_start;
-    cw_vec3 start;    /* where its player is put */
+    cw_vec3 start; /* where its player is put */
+    uint64_t placed_tick;
     uint32_t session; /* 0 until the cell has seated it */
     char *reason;     /* why it was disconnected, or NULL */
 
@@ -47,6 +48,7 @@ typedef struct cw_sim_config {
     bool starts_near_wrap;
     /* Runs in a client's interpreter, with the sim as its context. */
     cw_exception_listener *on_client_exception;
+    cw_exception_listener *on_base_exception; /* the same, in the base's */
     void *owner;
 } cw_sim_config;
 

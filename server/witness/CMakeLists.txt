@@ -14,6 +14,7 @@ cw_library(cw_witness
     replicator.c
     sender.c
     sight.c
+    succession.c
     temporary.c
     witness.c
   USES cw_link cw_schema cw_wire)

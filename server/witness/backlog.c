@@ -2,6 +2,8 @@
  * only now and then, so that a tick's work follows what it sends and not what is left waiting. */
 #include "server/witness/internal.h"
 
+#include <float.h>
+
 /* Metres: nearer than this, distance hardly adds to priority. */
 #define NEAR_DISTANCE 2.0
 /* Priority grows with the square of the wait, so that a near entity that never rests holds up one
@@ -16,8 +18,11 @@ enum {
 };
 
 static float priority_of(const cw_witness *witness, const cw_pair *pair) {
-    if (pair->replica == witness->player) {
+    if (pair->replica == witness->former) {
         return INFINITY;
+    }
+    if (pair->replica == witness->player) {
+        return FLT_MAX;
     }
     const cw_replicator *replicator = witness->replicator;
     double waited = ((uint32_t)replicator->tick - pair->queued_tick) * replicator->seconds_per_tick;

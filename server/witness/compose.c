@@ -2,10 +2,11 @@
 #include "server/witness/internal.h"
 
 static cw_view view_of(const cw_witness *witness, const cw_pair *pair, uint8_t level) {
+    bool is_own = pair->replica == witness->player || pair->replica == witness->former;
     return (cw_view){
         .acked_version = pair->acked_version,
         .has_baseline = pair->has_baseline,
-        .audience = pair->replica == witness->player ? CW_TO_OWN_CLIENT : CW_TO_OTHER_CLIENTS,
+        .audience = is_own ? CW_TO_OWN_CLIENT : CW_TO_OTHER_CLIENTS,
         .level = level,
         .stale_levels = pair->stale_levels,
     };

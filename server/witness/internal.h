@@ -166,6 +166,7 @@ typedef enum cw_stream {
 struct cw_witness {
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
+    cw_replica *former; /* the player before it, until the client knows that that one has gone */
     uint32_t place;     /* in the replicator's `witnesses` */
     uint32_t session;
     uint32_t *wire_types;
@@ -284,7 +285,8 @@ void cw_pair_set_moving(cw_witness *witness, cw_pair *pair, bool is_moving);
 void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record);
 
 static inline bool cw_pair_must_wait(const cw_witness *witness, const cw_pair *pair) {
-    return !witness->knows_player && pair->replica != witness->player;
+    return !witness->knows_player &&
+           pair->replica != (witness->former ? witness->former : witness->player);
 }
 
 static inline void cw_pair_queue(cw_witness *witness, uint32_t index) {
@@ -341,6 +343,10 @@ void cw_look_ahead_of_members(const cw_audience *audience);
 /* sender.c */
 void cw_send(cw_witness *witness);
 
+/* succession.c */
+/* Ties a pair to a later replica of the same entity, which the client will be sent whole. */
+void cw_pair_rebind(cw_witness *witness, uint32_t index, cw_replica *replica);
+
 /* temporary.c */
 /* The next one to send, which points into what the witness holds. False if there is none. */
 bool cw_temporaries_next(cw_witness *witness, cw_record *record);
@@ -354,5 +360,6 @@ bool cw_temporaries_are_settled(const cw_witness *witness, uint32_t next_number)
 /* witness.c */
 /* Its player is in another space. */
 void cw_witness_change_space(cw_witness *witness);
+void cw_witness_owe_whereabouts(cw_witness *witness);
 /* A witness's part of the tick. */
 void cw_witness_tick(cw_witness *witness);

@@ -150,6 +150,7 @@ static void set_state(cw_witness *witness, uint32_t index, cw_pair_state state) 
         release_alias(witness, pair);
         pair->owes_presence = pair->has_baseline = pair->is_untold = false;
         pair->acked_serial = pair->serial;
+        witness->former = witness->former == pair->replica ? NULL : witness->former;
     } else {
         pair->owes_presence = true;
         pair->presence_from = pair->serial + 1;
@@ -208,6 +209,17 @@ void cw_pair_lose_baseline(cw_witness *witness, uint32_t index) {
     }
 }
 
+/* The client has nothing of it. A former player may now be seen as any other entity is. */
+static void end_knowledge(cw_witness *witness, uint32_t index) {
+    bool was_player = witness->pairs.items[index].replica == witness->former;
+    set_state(witness, index, CW_PAIR_UNKNOWN);
+    if (was_player) {
+        cw_sight_review(witness, index);
+    } else {
+        cw_pair_tidy(witness, index);
+    }
+}
+
 void cw_pair_reset(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
     pair->in_parcel = pair->is_loading = false;
@@ -216,8 +228,7 @@ void cw_pair_reset(cw_witness *witness, uint32_t index) {
         cw_pair_lose_baseline(witness, index);
         pair->is_untold = true;
     } else {
-        set_state(witness, index, CW_PAIR_UNKNOWN);
-        cw_pair_tidy(witness, index);
+        end_knowledge(witness, index);
     }
 }
 
@@ -255,8 +266,7 @@ static void acknowledge_presence(cw_witness *witness, uint32_t index) {
     } else if (pair->state == CW_PAIR_CACHED) {
         release_alias(witness, pair);
     } else {
-        set_state(witness, index, CW_PAIR_UNKNOWN);
-        cw_pair_tidy(witness, index);
+        end_knowledge(witness, index);
     }
 }
 

@@ -3,7 +3,7 @@
 
 static bool is_filtered(const cw_witness *witness, const cw_pair *pair) {
     return pair->reasons & CW_HIDDEN || pair->replica->is_unlinked ||
-           !(pair->replica->layers & witness->layers);
+           pair->replica == witness->former || !(pair->replica->layers & witness->layers);
 }
 
 void cw_sight_review(cw_witness *witness, uint32_t index) {
@@ -69,6 +69,12 @@ void cw_witness_set_reason(cw_witness *witness, cw_replica *replica, cw_reason r
             return;
         }
         index = cw_pair_create(witness, replica);
+    } else if (witness->pairs.items[index].replica != replica) {
+        /* A base entity's cell part has been made again, before the end of the last was told. */
+        if (!holds) {
+            return;
+        }
+        cw_pair_rebind(witness, index, replica);
     }
     cw_pair *pair = &witness->pairs.items[index];
     pair->reasons = holds ? pair->reasons | reason : pair->reasons & ~(unsigned)reason;
@@ -145,8 +151,9 @@ bool cw_witness_next_sighting(cw_witness *witness, cw_sighting_event *event) {
     }
     cw_pair *pair = &witness->pairs.items[index];
     *event = (cw_sighting_event){pair->replica, pair->state == CW_PAIR_SHOWN};
-    bool is_news = event->has_entered != pair->is_announced && !pair->replica->is_released;
-    pair->is_announced = event->has_entered;
+    bool is_news = event->has_entered != pair->is_announced && !pair->replica->is_released &&
+                   pair->replica != witness->player;
+    pair->is_announced = event->has_entered && pair->replica != witness->player;
     pair->is_sighted = false;
     cw_pair_tidy(witness, index);
     return is_news;

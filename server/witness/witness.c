@@ -37,7 +37,7 @@ static uint32_t owe_own_motion(cw_witness *witness) {
     return witness->pairs.items[index].motion_from;
 }
 
-static void owe_whereabouts(cw_witness *witness) {
+void cw_witness_owe_whereabouts(cw_witness *witness) {
     witness->owes_whereabouts = true;
     witness->whereabouts_from = owe_own_motion(witness);
 }
@@ -48,7 +48,7 @@ void cw_witness_set_whereabouts(cw_witness *witness, const cw_whereabouts *where
     cw_whereabouts_write(&witness->whereabouts, whereabouts);
     if (old.size != witness->whereabouts.size ||
         memcmp(old.data, witness->whereabouts.data, old.size) != 0) {
-        owe_whereabouts(witness);
+        cw_witness_owe_whereabouts(witness);
     }
     cw_buffer_free(&old);
 }
@@ -85,7 +85,7 @@ void cw_witness_hand_to(cw_witness *witness, cw_client_identity client) {
         }
     }
     cw_witness_correct(witness);
-    owe_whereabouts(witness);
+    cw_witness_owe_whereabouts(witness);
 }
 
 void cw_witness_retire(cw_witness *witness) {

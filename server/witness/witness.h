@@ -35,6 +35,11 @@ void cw_witness_retire(cw_witness *witness);
 bool cw_witness_is_finished(const cw_witness *witness);
 /* Another client takes the player over. It knows nothing, and sees what the old one saw. */
 void cw_witness_hand_to(cw_witness *witness, cw_client_identity client);
+/* Its client gets another player, once it has acknowledged that the old one has gone. */
+void cw_witness_change_player(cw_witness *witness, cw_replica *player, bool announces);
+/* The same entity goes on as another replica. The calls that its client is owed still arrive. */
+void cw_witness_succeed(cw_witness *witness, cw_replica *replica, bool announces);
+bool cw_witness_knows_player(const cw_witness *witness);
 
 /* Tells its client, unless they are as they were. */
 void cw_witness_set_whereabouts(cw_witness *witness, const cw_whereabouts *whereabouts);

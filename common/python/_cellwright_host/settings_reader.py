@@ -97,13 +97,14 @@ class Reader:
                 message = f"no setting has this name; did you mean {_PREFIX}{match}?"
                 self.problems.append((False, variable[:100], 0, message))
 
-    def settle_player(self, types: dict[str, bool]) -> None:
+    def settle_player(self, types: dict[str, bool], is_kbengine: bool) -> None:
         player = self.values["player"]
         if "player" not in self.given:
-            usual = (name for name in ("Avatar", "Player") if types.get(name))
+            names = ("Account",) * is_kbengine + ("Avatar", "Player")
+            usual = (name for name in names if types.get(name))
             self.values["player"] = next(usual, "")
         elif player and not types.get(player):
-            lack = "needs a cell part and a client part"
+            lack = "needs a cell part and a client part, or a base part and a client part"
             cause = lack if player in types else "is not a type of this world"
             hint = "" if player in types else suggestion(player, list(types))
             self.fail(self.given["player"], f"the player, {player[:100]!r}, {cause}{hint}")
@@ -174,7 +175,7 @@ def read(
     has_stock: bool = False,
     is_kbengine: bool = False,
 ) -> tuple[dict[str, Any], list[Problem]]:
-    """`types` says whether each type has both a cell part and a client part."""
+    """`types` says whether each type has a client part and another."""
     reader = Reader()
     # Scripts for other engines expect to run whether or not a player is near.
     reader.values["dormancy"] = not is_foreign
@@ -190,7 +191,7 @@ def read(
     elif overrides is not None:
         reader.fail(("settings", 0), f"expected a dict, not {show(overrides)}")
     reader.settle_extends(has_stock)
-    reader.settle_player(types)
+    reader.settle_player(types, is_kbengine)
     reader.settle_limits()
     reader.settle_assets(root)
     reader.settle_page(root)

@@ -103,8 +103,6 @@ class Entity(_Native, EntityMixin):
 
     def _kbe_enter(self) -> None:
         self._kbe_is_player = _Native.isPlayer.__get__(self)
-        if self._kbe_is_player and not self.spaceID:
-            return  # it has no cell part, as an account has none
         self._kbe_has_entered = True
         steps = [(callbacks.tell, self, "onEnterWorld"), *self._kbe_first_sets(of_base=False)]
         callbacks.run_all(steps + [(callbacks.tell, self, "onEnterSpace")] * self._kbe_is_player)
@@ -113,8 +111,7 @@ class Entity(_Native, EntityMixin):
         self.cancelController("Movement")
         if self._kbe_has_entered:
             self._kbe_has_entered = False
-            names = ["onBecomeNonPlayer"] * self._kbe_is_player + ["onLeaveWorld"]
-            callbacks.run_all((callbacks.tell, self, name) for name in names)
+            callbacks.tell(self, "onLeaveWorld")
 
     @property
     def clientapp(self) -> ClientApp:

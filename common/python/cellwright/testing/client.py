@@ -18,7 +18,7 @@ class Client:
     def __init__(self, world: World, index: int, name: str, link: dict[str, float]) -> None:
         self.name = name
         self.link = Link(world, index, link)
-        self.player: Any = None
+        self._player: Any = None
         self.is_tampered = False
         self._world = world
         self._index = index
@@ -33,7 +33,7 @@ class Client:
 
     def _freeze(self) -> None:
         """Keeps what it holds readable after the Sim has ended."""
-        names = ("pending", "active", "cached", "events", "stats", "reason")
+        names = ("pending", "active", "cached", "events", "stats", "reason", "id", "player")
         self._final = {name: getattr(self, name) for name in names}
 
     def _list(self, name: str, number: int) -> Entities:
@@ -41,6 +41,19 @@ class Client:
             name, lambda: crossing.with_points(self._world.entities(self._index, number))
         )
         return entities
+
+    @property
+    def id(self) -> int:
+        """The id of the entity that it knows as its player, or 0."""
+        id: int = self._read("id", lambda: self._world.player_id(self._index))
+        return id
+
+    @property
+    def player(self) -> Any:
+        """Its entity on the cell; or the last that it had there; or None."""
+        current = self._read("player", lambda: self._world.player(self._index))
+        self._player = self._player if current is None else current
+        return self._player
 
     @property
     def pending(self) -> Entities:

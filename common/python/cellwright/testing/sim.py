@@ -35,6 +35,16 @@ class Run:
 current_run = Run()
 
 
+class Base:
+    """The base's interpreter, seen through plain copied values."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def eval(self, expression: str) -> Any:
+        return crossing.outcome_of(self._world.evaluate_on_base(expression))
+
+
 class Sim:
     def __init__(
         self,
@@ -59,7 +69,8 @@ class Sim:
 
     def _add_error(self, error: BaseException | bytes, client: str | None, where: bytes) -> None:
         exception = crossing.rebuild(error) if isinstance(error, bytes) else error
-        side = "the cell" if client is None else f"client {client}"
+        server = "the base" if isinstance(error, bytes) else "the cell"
+        side = server if client is None else f"client {client}"
         exception.add_note(f"raised on {side}, in {where.decode(errors='replace')}")
         self.errors.append(exception)
 
@@ -93,6 +104,10 @@ class Sim:
             stats = client.stats
             if (stats["refreshes"] or stats["bad_records"]) and not client.is_tampered:
                 raise AssertionError(f"client {client.name} diverged from the server: {stats}")
+
+    @property
+    def base(self) -> Base:
+        return Base(self._world)
 
     @property
     def stats(self) -> dict[str, int]:
@@ -136,7 +151,7 @@ class Sim:
             if client.reason is not None:
                 raise LoginError(client.reason)
             self.step()
-            client.player = self._world.player(index)
-            if client.player is not None and client.player.id in client.active:
+            player = client.player
+            if client.id in client.active and (player is None or player.id == client.id):
                 return client
         raise LoginError(f"{name} had no player after {LONGEST_LOGIN_SECONDS} s")

@@ -1,6 +1,6 @@
 /* cellwright.entities: a read-only mapping from id to entity. Going through it takes a snapshot, so
  * a loop may spawn and destroy. */
-#include "server/script/internal.h"
+#include "server/binding/binding.h"
 
 typedef enum part {
     KEYS,
@@ -9,32 +9,29 @@ typedef enum part {
 } part;
 
 /* NULL, which is empty, while no world is running. */
-static const cw_cell *cell_of(PyObject *view) {
-    const cw_module_state *state = PyType_GetModuleState(Py_TYPE(view));
-    return state->runtime ? state->runtime->cell : NULL;
+static const cw_binding *binding_of(PyObject *view) {
+    return ((cw_binding_state *)PyType_GetModuleState(Py_TYPE(view)))->running;
 }
 
 /* Borrowed, or NULL. It sets no exception. */
 static PyObject *look_up(PyObject *view, PyObject *key) {
     int overflow = 0;
     long long id = PyLong_Check(key) ? PyLong_AsLongLongAndOverflow(key, &overflow) : 0;
-    const cw_cell *cell = cell_of(view);
-    const cw_entity *entity =
-        cell && id > 0 && id <= INT32_MAX ? cw_cell_find(cell, (uint32_t)id) : NULL;
-    return entity ? entity->script : NULL;
+    const cw_binding *binding = binding_of(view);
+    return binding && id > 0 && id <= INT32_MAX
+               ? binding->access->find(binding->context, (uint32_t)id)
+               : NULL;
 }
 
 static PyObject *snapshot(PyObject *view, part wanted) {
     PyObject *list = PyList_New(0);
-    const cw_cell *cell = cell_of(view);
-    const cw_entity *entity = NULL;
-    for (uint32_t slot = 0; list && cell && (entity = cw_cell_next(cell, &slot));) {
-        if (!entity->script) {
-            continue;
-        }
-        PyObject *item = wanted == KEYS     ? PyLong_FromUnsignedLong(entity->id)
-                         : wanted == VALUES ? Py_NewRef(entity->script)
-                                            : Py_BuildValue("IO", entity->id, entity->script);
+    const cw_binding *binding = binding_of(view);
+    PyObject *entity = NULL;
+    for (uint32_t slot = 0, id = 0;
+         list && binding && (entity = binding->access->next(binding->context, &slot, &id));) {
+        PyObject *item = wanted == KEYS     ? PyLong_FromUnsignedLong(id)
+                         : wanted == VALUES ? Py_NewRef(entity)
+                                            : Py_BuildValue("IN", id, Py_NewRef(entity));
         if (!item || PyList_Append(list, item) < 0) {
             Py_CLEAR(list);
         }
@@ -44,8 +41,8 @@ static PyObject *snapshot(PyObject *view, part wanted) {
 }
 
 static Py_ssize_t length(PyObject *view) {
-    const cw_cell *cell = cell_of(view);
-    return cell ? cw_cell_get_stats(cell).entities : 0;
+    const cw_binding *binding = binding_of(view);
+    return binding ? binding->access->count(binding->context) : 0;
 }
 
 static PyObject *subscript(PyObject *view, PyObject *key) {

@@ -1,0 +1,122 @@
+"""Notes between the base and the cell, and `globalData`, which is made of them."""
+
+from __future__ import annotations
+
+# `collections.abc` would import far more, in every interpreter.
+from _collections_abc import MutableMapping
+
+from . import role
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import ModuleType
+    from typing import Any
+
+handlers: dict[str, Callable[[Any], object]] = {}
+main: ModuleType | None = None
+
+
+def send(topic: str, value: object, what: str = "a note") -> bool:
+    """Has the other role call `handlers[topic](value)`. False if there is no other role."""
+    assert role.native
+    is_sent: bool = role.native._sendNote((topic, value), what)
+    return is_sent
+
+
+def receive(note: tuple[str, Any]) -> None:
+    topic, value = note
+    handlers[topic](value)
+
+
+class GlobalData(MutableMapping):  # type: ignore[type-arg]
+    """A dict that both roles have. When they write one key at once, the cell's write is the later.
+
+    So the cell ignores what the base says of a key until the base has confirmed the cell's writes.
+    """
+
+    def __init__(self) -> None:
+        self._items: dict[Any, Any] = {}
+        self._unconfirmed: dict[Any, int] = {}
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return f"globalData({self._items!r})"
+
+    def has_key(self, key: Any) -> bool:
+        return key in self._items
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._share(key, {key: value})
+        self._items[key] = value
+
+    def __delitem__(self, key: Any) -> None:
+        if key in self._items:
+            self._share(key, {})
+        del self._items[key]
+
+    def _share(self, key: Any, entry: dict[Any, Any]) -> None:
+        if send("globalData", (key, entry), f"globalData[{key!r}]") and role.name == "cell":
+            self._unconfirmed[key] = self._unconfirmed.get(key, 0) + 1
+
+    def _confirm(self, key: Any) -> None:
+        self._unconfirmed[key] -= 1
+        if not self._unconfirmed[key]:
+            del self._unconfirmed[key]
+
+    def _take(self, change: tuple[Any, dict[Any, Any]]) -> None:
+        key, entry = change
+        if role.name == "base":
+            send("globalData confirmed", key)
+        if key in self._unconfirmed:
+            return
+        if entry:
+            self._items.update(entry)
+            _tell_main("onGlobalData", key, *entry.values())
+        elif key in self._items:
+            del self._items[key]
+            _tell_main("onGlobalDataDel", key)
+
+
+def _tell_main(name: str, *arguments: object) -> None:
+    if hook := getattr(main, name, None):
+        hook(*arguments)
+
+
+_data = GlobalData()
+handlers.update({"globalData": _data._take, "globalData confirmed": _data._confirm})
+
+
+def global_data() -> GlobalData:
+    return _data
+
+
+def address_of(name: str) -> tuple[str, int]:
+    """The host and port that this name last logged in from."""
+    from cellwright import accounts
+
+    login = accounts.loginOf(name)
+    host, _, port = (login.address if login else ":0").rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def start(main_module: ModuleType | None) -> None:
+    """Also shares what scripts stored while they were imported."""
+    global main
+    main = main_module
+    _data.update(dict(_data))
+
+
+def reset(_: None = None) -> None:
+    global main
+    main = None
+    _data._items.clear()
+    _data._unconfirmed.clear()

@@ -1,0 +1,10 @@
+cw_library(cw_base_script
+  SOURCES
+    cell_data.c
+    classes.c
+    entity.c
+    hooks.c
+    module.c
+    proxy.c
+    runtime.c
+  USES cw_base cw_binding)

@@ -1,0 +1,40 @@
+/* A base with a world's Python scripts behind its hooks, in an interpreter of their own. */
+#pragma once
+
+#include "common/script/host.h"
+
+#include "server/base/base.h"
+
+typedef struct cw_base_runtime cw_base_runtime;
+
+typedef struct cw_base_runtime_config {
+    cw_host *host;
+    cw_base_config base; /* its hooks are ignored */
+    /* Optional. Runs in the new interpreter, before any script. */
+    void (*prepare)(void *context, cw_interpreter *interpreter);
+    void *context;
+} cw_base_runtime_config;
+
+/* `_cellwright_base`, for cw_host_config.modules. */
+PyObject *cw_base_module_init(void);
+
+bool cw_has_base_scripts(const cw_schema *schema);
+/* As cw_scripts_check, in the entered interpreter. It also looks at what only the base requires. */
+uint32_t cw_base_scripts_check(cw_interpreter *interpreter, const cw_schema *schema,
+                               const cw_settings *settings, cw_problems *problems);
+
+/* Each of these enters the base's interpreter, and leaves it again. */
+
+/* Imports the scripts. Adds every problem that it finds, and returns NULL if it added an error. */
+cw_base_runtime *cw_base_runtime_create(const cw_base_runtime_config *config,
+                                        cw_problems *problems);
+/* Accepts NULL. */
+void cw_base_runtime_destroy(cw_base_runtime *runtime);
+/* These two run main.py's onStart and onStop. */
+void cw_base_runtime_start(cw_base_runtime *runtime);
+void cw_base_runtime_stop(cw_base_runtime *runtime);
+void cw_base_runtime_tick(cw_base_runtime *runtime);
+void cw_base_runtime_take(cw_base_runtime *runtime, const cw_mail *mail);
+
+cw_base *cw_base_runtime_base(const cw_base_runtime *runtime);
+cw_interpreter *cw_base_runtime_interpreter(const cw_base_runtime *runtime);

@@ -1,0 +1,9 @@
+cw_library(cw_binding
+  SOURCES
+    binding.c
+    calls.c
+    channel.c
+    entities_view.c
+    mailbox.c
+    property.c
+  USES cw_link cw_script cw_witness)

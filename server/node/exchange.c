@@ -1,0 +1,25 @@
+#include "server/node/exchange.h"
+
+#include "server/cell/ties.h"
+
+void cw_node_exchange(void *context) {
+    cw_node *node = context;
+    uint32_t left = CW_MAX_MAIL_PER_EXCHANGE;
+    for (int round = 0; left && round < CW_MAX_MAIL_ROUNDS && cw_post_start_round(&node->post);
+         round++) {
+        for (cw_mail mail; left && cw_post_take(&node->post, &mail); left--) {
+            if (mail.to == CW_ROLE_BASE) {
+                cw_base_runtime_take(node->base, &mail);
+            } else {
+                cw_cell_take(node->cell, &mail);
+            }
+        }
+    }
+}
+
+/* The cell has the even blocks, and the base the odd ones. */
+uint32_t cw_node_take_id_block(void *context, cw_role role) {
+    cw_node *node = context;
+    uint32_t block = 2 * node->id_blocks_taken[role]++ + (role == CW_ROLE_BASE);
+    return block * CW_ID_BLOCK_SIZE & INT32_MAX;
+}

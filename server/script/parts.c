@@ -1,0 +1,176 @@
+/* The cell's side of what it shares with the base: cell parts, calls by mailbox, and notes. */
+#include "server/script/internal.h"
+
+#include "common/script/helper.h"
+#include "common/script/watchdog.h"
+#include "server/cell/ties.h"
+
+/* ---- How the shared bindings reach the cell ---- */
+
+static PyObject *find(void *context, uint32_t id) {
+    const cw_runtime *runtime = context;
+    const cw_entity *entity = runtime->cell ? cw_cell_find(runtime->cell, id) : NULL;
+    return entity ? entity->script : NULL;
+}
+
+static PyObject *next(void *context, uint32_t *slot, uint32_t *id) {
+    const cw_cell *cell = ((cw_runtime *)context)->cell;
+    for (const cw_entity *entity; (entity = cw_cell_next(cell, slot));) {
+        if (entity->script) {
+            *id = entity->id;
+            return entity->script;
+        }
+    }
+    return NULL;
+}
+
+static uint32_t count(void *context) {
+    return cw_cell_get_stats(((cw_runtime *)context)->cell).entities;
+}
+
+static bool identify(void *context, PyObject *object, cw_mailbox *mailbox) {
+    if (!PyObject_TypeCheck(object, ((cw_runtime *)context)->module->entity_type)) {
+        return false;
+    }
+    const cw_entity_object *self = (cw_entity_object *)object;
+    *mailbox = (cw_mailbox){self->id, self->type->index, CW_ROLE_CELL};
+    return true;
+}
+
+static cw_mailbox find_player(void *context, const char *name) {
+    return cw_cell_find_player(((cw_runtime *)context)->cell, name);
+}
+
+static void take(void *context, const cw_mail *mail) {
+    cw_cell_take(((cw_runtime *)context)->cell, mail);
+}
+
+static void list_channel(void *context, const char *name, cw_mailbox_array *members) {
+    cw_cell_list_channel(((cw_runtime *)context)->cell, name, members);
+}
+
+static const cw_role_access role_access = {
+    .role = CW_ROLE_CELL,
+    .find = find,
+    .next = next,
+    .count = count,
+    .identify = identify,
+    .find_player = find_player,
+    .take = take,
+    .list_channel = list_channel,
+};
+
+void cw_prepare_binding(cw_runtime *runtime, PyObject *module) {
+    const cw_cell_config *config = &runtime->config.cell;
+    runtime->binding = (cw_binding){
+        .access = &role_access,
+        .context = runtime,
+        .interpreter = runtime->interpreter,
+        .schema = runtime->schema,
+        .player_type = cw_find_type(runtime->schema, config->settings->player),
+        .post = config->post,
+    };
+    cw_binding_prepare(&runtime->binding, module);
+    runtime->converter = runtime->binding.converter;
+}
+
+/* ---- The cell's hooks ---- */
+
+static void run_call(void *context, cw_entity *entity, const cw_mail *call) {
+    cw_runtime *runtime = context;
+    const cw_class *class = &runtime->classes[entity->replica->type->index];
+    cw_binding_run_call(&runtime->binding, &class->methods[call->member], call);
+}
+
+static void take_note(void *context, cw_bytes note) {
+    cw_binding_take_note(&((cw_runtime *)context)->binding, note);
+}
+
+/* As a script would, so that a level is loaded, and forgotten again. */
+static PyObject *call_module(const cw_runtime *runtime, const char *name, PyObject *argument) {
+    PyObject *module = PyType_GetModule(runtime->module->entity_type);
+    cw_watchdog_arm(runtime->interpreter->watchdog);
+    PyObject *result = PyObject_CallMethod(module, name, "(N)", argument);
+    cw_watchdog_disarm(runtime->interpreter->watchdog);
+    return result;
+}
+
+static uint32_t create_space(void *context, const char *level, cw_error *error) {
+    PyObject *id = call_module(context, "createSpace", Py_BuildValue("z", level));
+    uint32_t space = id ? (uint32_t)PyLong_AsUnsignedLong(id) : cw_fail_with_exception(error);
+    Py_XDECREF(id);
+    return space;
+}
+
+static void destroy_space(void *context, uint32_t space) {
+    PyObject *result = call_module(context, "destroySpace", PyLong_FromUnsignedLong(space));
+    if (!result) {
+        cw_report_exception(((cw_runtime *)context)->interpreter, "ending space %u", space);
+    }
+    Py_XDECREF(result);
+}
+
+static PyObject *attributes_of(const cw_runtime *runtime, const cw_entity_type *type,
+                               const cw_cell_state *state) {
+    PyObject *attributes = PyDict_New();
+    for (uint32_t i = 0; attributes && i < state->values.count; i++) {
+        const cw_indexed_value *given = &state->values.items[i];
+        const cw_property *property = &type->properties[given->index];
+        PyObject *value = cw_value_to_python(&runtime->converter, property->type, &given->value);
+        if (!value || PyDict_SetItemString(attributes, property->name, value) < 0) {
+            Py_CLEAR(attributes);
+        }
+        Py_XDECREF(value);
+    }
+    return attributes;
+}
+
+static bool make_part(void *context, cw_entity *entity, const cw_cell_state *state,
+                      cw_error *error) {
+    cw_runtime *runtime = context;
+    cw_handle handle = cw_handle_of(entity);
+    cw_watchdog_arm(runtime->interpreter->watchdog);
+    cw_place_player(runtime, handle);
+    PyObject *attributes = attributes_of(runtime, entity->replica->type, state);
+    PyObject *object = attributes && cw_cell_resolve(runtime->cell, handle)
+                           ? cw_entity_object_create(runtime, entity, attributes)
+                           : NULL;
+    bool is_made = object || (PyErr_Occurred() && cw_fail_with_exception(error));
+    Py_XDECREF(object);
+    Py_XDECREF(attributes);
+    cw_watchdog_disarm(runtime->interpreter->watchdog);
+    return is_made;
+}
+
+static void start_part(void *context, cw_entity *entity) {
+    cw_runtime *runtime = context;
+    cw_handle handle = cw_handle_of(entity);
+    bool is_player = entity->is_player;
+    PyObject *object = Py_NewRef(entity->script);
+    cw_entity_object_start(runtime, object);
+    if (is_player) {
+        cw_embody_player(runtime, object);
+    }
+    Py_DECREF(object);
+    cw_place_player(runtime, handle);
+}
+
+/* What a client sees is not kept from one client to the next, but its class's default is. */
+static void seat_part(void *context, cw_entity *entity) {
+    const cw_runtime *runtime = context;
+    const cw_class *class = &runtime->classes[entity->replica->type->index];
+    PyObject *layers = PyDict_GetItemString(class->defaults, "visibleLayers");
+    if (layers && PyObject_SetAttrString(entity->script, "visibleLayers", layers) < 0) {
+        cw_report_exception(runtime->interpreter, "setting visibleLayers");
+    }
+}
+
+void cw_add_part_hooks(cw_cell_hooks *hooks) {
+    hooks->run_call = run_call;
+    hooks->take_note = take_note;
+    hooks->create_space = create_space;
+    hooks->destroy_space = destroy_space;
+    hooks->make_part = make_part;
+    hooks->start_part = start_part;
+    hooks->seat_part = seat_part;
+}

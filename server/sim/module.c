@@ -216,10 +216,29 @@ PyObject *cw_counters_to_python(cw_counters counters) {
     return dict;
 }
 
+static PyObject *set_store(PyObject *self, PyObject *args) {
+    double delay;
+    const char *failure;
+    cw_sim *sim = cw_sim_of(self);
+    if (!sim || !PyArg_ParseTuple(args, "dz", &delay, &failure)) {
+        return NULL;
+    }
+    if (!(delay >= 0 && delay <= 1e6)) {
+        return PyErr_Format(PyExc_ValueError, "the store's delay is from 0 to 1,000,000 seconds");
+    }
+    cw_store_set_delay(sim->store, cw_time_from_seconds(delay));
+    cw_store_set_failure(sim->store, failure);
+    Py_RETURN_NONE;
+}
+
 static const PyMethodDef world_methods[] = {
-    {"close", close_method, METH_NOARGS, NULL},  {"step", step, METH_NOARGS, NULL},
-    {"settle", settle, METH_NOARGS, NULL},       {"stats", stats, METH_NOARGS, NULL},
-    {"tick_rate", tick_rate, METH_NOARGS, NULL}, {0},
+    {"set_store", set_store, METH_VARARGS, NULL},
+    {"close", close_method, METH_NOARGS, NULL},
+    {"step", step, METH_NOARGS, NULL},
+    {"settle", settle, METH_NOARGS, NULL},
+    {"stats", stats, METH_NOARGS, NULL},
+    {"tick_rate", tick_rate, METH_NOARGS, NULL},
+    {0},
 };
 
 static PyObject *make_world_type(PyObject *module) {

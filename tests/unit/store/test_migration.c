@@ -20,6 +20,7 @@ static cw_schema *define(const char *properties, bool has_values) {
     for (char *start; !has_values && (start = strstr(text, "<Default >"));) {
         memset(start, ' ', (size_t)(strstr(start, "</Default >") - start) + strlen("</Default >"));
     }
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): ROOT joins strings */
     cw_schema *schema = LOAD_CLEAN(ONLY_A, "defs/A.def", text);
     free(text);
     return schema;

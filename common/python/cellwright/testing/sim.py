@@ -15,6 +15,7 @@ from _cellwright_sim import World
 from . import imports
 from . import link as links
 from .client import Client
+from .store import Store
 
 LONGEST_LOGIN_SECONDS = 120
 
@@ -63,6 +64,7 @@ class Sim:
         current_run.sims[:] = [sim for sim in current_run.sims if sim.is_running] + [self]
         random.seed(self.seed)
         self._world = World(self.seed % 2**64, dict(settings or {}), near_wrap, self._add_error)
+        self.store = Store(self._world)
         self._tick_rate = self._world.tick_rate()
         self.is_running = True
         imports.repeat(current_run.world_imports)

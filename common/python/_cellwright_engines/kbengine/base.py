@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import cellwright
+from _cellwright_host import role
 from cellwright import callbacks, components, tasks
 
-from .common import EntityMixin
+from . import entry
+from .common import ConverterMixin, EntityMixin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,9 +57,11 @@ createBase = createBaseLocally = createEntityLocally
 createBaseAnywhere = createEntityAnywhere
 
 
-class Entity(_Native, EntityMixin):
+class Entity(_Native, EntityMixin, ConverterMixin):
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
+        cls._kbe_find_converted(entity_type)
+        callbacks.intercept(cls, "onDestroy", cls._kbe_stop)
         if callbacks.is_handled(cls, "onEntitiesEnabled"):
             callbacks.intercept(cls, "onClientEnabled", cls._kbe_enable)
 
@@ -65,10 +69,14 @@ class Entity(_Native, EntityMixin):
         names = "onClientEnabled", "onEntitiesEnabled"
         callbacks.run_all((callbacks.tell, self, name) for name in names)
 
-    def createCellEntityInNewSpace(self, cellappIndex: int | None = None) -> None:
-        _Native.createCellEntityInNewSpace(self)
+    def _kbe_stop(self) -> None:
+        callbacks.run_all([(components.stop, self, "onDestroy"), (self._kbe_flush,)])
 
-    createInNewSpace = createCellEntityInNewSpace
+    def writeToDB(self, callback: Any = None, shouldAutoLoad: bool | None = None) -> Any:
+        self._kbe_flush()
+        return _Native.writeToDB(self, callback, shouldAutoLoad)
+
+    createInNewSpace = _Native.createCellEntityInNewSpace
 
 
 Base = Entity
@@ -99,4 +107,29 @@ class Space(Entity):
         self.createCellEntityInNewSpace()
 
 
-MAIN_HOOKS: dict[str, Any] = {}
+async def _open_when_ready() -> None:
+    """An exception in the script's hook leaves logins held, as a world half set up should."""
+    native: Any = role.native
+    native._holdLogins(True)
+    while entry.hook("onReadyForLogin", True, absent=1) < 1:
+        await cellwright.sleep(0)
+    native._holdLogins(False)
+
+
+def _start_world() -> None:
+    entry.hook("onInit", False)
+    entry.hook("onBaseAppReady", True)
+    entry.hook("onStart")
+    tasks.startTask(_open_when_ready())
+
+
+def _stop_world() -> None:
+    def flush() -> None:
+        adapted = (each for each in cellwright.entities.values() if isinstance(each, Entity))
+        callbacks.run_all((each._kbe_flush,) for each in adapted)
+
+    steps: list[callbacks.Step] = [(entry.hook, "onBaseAppShutDown", state) for state in range(3)]
+    callbacks.run_all([*steps, (entry.hook, "onStop"), (entry.hook, "onFini"), (flush,)])
+
+
+MAIN_HOOKS = {"onStart": _start_world, "onStop": _stop_world, "onReload": entry.announce_reload}

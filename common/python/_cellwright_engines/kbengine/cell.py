@@ -11,7 +11,7 @@ from cellwright import callbacks, components
 from cellwright.gameplay.state import state
 
 from . import entry
-from .common import EntityMixin, getResFullPath
+from .common import ConverterMixin, EntityMixin, getResFullPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ def _end_space(space: int) -> None:
         cellwright.destroySpace(space)
 
 
-class Entity(_Native, EntityMixin):
+class Entity(_Native, EntityMixin, ConverterMixin):
     """Its own names start with `_kbe_`, to keep clear of a script's."""
 
     layer = 0
@@ -125,6 +125,7 @@ class Entity(_Native, EntityMixin):
 
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
+        cls._kbe_find_converted(entity_type)
         cls._kbe_wants_steps = callbacks.is_handled(cls, "onMove")
         callbacks.intercept(cls, "__init__", cls._kbe_start)
         callbacks.intercept(cls, "onDestroy", cls._kbe_stop)
@@ -143,7 +144,7 @@ class Entity(_Native, EntityMixin):
     def _kbe_stop(self) -> None:
         space, self._kbe_is_ending = self.spaceID, True
         _count(space, -1)
-        steps: list[callbacks.Step] = [(components.stop, self, "onDestroy")]
+        steps: list[callbacks.Step] = [(components.stop, self, "onDestroy"), (self._kbe_flush,)]
         steps += [(self._kbe_tell, "onLeaveSpace"), (self._kbe_leave_space, space)]
         callbacks.run_all(steps)
 
@@ -163,6 +164,10 @@ class Entity(_Native, EntityMixin):
             getattr(self, user_data[1])()
         else:
             components.ring(self, timer, user_data)
+
+    def writeToDB(self, *arguments: Any, **keywords: Any) -> Any:
+        self._kbe_flush()
+        return _Native.writeToDB(self, *arguments, **keywords)
 
     def isReal(self) -> bool:
         return True
@@ -327,4 +332,4 @@ def _start_world(space: int) -> None:
     entry.hook("onStart", space)
 
 
-MAIN_HOOKS = {"onStart": _start_world}
+MAIN_HOOKS = {"onStart": _start_world, "onReload": entry.announce_reload}

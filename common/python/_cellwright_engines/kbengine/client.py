@@ -28,6 +28,11 @@ def getSpaceData(key: str) -> str:
     return str(cellwright.spaceData().get(key, ""))
 
 
+def _is_player(entity: Entity) -> bool:
+    """Scripts often have an `isPlayer` of their own."""
+    return bool(_Native.isPlayer.__get__(entity))
+
+
 class ClientApp:
     """One connection. What it tells is true of the one whose code is running."""
 
@@ -77,8 +82,6 @@ class Entity(_Native, EntityMixin):
     velocity = 0.0  # a speed, which scripts keep for themselves
 
     _kbe_walk: Walk | None = None
-    _kbe_has_entered = False
-    _kbe_is_player = False
 
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
@@ -94,24 +97,20 @@ class Entity(_Native, EntityMixin):
         return [
             (callbacks.call, self, f"set_{name}", getattr(self, name))
             for name, facts in self._kbe_set_at_start
-            if bool(facts.is_on_base) == of_base and (facts.is_for_others or self._kbe_is_player)
+            if bool(facts.is_on_base) == of_base and (facts.is_for_others or _is_player(self))
         ]
 
     def _kbe_start(self) -> None:
-        self._kbe_is_player = _Native.isPlayer.__get__(self)
-        callbacks.run_all([(components.start, self), *self._kbe_first_sets(of_base=True)])
+        components.start(self)
+        callbacks.run_all(self._kbe_first_sets(of_base=True))
 
     def _kbe_enter(self) -> None:
-        self._kbe_is_player = _Native.isPlayer.__get__(self)
-        self._kbe_has_entered = True
         steps = [(callbacks.tell, self, "onEnterWorld"), *self._kbe_first_sets(of_base=False)]
-        callbacks.run_all(steps + [(callbacks.tell, self, "onEnterSpace")] * self._kbe_is_player)
+        callbacks.run_all(steps + [(callbacks.tell, self, "onEnterSpace")] * _is_player(self))
 
     def _kbe_leave(self) -> None:
         self.cancelController("Movement")
-        if self._kbe_has_entered:
-            self._kbe_has_entered = False
-            callbacks.tell(self, "onLeaveWorld")
+        callbacks.tell(self, "onLeaveWorld")
 
     @property
     def clientapp(self) -> ClientApp:
@@ -119,13 +118,13 @@ class Entity(_Native, EntityMixin):
         return _apps.get(name) or _apps.setdefault(name, ClientApp(len(_apps) + 1))
 
     def isPlayer(self) -> bool:
-        return bool(_Native.isPlayer.__get__(self))
+        return _is_player(self)
 
     def moveToPoint(
         self, destination: Any, velocity: float, distance: float = 0, userData: object = None,
         faceMovement: bool = True, moveVertically: bool = False,
     ) -> int:
-        if not (_Native.isPlayer.__get__(self) and self._kbe_has_entered):
+        if not (_is_player(self) and self.inWorld):
             raise RuntimeError("a client moves only its player, and only in the world")
         goal = cellwright.Vector3(destination)
         self.cancelController("Movement")

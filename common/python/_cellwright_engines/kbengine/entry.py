@@ -22,6 +22,11 @@ def hook(name: str, *arguments: object, absent: object = None) -> Any:
     return tasks.adopt(function(*arguments), None) if function else absent
 
 
+def announce_reload() -> None:
+    hook("onInit", True)
+    hook("onReload")
+
+
 def adapt(script: ModuleType | None, role: str) -> ModuleType:
     """A module with the script's names, in which the role's adaptor has the hooks that it needs."""
     global _script

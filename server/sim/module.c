@@ -64,19 +64,29 @@ static void on_cell_exception(void *context, PyObject *exception, const char *wh
     report(context, exception, NULL, where);
 }
 
-static void on_client_exception(void *context, PyObject *exception, const char *where) {
-    const cw_sim_client *client = context;
+/* From another interpreter than the cell's: a client's, or else the base's. */
+static void report_across(const cw_sim *sim, PyObject *exception, const char *client,
+                          const char *where) {
     cw_buffer description = {0};
     if (!cw_cross("describe", exception, &description)) {
         PyErr_Clear();
     }
-    cw_interpreter *previous = cw_interpreter_enter(client->sim->config.interpreter);
+    cw_interpreter *previous = cw_interpreter_enter(sim->config.interpreter);
     PyObject *bytes =
         PyBytes_FromStringAndSize((char *)description.data, (Py_ssize_t)description.size);
-    report(client->sim->config.owner, bytes, client->name, where);
+    report(sim->config.owner, bytes, client, where);
     Py_XDECREF(bytes);
     cw_interpreter_leave(previous);
     cw_buffer_free(&description);
+}
+
+static void on_client_exception(void *context, PyObject *exception, const char *where) {
+    const cw_sim_client *client = context;
+    report_across(client->sim, exception, client->name, where);
+}
+
+static void on_base_exception(void *context, PyObject *exception, const char *where) {
+    report_across(context, exception, NULL, where);
 }
 
 static void close_world(cw_world_object *self) {
@@ -116,7 +126,7 @@ static bool open_world(cw_world_object *self, cw_sim_config *config, PyObject *s
     state->interpreter->on_exception = on_cell_exception;
     state->interpreter->exception_context = self;
     self->is_busy = true;
-    cw_runtime_start(self->sim->node->runtime);
+    cw_node_start(self->sim->node);
     self->is_busy = false;
     return true;
 }
@@ -139,6 +149,7 @@ static PyObject *create_world(PyTypeObject *type, PyObject *arguments, PyObject 
     cw_sim_config config = {.seed = seed,
                             .starts_near_wrap = starts_near_wrap,
                             .on_client_exception = on_client_exception,
+                            .on_base_exception = on_base_exception,
                             .owner = self};
     if (!open_world(self, &config, settings)) {
         Py_CLEAR(self);
@@ -161,7 +172,7 @@ static PyObject *close_method(PyObject *object, PyObject *unused) {
         return NULL;
     }
     self->is_busy = true;
-    cw_runtime_stop(self->sim->node->runtime);
+    cw_node_stop(self->sim->node);
     close_world(self);
     Py_RETURN_NONE;
 }
@@ -190,6 +201,32 @@ static PyObject *settle(PyObject *object, PyObject *unused) {
     self->is_busy = false;
     return has_settled ? Py_NewRef(Py_None)
                        : PyErr_Format(PyExc_AssertionError, "%s", error.message);
+}
+
+static PyObject *evaluate_on_base(PyObject *object, PyObject *expression) {
+    cw_world_object *self = (cw_world_object *)object;
+    const char *source = NULL;
+    if (!cw_sim_of(object) || !PyArg_Parse(expression, "s", &source)) {
+        return NULL;
+    }
+    if (!self->sim->node->base) {
+        return PyErr_Format(PyExc_RuntimeError, "this world has no base scripts");
+    }
+    cw_buffer outcome = {0};
+    cw_error error;
+    self->is_busy = true;
+    cw_interpreter *previous =
+        cw_interpreter_enter(cw_base_runtime_interpreter(self->sim->node->base));
+    PyObject *text = PyUnicode_FromString(source);
+    bool is_ok = cw_cross("evaluate", text, &outcome) || cw_fail_with_exception(&error);
+    Py_XDECREF(text);
+    cw_interpreter_leave(previous);
+    self->is_busy = false;
+    PyObject *result =
+        is_ok ? PyBytes_FromStringAndSize((char *)outcome.data, (Py_ssize_t)outcome.size)
+              : PyErr_Format(PyExc_RuntimeError, "%s", error.message);
+    cw_buffer_free(&outcome);
+    return result;
 }
 
 static PyObject *tick_rate(PyObject *object, PyObject *unused) {
@@ -237,6 +274,7 @@ static const PyMethodDef world_methods[] = {
     {"step", step, METH_NOARGS, NULL},
     {"settle", settle, METH_NOARGS, NULL},
     {"stats", stats, METH_NOARGS, NULL},
+    {"evaluate_on_base", evaluate_on_base, METH_O, NULL},
     {"tick_rate", tick_rate, METH_NOARGS, NULL},
     {0},
 };

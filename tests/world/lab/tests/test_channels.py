@@ -36,6 +36,8 @@ def test_a_channel_refuses_what_makes_no_sense():
             cellwright.channel("everyone").join(sim.join("ann").player)
         with raises(AttributeError):
             cellwright.channel("everyone").clients.nonsense()
+        with raises(RuntimeError, "no base scripts"):
+            sim.base.eval("1")
 
 
 def test_global_data_starts_empty_in_each_world():

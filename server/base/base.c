@@ -51,7 +51,8 @@ void cw_base_take(cw_base *base, const cw_mail *mail) {
         take_call(base, mail);
         break;
     case CW_MAIL_NOTE:
-        base->config.hooks.take_note(base->config.hooks.context, mail->body);
+    case CW_MAIL_REPLY:
+        base->config.hooks.take_note(base->config.hooks.context, mail);
         break;
     case CW_MAIL_CELL_CREATED:
     case CW_MAIL_CELL_FAILED:

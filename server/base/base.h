@@ -80,7 +80,7 @@ typedef struct cw_base_hooks {
     void *context;
     void (*run)(void *context, cw_base_entity *entity, const cw_base_hook_call *call);
     void (*run_call)(void *context, cw_base_entity *entity, const cw_mail *call);
-    void (*take_note)(void *context, cw_bytes note);
+    void (*take_note)(void *context, const cw_mail *note); /* or a reply */
     /* The entity is about to be freed. */
     void (*release)(void *context, cw_base_entity *entity);
 

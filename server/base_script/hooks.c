@@ -159,7 +159,7 @@ static void run_call(void *context, cw_base_entity *entity, const cw_mail *call)
     cw_binding_run_call(&runtime->binding, &class_of(entity->script)->methods[call->member], call);
 }
 
-static void take_note(void *context, cw_bytes note) {
+static void take_note(void *context, const cw_mail *note) {
     cw_binding_take_note(&((cw_base_runtime *)context)->binding, note);
 }
 

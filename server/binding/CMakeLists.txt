@@ -6,4 +6,5 @@ cw_library(cw_binding
     entities_view.c
     mailbox.c
     property.c
+    replies.c
   USES cw_link cw_script cw_witness)

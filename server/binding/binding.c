@@ -5,6 +5,7 @@
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
 #include "server/binding/property.h"
+#include "server/binding/replies.h"
 
 /* ---- Entities in values ---- */
 
@@ -124,8 +125,12 @@ static PyObject *send_note(PyObject *module, PyObject *arguments) {
     return is_sent ? Py_NewRef(Py_True) : NULL;
 }
 
-void cw_binding_take_note(cw_binding *binding, cw_bytes note) {
-    cw_reader reader = cw_reader_of(note);
+void cw_binding_take_note(cw_binding *binding, const cw_mail *note) {
+    if (note->kind == CW_MAIL_REPLY) {
+        cw_binding_take_reply(binding, note);
+        return;
+    }
+    cw_reader reader = cw_reader_of(note->body);
     cw_value value = cw_read_carried(&reader, &cw_any_python);
     PyObject *object = cw_value_to_python(&binding->converter, &cw_any_python, &value);
     cw_value_free(&value);
@@ -169,6 +174,7 @@ static PyObject *find_player(PyObject *module, PyObject *arguments) {
 static const PyMethodDef functions[] = {
     {"findPlayer", find_player, METH_VARARGS, NULL},
     {"channel", cw_get_channel, METH_O, NULL},
+    {"_sendReply", cw_py_send_reply, METH_VARARGS, NULL},
     {"_sendNote", send_note, METH_VARARGS, NULL},
     {0},
 };

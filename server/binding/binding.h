@@ -35,7 +35,7 @@ typedef struct cw_role_access {
     void (*list_channel)(void *context, const char *name, cw_mailbox_array *members);
 } cw_role_access;
 
-/* A role fills in the first six fields. */
+/* A role fills in the first seven fields. */
 struct cw_binding {
     const cw_role_access *access;
     void *context;
@@ -43,6 +43,7 @@ struct cw_binding {
     const cw_schema *schema;
     const cw_entity_type *player_type; /* or NULL */
     cw_post_office *post;              /* NULL in a world without a base */
+    double call_timeout;
 
     cw_binding_state *state;
     cw_converter converter;
@@ -65,7 +66,7 @@ void cw_binding_stop(cw_binding *binding);
 cw_binding *cw_binding_running(const cw_binding_state *state);
 /* Raises RangeError if too much is waiting. */
 bool cw_binding_post(const cw_binding *binding, cw_mail mail);
-void cw_binding_take_note(cw_binding *binding, cw_bytes note);
+void cw_binding_take_note(cw_binding *binding, const cw_mail *note); /* or a reply */
 
 /* Reads a number from `least` to `most`, or raises. */
 bool cw_number_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,

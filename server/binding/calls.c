@@ -6,6 +6,7 @@
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
 #include "common/wire/protocol.h"
+#include "server/binding/replies.h"
 
 static bool check_call(const cw_method *method, PyObject *arguments, PyObject *keywords) {
     if (keywords && PyDict_GET_SIZE(keywords)) {
@@ -74,19 +75,29 @@ void cw_binding_run_call(cw_binding *binding, const cw_handler *handler, const c
     size_t count = decode_arguments(binding, handler, method, call, arguments);
     /* Converting an argument can run a script, which can destroy the entity. */
     PyObject *entity = Py_XNewRef(binding->access->find(binding->context, call->id));
-    if (!entity || !cw_handler_exists(handler)) {
+    bool is_dropped = !entity || !cw_handler_exists(handler);
+    PyObject *result = NULL;
+    if (is_dropped) {
         cw_post_drop(binding->post, call);
     } else if (!PyErr_Occurred()) {
-        Py_XDECREF(cw_handler_call(interpreter, handler, entity, arguments, count));
+        result = cw_handler_call(interpreter, handler, entity, arguments, count);
     }
-    if (PyErr_Occurred()) {
-        cw_report_exception(interpreter, "%s %u: %s", type->name, call->id, method->name);
-    }
+    PyObject *exception = cw_take_exception();
     for (size_t i = 0; i < count; i++) {
         Py_XDECREF(arguments[i]);
     }
-    Py_XDECREF(entity);
+    /* A method that ran out of time would be interrupted again in what follows. */
     cw_watchdog_disarm(interpreter->watchdog);
+    if (call->reply_id && !is_dropped) {
+        cw_answer_call(binding, call, entity, result, exception);
+    }
+    if (exception) {
+        PyErr_Restore(Py_NewRef(Py_TYPE(exception)), exception,
+                      PyException_GetTraceback(exception));
+        cw_report_exception(interpreter, "%s %u: %s", type->name, call->id, method->name);
+    }
+    cw_watchdog_release(interpreter->watchdog, result);
+    cw_watchdog_release(interpreter->watchdog, entity);
 }
 
 /* Filling a large world, or saving one, may rightly take longer than a callback. */

@@ -1,5 +1,5 @@
 /* cellwright.Mailbox: one part of an entity, wherever that is, or one method of it. */
-#include "server/binding/binding.h"
+#include "server/binding/replies.h"
 
 #include "common/script/component.h"
 
@@ -112,18 +112,25 @@ static PyObject *send_call(PyObject *object, PyObject *arguments, PyObject *keyw
     }
     const cw_method *method =
         &binding->schema->types[self->to.type].methods[self->to.role][self->method];
+    PyObject *timeout = NULL;
+    if (keywords && PyDict_GET_SIZE(keywords) == 1 && self->to.role != CW_ROLE_CLIENT) {
+        timeout = PyDict_GetItemString(keywords, "timeout");
+    }
     cw_buffer encoded = {0};
-    bool is_sent =
-        cw_encode_arguments(&binding->converter, method, arguments, keywords, &encoded) &&
-        cw_binding_post(binding, (cw_mail){.kind = CW_MAIL_CALL,
-                                           .to = self->first_stop,
-                                           .id = self->to.id,
-                                           .type = self->to.type,
-                                           .role = self->to.role,
-                                           .member = self->method,
-                                           .body = cw_buffer_bytes(&encoded)});
+    PyObject *result = NULL;
+    if (cw_encode_arguments(&binding->converter, method, arguments, timeout ? NULL : keywords,
+                            &encoded)) {
+        cw_mail call = {.kind = CW_MAIL_CALL,
+                        .to = self->first_stop,
+                        .id = self->to.id,
+                        .type = self->to.type,
+                        .role = self->to.role,
+                        .member = self->method,
+                        .body = cw_buffer_bytes(&encoded)};
+        result = cw_post_call(binding, call, timeout);
+    }
     cw_buffer_free(&encoded);
-    return is_sent ? Py_NewRef(Py_None) : NULL;
+    return result;
 }
 
 /* It also equals the entity that it names. */

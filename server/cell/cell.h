@@ -69,7 +69,7 @@ typedef struct cw_cell_hooks {
 
     /* The rest are for a world with a base. */
     void (*run_call)(void *context, cw_entity *entity, const cw_mail *call);
-    void (*take_note)(void *context, cw_bytes note);
+    void (*take_note)(void *context, const cw_mail *note); /* or a reply */
     /* `level` may be NULL. Returns 0 if it fails. */
     uint32_t (*create_space)(void *context, const char *level, cw_error *error);
     void (*destroy_space)(void *context, uint32_t space);

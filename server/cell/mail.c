@@ -85,7 +85,8 @@ void cw_cell_take(cw_cell *cell, const cw_mail *mail) {
         take_call(cell, mail);
         break;
     case CW_MAIL_NOTE:
-        cell->config.hooks.take_note(cell->config.hooks.context, mail->body);
+    case CW_MAIL_REPLY:
+        cell->config.hooks.take_note(cell->config.hooks.context, mail);
         break;
     case CW_MAIL_ATTACH:
         cw_proxies_attach(cell, mail);

@@ -1,5 +1,13 @@
 #include "server/link/mail.h"
 
+cw_mail cw_mail_reply(const cw_mail *call, cw_bytes body) {
+    cw_mail reply = *call;
+    reply.kind = CW_MAIL_REPLY;
+    reply.to = call->reply_to;
+    reply.body = body;
+    return reply;
+}
+
 void cw_post(cw_post_office *office, cw_mail mail) {
     cw_write_bytes(&office->posted, &mail, sizeof mail);
     cw_write_bytes(&office->posted, mail.body.data, mail.body.size);
@@ -14,8 +22,11 @@ bool cw_post_is_empty(const cw_post_office *office) {
 }
 
 void cw_post_drop(cw_post_office *office, const cw_mail *call) {
-    (void)call;
     office->dropped_calls++;
+    if (call->reply_id) {
+        uint8_t status = CW_REPLY_GONE;
+        cw_post(office, cw_mail_reply(call, (cw_bytes){&status, 1}));
+    }
 }
 
 bool cw_post_start_round(cw_post_office *office) {

@@ -13,8 +13,9 @@ enum {
 typedef enum cw_mail_kind {
     /* To either. A call whose `role` is not the receiver's is passed on; the cell passes a client's
      * to that client. */
-    CW_MAIL_CALL, /* id, type, role, member, session if a client made it; body: the arguments */
-    CW_MAIL_NOTE, /* body: a carried PYTHON value, for _cellwright_host/shared.py */
+    CW_MAIL_CALL,  /* id, type, role, member, session if a client made it; body: the arguments */
+    CW_MAIL_NOTE,  /* body: a carried PYTHON value, for _cellwright_host/shared.py */
+    CW_MAIL_REPLY, /* as its CALL; body: a cw_reply_status, then the results or a message */
 
     /* To the base. */
     CW_MAIL_LOGIN,        /* session; body: the sized name, then the data */
@@ -39,6 +40,12 @@ typedef enum cw_mail_kind {
     CW_MAIL_BROADCAST,
 } cw_mail_kind;
 
+typedef enum cw_reply_status {
+    CW_REPLY_ANSWERED,
+    CW_REPLY_RAISED,
+    CW_REPLY_GONE,
+} cw_reply_status;
+
 typedef struct cw_mail {
     cw_mail_kind kind;
     cw_role to;
@@ -57,11 +64,13 @@ typedef struct cw_post_office {
     uint64_t delivered, dropped_calls;
 } cw_post_office;
 
+cw_mail cw_mail_reply(const cw_mail *call, cw_bytes body);
+
 /* Copies the body. */
 void cw_post(cw_post_office *office, cw_mail mail);
 bool cw_post_is_full(const cw_post_office *office);
 bool cw_post_is_empty(const cw_post_office *office);
-/* For a call whose entity or client is gone. */
+/* For a call whose entity or client is gone. Whoever awaits it is told. */
 void cw_post_drop(cw_post_office *office, const cw_mail *call);
 
 /* Makes what has been posted the next round, unless some of the last is left. False if there is

@@ -69,6 +69,7 @@ void cw_prepare_binding(cw_runtime *runtime, PyObject *module) {
         .schema = runtime->schema,
         .player_type = cw_find_type(runtime->schema, config->settings->player),
         .post = config->post,
+        .call_timeout = config->settings->script.call_timeout,
     };
     cw_binding_prepare(&runtime->binding, module);
     runtime->converter = runtime->binding.converter;
@@ -82,7 +83,7 @@ static void run_call(void *context, cw_entity *entity, const cw_mail *call) {
     cw_binding_run_call(&runtime->binding, &class->methods[call->member], call);
 }
 
-static void take_note(void *context, cw_bytes note) {
+static void take_note(void *context, const cw_mail *note) {
     cw_binding_take_note(&((cw_runtime *)context)->binding, note);
 }
 

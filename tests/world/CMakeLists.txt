@@ -26,6 +26,7 @@ if(CELLWRIGHT_SANITIZE)
 endif()
 
 cw_world_test(components tests/world/parts)
+cw_world_test(awaited_calls tests/world/bank)
 cw_world_test(tasks tests/world/errands)
 cw_world_test(physics tests/world/gym)
 cw_world_test(placing tests/world/placing)

@@ -21,6 +21,8 @@ SLACK = 1e-9
 # Tasks that keep waking each other go on in the next tick.
 ROUNDS_PER_TICK = 16
 
+on_reset: list[Action] = []  # for those whose timers end with the world
+
 _ready: list[Action] = []
 _timers: list[list[Any]] = []  # a heap of [due, number, action]; no action once it is over
 _last_number = 0
@@ -100,6 +102,8 @@ def reset() -> None:
     global _cancelled_count
     for timer in _timers:
         timer[2] = None
+    for action in on_reset:
+        action()
     _ready.clear()
     _timers.clear()
     _cancelled_count = 0

@@ -14,7 +14,7 @@ from _cellwright_host import role as _role
 from . import accounts
 from .components import EntityComponent
 from .reloads import ReloadError, reload
-from .tasks import CancelledError, Future, Task, sleep, startTask, waitFor
+from .tasks import CancelledError, Future, RemoteError, Task, sleep, startTask, waitFor
 
 __all__ = [
     "CancelledError",
@@ -23,6 +23,7 @@ __all__ = [
     "Future",
     "RangeError",
     "ReloadError",
+    "RemoteError",
     "ScriptTimeout",
     "SpawnError",
     "Task",

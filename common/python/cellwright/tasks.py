@@ -21,6 +21,10 @@ class CancelledError(RuntimeError):
     """What awaiting a cancelled task raises."""
 
 
+class RemoteError(RuntimeError):
+    """An awaited remote method raised an exception, which the message names."""
+
+
 class Future:
     """An answer that comes later. Await it in an `async def` method, or add a callback."""
 

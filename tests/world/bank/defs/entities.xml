@@ -1,0 +1,4 @@
+<root>
+  <Avatar/>
+  <Vault/>
+</root>

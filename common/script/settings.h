@@ -56,4 +56,7 @@ typedef struct cw_settings {
     struct {
         char format[8], level[8]; /* empty for the default */
     } log;
+    struct {
+        char hosts[2048]; /* a list, like net.origins */
+    } admin;
 } cw_settings;

@@ -53,6 +53,7 @@ static const field fields[] = {
     FIELD(net.trusted_proxies),
     FIELD(net.connections_per_address),
     FIELD(net.page),
+    FIELD(admin.hosts),
     FIELD(log.format),
     FIELD(log.level),
     FIELD(accounts.allow_registering),

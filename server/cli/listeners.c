@@ -25,7 +25,7 @@ static cw_web *open_web(cw_server *server, bool *is_port_taken, cw_error *error)
     return cw_web_open(&server->loop, &web, is_port_taken, error);
 }
 
-bool cw_server_listen(cw_server *server, cw_error *error) {
+static bool open_for_clients(cw_server *server, cw_error *error) {
     const cw_server_config *config = &server->config;
     for (int tries = 1;; tries++) {
         server->udp = cw_udp_open(&server->loop, &config->address, server->node->gateway, error);
@@ -39,4 +39,35 @@ bool cw_server_listen(cw_server *server, cw_error *error) {
         }
         cw_udp_close(server->udp);
     }
+}
+
+static void stop(void *server) {
+    cw_server_stop(server);
+}
+
+static bool open_admin(cw_server *server, cw_error *error) {
+    const cw_server_config *config = &server->config;
+    char *hosts = cw_format("%s %s", config->admin_name ? config->admin_name : "",
+                            config->world->settings.admin.hosts);
+    cw_admin_config admin = {
+        .address = *config->admin,
+        .data = config->data,
+        .hosts = hosts,
+        .log = config->log,
+        .interpreter = cw_host_main(config->world->host),
+        .node = server->node,
+        .udp = server->udp,
+        .web = server->web,
+        .late_ticks = &server->late_ticks,
+        .is_stopping = &server->is_stopping,
+        .stop = stop,
+        .context = server,
+    };
+    server->admin = cw_admin_open(&server->loop, &admin, error);
+    free(hosts);
+    return server->admin != NULL;
+}
+
+bool cw_server_listen(cw_server *server, cw_error *error) {
+    return open_for_clients(server, error) && (!server->config.admin || open_admin(server, error));
 }

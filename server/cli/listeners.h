@@ -1,7 +1,7 @@
-/* Opening a server's sockets for clients: UDP, and TCP on the same port for browsers. */
+/* Opening a server's sockets: UDP, TCP on the same port for browsers, and the admin listener. */
 #pragma once
 
 #include "server/cli/server.h"
 
-/* Sets `udp`, and `web` unless net.websocket is false. */
+/* Sets `udp`, `web` and `admin`. */
 bool cw_server_listen(cw_server *server, cw_error *error);

@@ -2,7 +2,10 @@
 
 #include "server/cli/commands.h"
 #include "server/gateway/key_file.h"
+#include "server/output/json_log.h"
 
+/* The console finds the port in the data folder. */
+#define DEFAULT_ADMIN_ADDRESS "127.0.0.1:0"
 /* What the system charges to a socket's buffer for a small datagram. */
 #define BUFFER_PER_DATAGRAM 1024
 /* The socket asks for no more than this, so a higher system limit would not help. */
@@ -14,37 +17,34 @@ typedef struct serve_options {
     bool json;
 } serve_options;
 
-static bool has_base_scripts(const cw_schema *schema) {
-    for (uint32_t i = 0; i < schema->type_count; i++) {
-        if (schema->types[i].script[CW_ROLE_BASE]) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void announce(const cw_server *server, bool json) {
     const cw_world *world = server->config.world;
     cw_address address = cw_udp_address(server->udp);
     cw_address_text game = cw_address_format(&address);
+    cw_address admin_address = cw_admin_address(server->admin);
+    cw_address_text admin = cw_address_format(&admin_address);
     cw_key_text key = cw_key_format(&server->config.key.public_key);
-    cw_log_write(NULL, CW_LOG_INFO, "%u entities, %g ticks a second, interest on the %s path",
+    cw_log_write(server->config.log, CW_LOG_INFO,
+                 "%u entities, %g ticks a second, interest on the %s path",
                  cw_cell_get_stats(server->node->cell).entities, world->settings.tick_rate,
                  cw_cell_interest_path(server->node->cell));
-    if (!cw_address_is_loopback(&address) && !world->settings.net.allow_guests) {
-        cw_log_write(NULL, CW_LOG_WARNING,
-                     "%s is not loopback, so logins are refused until net.allow_guests is true",
-                     game.text);
+    if (!cw_server_is_private(&server->config) && !world->settings.net.allow_guests) {
+        cw_log_write(server->config.log, CW_LOG_WARNING,
+                     "%s is %s, so guests are refused until net.allow_guests is true", game.text,
+                     cw_address_is_loopback(&address) ? "behind a proxy" : "not loopback");
     }
-    if (has_base_scripts(world->schema)) {
-        cw_log_write(NULL, CW_LOG_WARNING, "%s: this version does not run base scripts",
-                     world->schema->script_folder[CW_ROLE_BASE]);
+    if (!cw_address_is_loopback(&admin_address)) {
+        cw_log_write(
+            server->config.log, CW_LOG_WARNING,
+            "the admin listener at %s is not on loopback, and its token travels unencrypted",
+            admin.text);
     }
     if (json) {
-        printf("{\"ready\": true, \"game\": \"%s\", \"admin\": null, \"key\": \"%s\"}\n", game.text,
-               key.text);
+        printf("{\"ready\": true, \"game\": \"%s\", \"admin\": \"%s\", \"key\": \"%s\"}\n",
+               game.text, admin.text, key.text);
     } else {
         printf("Listening on %s with key %s\n", game.text, key.text);
+        printf("Admin listener on http://%s\n", admin.text);
     }
     fflush(stdout);
 }
@@ -57,7 +57,7 @@ static void check_receive_buffer(void *context, cw_server *server) {
     uint32_t clients = cw_gateway_get_stats(server->node->gateway)->clients;
     if (!*has_warned && size < AMPLE_BUFFER_SIZE && clients > size / BUFFER_PER_DATAGRAM) {
         *has_warned = true;
-        cw_log_write(NULL, CW_LOG_WARNING,
+        cw_log_write(server->config.log, CW_LOG_WARNING,
                      "a receive buffer of %zu KiB is small for %u clients, so a long tick may lose "
                      "their datagrams; run `sysctl -w net.core.rmem_max=%d`, and restart",
                      size / 1024, clients, AMPLE_BUFFER_SIZE);
@@ -79,7 +79,8 @@ static void log_counters(void *context, cw_server *server) {
     }
     write_counter(&line, "unsent", cw_udp_get_stats(server->udp).unsent);
     write_counter(&line, "late_ticks", server->late_ticks);
-    cw_log_write(NULL, CW_LOG_INFO, "counters:%.*s", (int)line.size, (const char *)line.data);
+    cw_log_write(server->config.log, CW_LOG_INFO, "counters:%.*s", (int)line.size,
+                 (const char *)line.data);
     cw_buffer_free(&line);
 }
 
@@ -93,22 +94,46 @@ static int serve(const char *command, const serve_options *options, cw_server_co
     if (!server) {
         return CW_EXIT_FAILED;
     }
-    if (options->admin) {
-        cw_log_write(NULL, CW_LOG_WARNING,
-                     "--admin is ignored: this version has no admin listener");
-    }
     announce(server, options->json);
     return cw_server_run(server);
 }
 
+/* Like cw_world_open, but the settings shape the log, and then any warnings go to it. */
+static int open_world(cw_world *world, const serve_options *given, cw_log *log) {
+    cw_problems problems = {0};
+    *world = (cw_world){
+        .schema = cw_world_read_schema(given->world, &given->assignments, false, &problems)};
+    if (world->schema) {
+        cw_world_configure(world, &given->assignments, &problems);
+    }
+    const char *level = world->settings.log.level;
+    bool is_json = strcmp(world->settings.log.format, "json") == 0;
+    log->write = is_json ? cw_write_json_entry : NULL;
+    log->minimum = !strcmp(level, "error")     ? CW_LOG_ERROR
+                   : !strcmp(level, "warning") ? CW_LOG_WARNING
+                                               : CW_LOG_INFO;
+    cw_log_problems(log, &problems);
+    int status = cw_status_of_problems(&problems);
+    cw_problems_free(&problems);
+    if (status == CW_EXIT_OK) {
+        cw_host_route_output(world->host, is_json);
+    } else {
+        cw_world_close(world);
+    }
+    return status;
+}
+
 int cw_command_serve(int argc, char **argv) {
-    serve_options given = {.listen = CW_DEFAULT_ADDRESS, .data = "data", .role = "all"};
+    serve_options given = {.listen = cw_environment_or("CELLWRIGHT_LISTEN", CW_DEFAULT_ADDRESS),
+                           .admin = cw_environment_or("CELLWRIGHT_ADMIN", DEFAULT_ADMIN_ADDRESS),
+                           .data = cw_environment_or("CELLWRIGHT_DATA", "data"),
+                           .role = "all"};
     const cw_option options[] = {
         {"WORLD", .text = &given.world, .help = "the world's folder"},
         {"--listen", "HOST:PORT", .text = &given.listen,
          .help = "where clients connect; port 0 picks one"},
         {"--admin", "HOST:PORT", .text = &given.admin,
-         .help = "checked, then ignored: this version has no admin listener"},
+         .help = "for health, metrics and the console; port 0 picks one"},
         {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key and store"},
         {"--role", "ROLE", .text = &given.role, .help = "the roles that this process plays"},
         CW_OPTION_SET(&given.assignments),
@@ -121,7 +146,12 @@ int cw_command_serve(int argc, char **argv) {
     }
     cw_world world;
     bool has_warned = false;
+    cw_log log = {0};
+    cw_address admin;
     cw_server_config config = {.world = &world,
+                               .log = &log,
+                               .admin = &admin,
+                               .admin_name = given.admin,
                                .on_tick = check_receive_buffer,
                                .on_closing = log_counters,
                                .context = &has_warned};
@@ -129,13 +159,13 @@ int cw_command_serve(int argc, char **argv) {
     if (!cw_address_resolve(given.listen, &config.address, &error)) {
         return cw_usage_error(argv[0], "--listen: %s", error.message);
     }
-    if (given.admin && !cw_address_resolve(given.admin, &(cw_address){0}, &error)) {
+    if (!cw_address_resolve(given.admin, &admin, &error)) {
         return cw_usage_error(argv[0], "--admin: %s", error.message);
     }
     if (strcmp(given.role, "all") != 0) {
         return cw_usage_error(argv[0], "--role: this version runs as one process, so only 'all'");
     }
-    status = cw_world_open(&world, given.world, &given.assignments);
+    status = open_world(&world, &given, &log);
     if (status == CW_EXIT_OK) {
         status = serve(argv[0], &given, &config);
         cw_world_close(&world);

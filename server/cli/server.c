@@ -47,12 +47,14 @@ static void on_timer(uv_timer_t *timer) {
     cw_host *host = server->config.world->host;
     cw_time start = cw_udp_now();
     server->ticks++;
+    cw_admin_begin_tick(server->admin);
     cw_time read_until = cw_udp_drain(server->udp);
     cw_host_acquire_gil(host);
     cw_node_step(server->node, read_until);
     cw_gateway_flush(server->node->gateway, cw_udp_now());
     cw_udp_send(server->udp);
     server->busy_time += cw_udp_now() - start;
+    cw_admin_end_tick(server->admin);
     if (server->config.on_tick) {
         server->config.on_tick(server->config.context, server);
     }
@@ -87,12 +89,14 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 }
 
 static void close_server(cw_server *server) {
+    cw_admin_detach(server->admin);
     cw_web_close(server->web);
     if (server->udp) {
         cw_udp_close(server->udp);
     }
     cw_node_destroy(server->node);
     cw_store_close(server->store);
+    cw_admin_close(server->admin);
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
@@ -142,7 +146,7 @@ static cw_node *create_node(const cw_server_config *config, cw_store *store) {
     node.interpreter->log = config->log;
     cw_problems problems = {0};
     cw_node *created = cw_node_create(&node, &problems);
-    cw_print_problems(&problems);
+    cw_log_problems(config->log, &problems);
     cw_problems_free(&problems);
     return created;
 }

@@ -12,6 +12,8 @@ enum {
     /* For the store, scripts and the admin listener. */
     RESERVED_DESCRIPTORS = 256,
     MAX_QUEUED_SIZE = 128 * 1024,
+    /* Well above the gateway's own limit on a client's packets. */
+    FRAMES_PER_SECOND = 4000,
     REQUEST_SECONDS = 10,
 };
 
@@ -158,6 +160,7 @@ cw_web *cw_web_open(uv_loop_t *loop, const cw_web_config *config, bool *is_port_
         .on_request = on_request,
         .max_message_size = CW_MAX_DATAGRAM_SIZE,
         .max_queued_size = MAX_QUEUED_SIZE,
+        .frames_per_second = FRAMES_PER_SECOND,
         .idle_seconds = timeout,
         .on_message = on_message,
         .context = web,

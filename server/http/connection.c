@@ -5,7 +5,9 @@
 
 enum {
     /* Closing with input unread resets the connection, which may destroy the last response. */
-    LINGER_SECONDS = 2
+    LINGER_SECONDS = 2,
+    /* A flood must not keep the loop from its tick. */
+    MAX_READ_MILLISECONDS = 25,
 };
 
 static void write_text(cw_http_connection *connection, const char *text) {
@@ -100,14 +102,16 @@ static void receive(cw_http_connection *connection, cw_bytes input) {
     }
 }
 
+/* With an empty buffer, libuv leaves the input for the loop's next pass. */
 static void lend_buffer(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buffer) {
     (void)suggested_size;
     cw_http *http = ((cw_http_connection *)handle->data)->http;
-    *buffer = uv_buf_init(http->input, sizeof http->input);
+    bool is_late = uv_hrtime() / 1000000 > uv_now(handle->loop) + MAX_READ_MILLISECONDS;
+    *buffer = uv_buf_init(http->input, is_late ? 0 : sizeof http->input);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
-    if (size < 0) {
+    if (size < 0 && size != UV_ENOBUFS) {
         cw_http_drop(stream->data);
     } else if (size > 0) {
         receive(stream->data, (cw_bytes){(const uint8_t *)buffer->base, (size_t)size});

@@ -27,8 +27,9 @@ typedef struct cw_http_config {
 
     /* For WebSockets. */
     size_t max_message_size;
-    size_t max_queued_size; /* beyond it, messages to a peer that does not read are dropped */
-    uint32_t idle_seconds;  /* for the next message to arrive */
+    size_t max_queued_size;     /* beyond it, messages to a peer that does not read are dropped */
+    uint32_t frames_per_second; /* beyond it, the rest wait in the socket */
+    uint32_t idle_seconds;      /* for the next message to arrive */
     void (*on_message)(void *context, uint32_t id, const cw_address *peer, cw_bytes message);
 
     void *context;

@@ -36,7 +36,8 @@ typedef struct cw_http_connection {
     size_t unwritten; /* of `writing`, at the last sweep */
 
     struct wslay_event_context *websocket;
-    cw_bytes frames; /* what wslay has yet to take of the read at hand */
+    cw_bytes frames;      /* what wslay has yet to take of the read at hand */
+    uint32_t frame_count; /* since the last sweep */
 } cw_http_connection;
 
 struct cw_http {
@@ -81,4 +82,6 @@ void cw_http_file_abandon(cw_http_file *file);
 
 /* websocket.c */
 void cw_websocket_receive(cw_http_connection *connection, cw_bytes input);
+/* Once a second. */
+void cw_websocket_renew_allowance(cw_http_connection *connection);
 void cw_websocket_free(cw_http_connection *connection);

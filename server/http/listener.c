@@ -79,6 +79,8 @@ static void sweep(uv_timer_t *timer) {
             connection->seconds_left = http->config.request_seconds;
         } else if (connection->seconds_left-- == 0) {
             cw_http_drop(connection);
+        } else if (connection->state == CW_HTTP_WEBSOCKET) {
+            cw_websocket_renew_allowance(connection);
         }
     }
     if (http->connections.count == 0) {

@@ -34,6 +34,24 @@ static ssize_t take_output(wslay_event_context_ptr websocket, const uint8_t *byt
     return (ssize_t)size;
 }
 
+static void count_frame(wslay_event_context_ptr websocket,
+                        const struct wslay_event_on_frame_recv_start_arg *frame, void *context) {
+    (void)websocket;
+    (void)frame;
+    cw_http_connection *connection = context;
+    if (++connection->frame_count == connection->http->config.frames_per_second) {
+        uv_read_stop((uv_stream_t *)&connection->tcp);
+    }
+}
+
+void cw_websocket_renew_allowance(cw_http_connection *connection) {
+    bool was_paused = connection->frame_count >= connection->http->config.frames_per_second;
+    connection->frame_count = 0;
+    if (was_paused) {
+        cw_http_start_reading(connection);
+    }
+}
+
 static void on_message(wslay_event_context_ptr websocket,
                        const struct wslay_event_on_msg_recv_arg *message, void *context) {
     cw_http_connection *connection = context;
@@ -119,6 +137,8 @@ static void write_acceptance(cw_buffer *out, const char *key) {
 bool cw_http_upgrade(cw_http *http, const cw_http_request *request) {
     static const struct wslay_event_callbacks callbacks = {.recv_callback = give_input,
                                                            .send_callback = take_output,
+                                                           .on_frame_recv_start_callback =
+                                                               count_frame,
                                                            .on_msg_recv_callback = on_message};
     const char *key = cw_http_header(request, "Sec-WebSocket-Key");
     if (!request->wants_upgrade || strcmp(request->method, "GET") != 0 ||

@@ -46,15 +46,7 @@ class StartUp(ServingTest):
         """})
         self.assertRegex(message, r"defs/Rock\.def:2: error: .*FLAOT")
 
-    def test_base_scripts_are_said_not_to_run(self):
-        self.write({"entities/base/Avatar.py": "class Avatar: pass"})
-        self.assertIn("does not run base scripts", self.serve().stderr)
-
-    def test_admin_is_checked_and_said_to_be_ignored(self):
-        server = self.serve("--admin", "127.0.0.1:0")
-        self.assertIsNone(server.ready["admin"])
-        self.assertIn("this version has no admin listener", server.stderr)
-        self.assertIn("no admin listener", self.cellwright("serve", "--help").stdout)
+    def test_a_bad_admin_address(self):
         result = self.cellwright("serve", "world", "--listen", "127.0.0.1:0",
                                  "--admin", "127.0.0.1:70000", status=2)
         self.assertIn("--admin: ", result.stderr)

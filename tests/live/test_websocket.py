@@ -7,7 +7,8 @@ import socket
 import struct
 
 from harness import TIMEOUT
-from serving import WORLD, ServingTest, asking, next_event, wait_for_log, wait_until
+from operating import OperatingTest
+from serving import WORLD, asking, next_event, wait_for_log, wait_until
 from websocket_peer import BINARY, CLOSE, CONTINUATION, PING, PONG, TEXT, Relay, WebSocket, frame
 
 PROXIED = "--set", "net.trusted_proxies=127.0.0.1, 10.0.0.0/8"
@@ -17,7 +18,7 @@ def read_to_end(connection):
     return b"".join(iter(lambda: connection.recv(65536), b""))
 
 
-class WebTest(ServingTest):
+class WebTest(OperatingTest):
     def websocket(self, server, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         return self.enterContext(WebSocket(server.port, headers))
@@ -72,6 +73,35 @@ class Playing(WebTest):
         with self.assertRaises(ConnectionError):
             for _ in range(1000):
                 websocket.socket.sendall(pings)
+
+    def test_a_peer_that_never_reads_loses_datagrams_and_keeps_its_socket(self):
+        server = self.serve()
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as catcher:
+            catcher.bind(("127.0.0.1", 0))
+            catcher.settimeout(TIMEOUT)
+            self.start("client", "world", "--connect", f"127.0.0.1:{catcher.getsockname()[1]}")
+            hellos = frame(catcher.recv(2048)) * 2000
+        websocket = self.websocket(server)
+
+        def overflows():
+            websocket.socket.sendall(hellos)
+            return self.metrics(server)["datagrams_unsent_total"] > 0
+
+        wait_until(overflows, lambda: "the queue has no limit")
+        self.assertEqual(self.metrics(server)["websockets"], 1)
+        self.assertEqual({websocket.receive()[0] for _ in range(4000)}, {BINARY})
+
+    def test_a_flood_of_frames_waits_its_turn(self):
+        server = self.serve()
+        self.websocket(server).socket.sendall(frame(b"x") * 9000)
+        counts = []
+
+        def has_all():
+            counts.append(self.metrics(server)["malformed_total"])
+            return counts[-1] == 9000
+
+        wait_until(has_all, lambda: f"only {counts[-1]} were read")
+        self.assertTrue([count for count in counts if 4000 <= count < 9000], counts)
 
     def test_silent_connections_are_closed(self):
         server = self.serve("--set", "net.timeout_seconds=0.5")

@@ -85,6 +85,7 @@ SETTINGS = {
     "net.trusted_proxies": Setting(""),
     "net.connections_per_address": Setting(256, 1, 1_000_000),
     "net.page": Setting(""),
+    "admin.hosts": Setting(""),
     "log.format": Setting("text", choices=("text", "json")),
     "log.level": Setting("info", choices=("info", "warning", "error")),
     "accounts.allow_registering": Setting(False),

@@ -91,6 +91,13 @@ def _tell_main(name: str, *arguments: object) -> None:
         hook(*arguments)
 
 
+def _take_console_note(note: Any) -> None:
+    from cellwright.console import base
+
+    base.take_note(note)
+
+
+handlers["console"] = _take_console_note
 _data = GlobalData()
 handlers.update({"globalData": _data._take, "globalData confirmed": _data._confirm})
 

@@ -47,14 +47,6 @@ def ent_list(class_: Class = "", *, limit: int = 1000) -> Result:
     return result
 
 
-@command
-def players() -> Result:
-    """Lists the players who are in the world."""
-    result = _listing([each for _, each in sorted(world.players().items())])
-    result.text += f"\n{counted(len(result.data), 'player')}"
-    return result
-
-
 def _read(entity: Any, name: str) -> object:
     """A script's own property or converter may raise."""
     value = entity

@@ -70,6 +70,7 @@ _PLAIN: dict[object, Kind] = {
 }
 
 Player = Annotated[Any, Kind(world.find_player, world.players)]
+PlayerName = Annotated[str, Kind(str, world.players)]
 Entity = Annotated[Any, Kind(world.find_entity, world.players)]
 Class = Annotated[str, Kind(world.find_class, world.class_names)]
 Secret = Annotated[str, Kind(str, is_secret=True)]

@@ -47,7 +47,9 @@ def class_names() -> list[str]:
 
 def match_class(word: str) -> str | None:
     names = class_names()
-    return word if word in names else next((n for n in names if n.lower() == word.lower()), None)
+    if word in names:
+        return word
+    return next((each for each in names if each.lower() == word.lower()), None)
 
 
 def find_class(word: str) -> str:

@@ -132,6 +132,12 @@ class Sim:
         """A token for one login, as the game's backend would sign it."""
         return self._world.sign_token(name, math.ceil(seconds), json.dumps(claims))
 
+    def console(self, line: str) -> Any:
+        """Runs a console command to its end. Gives its Result, or raises CommandError."""
+        from . import console
+
+        return console.run(line, self.step, self._tick_rate)
+
     def join(
         self,
         name: str,

@@ -116,10 +116,7 @@ export class Client<W extends WorldOf<W> = UntypedWorld, R = unknown> {
   }
 
   /** Returns a function that removes the listener. */
-  on<K extends keyof Events<W>>(
-    kind: K,
-    listener: (event: Events<W>[K]) => void,
-  ): () => void {
+  on<K extends keyof Events<W>>(kind: K, listener: (event: Events<W>[K]) => void): () => void {
     return this.listeners.add(kind, listener);
   }
 

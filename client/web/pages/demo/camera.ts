@@ -5,7 +5,7 @@ import type { Client, Vector } from "../../src/index.js";
 export const DEPTH = 0.8;
 export const RISE = 0.6;
 /** The ring's radius, as a share of the view's shorter side. */
-const RING_SHARE = 0.44;
+const RING_SHARE = 0.48;
 
 export type Point = readonly [number, number];
 

@@ -1,7 +1,8 @@
 /** What flashes and fades: shots, hits, and the cost of each entity that crosses the ring. */
 import type { Client, EntityOf, Vector } from "../../src/index.js";
 import { DEPTH, type Camera } from "./camera.js";
-import { ENTERED, NIGHT, RETURNED } from "./palette.js";
+import type { Labels } from "./labels.js";
+import { ENTERED, RETURNED } from "./palette.js";
 
 const MAX_EFFECTS = 200;
 /** All that is in view enters at first, and labels on all of it would hide the town. */
@@ -9,17 +10,6 @@ const QUIET_MILLISECONDS = 1500;
 const TRACER_METRES = 14;
 
 type Pen = CanvasRenderingContext2D;
-
-export function label(pen: Pen, text: string, colour: string, x: number, y: number): void {
-  pen.font = "600 12px system-ui, sans-serif";
-  pen.textAlign = "center";
-  pen.lineJoin = "round";
-  pen.lineWidth = 4;
-  pen.strokeStyle = NIGHT;
-  pen.fillStyle = colour;
-  pen.strokeText(text, x, y);
-  pen.fillText(text, x, y);
-}
 
 export class Effects {
   /** `draw` gets how much of its time has passed, from 0 to 1. */
@@ -30,6 +20,7 @@ export class Effects {
     client: Client,
     private readonly pen: Pen,
     private readonly camera: Camera,
+    private readonly labels: Labels,
   ) {
     client.on("connected", () => (this.quietUntil = performance.now() + QUIET_MILLISECONDS));
     client.on("enter", ({ entity, bytes, isFromCache }) => {
@@ -49,7 +40,7 @@ export class Effects {
   private cost(entity: EntityOf, bytes: number, isFromCache: boolean): void {
     this.add(1400, (share) => {
       const [x, y] = this.camera.project(entity.pose.position);
-      label(this.pen, `${bytes} B`, isFromCache ? RETURNED : ENTERED, x, y - 24 - 12 * share);
+      this.labels.write(`${bytes} B`, isFromCache ? RETURNED : ENTERED, x, y - 24 - 12 * share);
     });
   }
 

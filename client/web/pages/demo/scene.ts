@@ -2,7 +2,8 @@
 import type { Client, EntityOf, Level, Vector } from "../../src/index.js";
 import { ZERO } from "../../src/motion/vector.js";
 import { DEPTH, type Camera } from "./camera.js";
-import { Effects, label } from "./effects.js";
+import { Effects } from "./effects.js";
+import { Labels } from "./labels.js";
 import { NIGHT, RING } from "./palette.js";
 import { describe } from "./panel.js";
 import { drawSolids, solidsOf, type PlacedSolid, type Solid } from "./solids.js";
@@ -25,6 +26,7 @@ const opacityOf = (entity: EntityOf): number => (entity.list === "cached" ? CACH
 export class Scene {
   private readonly pen: CanvasRenderingContext2D;
   private readonly models: Solid[][];
+  private readonly labels: Labels;
   private readonly effects: Effects;
 
   constructor(
@@ -35,7 +37,8 @@ export class Scene {
   ) {
     this.pen = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
     this.models = level?.models.map(solidsOf) ?? [];
-    this.effects = new Effects(client, this.pen, camera);
+    this.labels = new Labels(this.pen);
+    this.effects = new Effects(client, this.pen, camera, this.labels);
   }
 
   draw(doorInReach: EntityOf | undefined): void {
@@ -53,15 +56,35 @@ export class Scene {
     this.drawRing();
     this.drawLevel(entities);
     this.drawSprites(entities.filter((each) => modelOf(each) === undefined));
-    entities.filter((each) => each.list === "active").forEach((each) => this.drawName(each));
-    if (doorInReach)
-      this.write("E  open", "#ffd166", doorInReach.pose.position, -6.2 * camera.pixelsPerMetre);
+    this.drawLabels(doorInReach);
+  }
+
+  /** The more important come first. */
+  private drawLabels(doorInReach: EntityOf | undefined): void {
+    const { client, camera } = this;
+    const metre = camera.pixelsPerMetre;
+    const radius = client.whereabouts?.radius ?? 0;
+    this.labels.clear();
+    if (doorInReach) this.write("E  open", "#ffd166", doorInReach.pose.position, -6.2 * metre);
+    if (client.player) this.write("you", RING, client.player.pose.position, -3.7 * metre);
+    this.write(
+      `your area of interest: ${radius} m`,
+      RING,
+      camera.focus,
+      -radius * metre * DEPTH - 14,
+    );
+    for (const entity of client.entities()) this.nameMover(entity);
     this.effects.draw();
+    for (const { properties, pose } of client
+      .entities()
+      .filter((each) => each.isA("Player") && !each.isPlayer)) {
+      this.write(describe(properties.name), "#b9a2f0", pose.position, -3 * metre);
+    }
   }
 
   private write(text: string, colour: string, position: Vector, pixelsDown: number): void {
     const [x, y] = this.camera.project(position);
-    label(this.pen, text, colour, x, y + pixelsDown);
+    this.labels.write(text, colour, x, y + pixelsDown);
   }
 
   private drawGround(street: string, grass: string): void {
@@ -99,7 +122,6 @@ export class Scene {
       pen.strokeStyle = RING + alpha;
       pen.stroke(ring);
     }
-    this.write(`your area of interest: ${metres} m`, RING, camera.focus, -radius * DEPTH - 14);
   }
 
   private drawLevel(entities: EntityOf[]): void {
@@ -133,22 +155,11 @@ export class Scene {
     }
   }
 
-  private drawName(entity: EntityOf): void {
-    const { position } = entity.pose;
+  private nameMover(entity: EntityOf): void {
     const bounds = this.models[modelOf(entity) ?? -1]?.at(0)?.brush.bounds;
-    const moverName = MOVER_NAMES[entity.type];
-    if (entity.isPlayer) {
-      this.write("you", RING, position, -3.7 * this.camera.pixelsPerMetre);
-    } else if (entity.isA("Player")) {
-      this.write(
-        describe(entity.properties.name),
-        "#c9b2ff",
-        position,
-        -3 * this.camera.pixelsPerMetre,
-      );
-    } else if (bounds && moverName) {
-      const x = position.x + (bounds[0] + bounds[3]) / 2;
-      this.write(moverName, "#ffb27a", { x, y: 0, z: position.z + bounds[2] }, 14);
-    }
+    const name = MOVER_NAMES[entity.type];
+    if (!bounds || !name) return;
+    const { x, z } = entity.pose.position;
+    this.write(name, "#ffb27a", { x: x + (bounds[0] + bounds[3]) / 2, y: 0, z: z + bounds[2] }, 14);
   }
 }

@@ -66,9 +66,9 @@ export function drawSolids(
   camera: Camera,
   solids: PlacedSolid[],
 ): void {
-  // Far before near, and low before high.
-  const order = ({ solid: { brush }, origin }: PlacedSolid): number =>
-    (brush.bounds[4] + origin.y) / 1000 - brush.bounds[2] - origin.z;
+  // Far before near, and low before high. A mover shows through the wall that it slides in.
+  const order = ({ solid: { brush }, origin, isMover }: PlacedSolid): number =>
+    (brush.bounds[4] + origin.y) / 1000 - brush.bounds[2] - origin.z + Number(isMover);
   pen.lineWidth = 1;
   pen.strokeStyle = "#0c121b66";
   for (const { solid, origin, isMover, opacity } of solids.sort((a, b) => order(a) - order(b))) {

@@ -178,13 +178,20 @@ export class Updates {
     const { record, sequence, tick, bytes } = incoming;
     const setsPresence = sequence >= entity.presenceSequence;
     const oldSpace = state.player.space;
+    const wasPlayer = entity.id === state.player.id;
 
     const applied = this.takeValues(entity, changes, incoming);
     takePose(state, entity, record, sequence, tick);
     const isNewLevel = this.takeWhereabouts(incoming, oldSpace);
-    if (entity.list === "active") {
+    const { id: playerId, space } = state.player;
+    const hasNewPart =
+      entity.id === playerId && entity.list !== "cached" && (!wasPlayer || !oldSpace !== !space);
+    if (entity.list === "active" && !(hasNewPart && space))
       announceChanges(state, entity, applied, tick);
-      if (state.player.space !== oldSpace) state.host.emit("space", { entity, tick, oldSpace });
+    if (hasNewPart) {
+      this.enterAgain(entity, incoming);
+    } else if (entity.list === "active" && space !== oldSpace) {
+      state.host.emit("space", { entity, tick, oldSpace });
     }
     if (setsPresence && bringsIntoView(record)) {
       entity.presenceSequence = sequence;
@@ -202,6 +209,14 @@ export class Updates {
         forget(state, entity, record.kind === RecordKind.Destroy, tick);
       }
     }
+  }
+
+  /** For a held entity that becomes the player, or a player that gains or loses its cell part. */
+  private enterAgain(entity: Replica, { bytes, tick }: Incoming): void {
+    const entry = entity.entry ?? new Entry(bytes, false);
+    this.state.predictor?.stop();
+    depart(this.state, entity, 0, tick);
+    arrive(this.state, entity, entry, tick);
   }
 
   private takeValues(replica: Replica, changes: Change[], incoming: Incoming): AppliedChange[] {

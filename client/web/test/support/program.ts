@@ -1,13 +1,12 @@
 /** Starting the real program, which the environment's CELLWRIGHT names, from a test. */
 import { execFileSync, spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
-import { readFileSync } from "node:fs";
 import { transformSync } from "esbuild";
 import type { Definitions, UntypedWorld } from "../../src/index.js";
 
@@ -35,7 +34,13 @@ export function temporaryFolder(test: TestContext): string {
 export function run(program: string, words: string[], cwd?: string, env?: object): string {
   try {
     const limits = { timeout: 4 * TIMEOUT_MILLISECONDS, maxBuffer: 1 << 30 };
-    return execFileSync(program, words, { ...limits, cwd, env: { ...process.env, ...env }, encoding: "utf8", stdio: "pipe" });
+    return execFileSync(program, words, {
+      ...limits,
+      cwd,
+      env: { ...process.env, ...env },
+      encoding: "utf8",
+      stdio: "pipe",
+    });
   } catch (error) {
     const { stdout, message } = error as { stdout?: string; message: string };
     throw new Error(`${message}\n${stdout?.slice(-4000)}`);

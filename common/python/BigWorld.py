@@ -3,5 +3,15 @@
 import sys
 
 import cellwright
+from _cellwright_host import role
 
+
+def _refuse(name: str) -> object:
+    from _cellwright_engines import lacking
+
+    cause = lacking.explain("it", lacking.FUNCTIONS.get(name, ""), role.name)
+    raise AttributeError(f"module 'cellwright' has no attribute {name!r} ({cause})")
+
+
+vars(cellwright)["__getattr__"] = _refuse
 sys.modules[__name__] = cellwright

@@ -3,7 +3,8 @@
 
 /* What a class's body may set for all its entities, beside its properties. */
 static const char *const class_settings[] = {
-    "alwaysActive", "alwaysRelevant", "appealRadius", "layers", "topSpeed", "visibleLayers",
+    "alwaysActive", "alwaysRelevant", "appealRadius",  "layers",
+    "topSpeed",     "topSpeedY",      "visibleLayers",
 };
 
 const char *cw_callback_name(cw_hook hook) {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cellwright
-from _cellwright_host import role
+from _cellwright_host import role, shared
 from cellwright import callbacks, components, tasks
 
 from . import entry
@@ -86,6 +86,14 @@ class Proxy(Entity, _NativeProxy):
     @property
     def __ACCOUNT_NAME__(self) -> Any:
         return self.loginName
+
+    @property
+    def clientAddr(self) -> tuple[int, int]:
+        """The four bytes of an IPv4 address as a little-endian number, or else 0; and the port."""
+        host, port = shared.address_of(self.loginName) if self.hasClient else ("", 0)
+        parts = host.split(".")
+        is_v4 = len(parts) == 4 and all(map(str.isdecimal, parts))
+        return int.from_bytes(map(int, parts), "little") if is_v4 else 0, port
 
     def getClientType(self) -> int:
         return _BOT if self.loginData == b"bots" else _UNKNOWN_CLIENT

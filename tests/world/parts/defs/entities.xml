@@ -1,4 +1,5 @@
 <root>
   <Avatar/>
   <Cart/>
+  <Shop/>
 </root>

@@ -91,3 +91,15 @@ def test_changes_and_calls_reach_the_right_slot_on_a_bad_link():
         cart.destroy()
         sim.settle()
         assert told(ann) == [("front", "onDetached"), ("rear", "onDetached")]
+
+
+def test_a_component_on_the_base():
+    with Sim() as sim:
+        shop = sim.base.eval("cellwright.createEntity('Shop', books={'total': 1, 'last': 2}).id")
+        sim.run(2)
+        on_cell = cellwright.entities[shop]
+        assert on_cell.books.last == 2
+        on_cell.books.base.add(10)
+        on_cell.base.books.add(20)
+        sim.step(2)
+        assert sim.base.eval(f"cellwright.entities[{shop}].books.total") == 131

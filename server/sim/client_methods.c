@@ -4,6 +4,7 @@
 #include "common/script/convert.h"
 #include "common/script/report.h"
 #include "common/script/vector.h"
+#include "server/sim/recording.h"
 
 /* Reads the client's number, and then the rest of the arguments by `format`. */
 static cw_sim_client *parse(PyObject *world, PyObject *arguments, const char *format, ...) {
@@ -397,8 +398,19 @@ static PyObject *tapped(PyObject *world, PyObject *arguments) {
     return PyBytes_FromStringAndSize((char *)client->tapped.data, (Py_ssize_t)client->tapped.size);
 }
 
+static PyObject *record(PyObject *object, PyObject *path) {
+    cw_sim *sim = cw_sim_of(object);
+    const char *name = sim ? PyBytes_AsString(path) : NULL;
+    if (!name) {
+        return NULL;
+    }
+    return cw_recording_open(sim, name) ? Py_NewRef(Py_None)
+                                        : PyErr_SetFromErrnoWithFilename(PyExc_OSError, name);
+}
+
 const PyMethodDef cw_sim_client_methods[] = {
     {"join", join, METH_VARARGS, NULL},
+    {"record", record, METH_O, NULL},
     {"sign_token", sign_token, METH_VARARGS, NULL},
     {"player", player, METH_VARARGS, NULL},
     {"player_id", player_id, METH_VARARGS, NULL},

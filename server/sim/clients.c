@@ -4,6 +4,7 @@
 #include "common/script/report.h"
 #include "server/cell/player.h"
 #include "server/output/event_text.h"
+#include "server/sim/recording.h"
 
 static void send_datagram(void *context, const void *bytes, size_t size) {
     cw_sim_client *client = context;
@@ -100,6 +101,7 @@ cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_p
         cw_sim_client_destroy(client);
         return NULL;
     }
+    cw_recording_start(client);
     if (!cw_client_connect_with(client->client, send_datagram, client, sim->now)) {
         client->reason = cw_copy_string(cw_client_error(client->client));
     }
@@ -121,6 +123,7 @@ void cw_sim_client_destroy(cw_sim_client *client) {
     }
     cw_array_free(&client->held);
     cw_buffer_free(&client->tapped);
+    cw_recording_close(client->recording);
     fclose(client->event_stream);
     free(client->events);
     free(client->reason);

@@ -3,6 +3,7 @@
 #include "common/script/report.h"
 #include "common/wire/seal.h"
 #include "server/cell/player.h"
+#include "server/sim/recording.h"
 
 #define FRAMES_PER_SECOND 50
 #define REORDER_TICKS 2.5
@@ -81,6 +82,7 @@ void cw_sim_destroy(cw_sim *sim) {
     cw_definitions_free(sim->definitions);
     cw_node_destroy(sim->node);
     cw_store_close(sim->store);
+    cw_recording_close(sim->next_recording);
     cw_network_free(&sim->network);
     cw_array_free(&sim->clients);
     free(sim);
@@ -117,6 +119,7 @@ void cw_sim_deliver(cw_sim_client *client, cw_bytes datagram) {
     cw_time now = client->sim->now;
     client->bytes_received += datagram.size;
     client->last_heard = now;
+    cw_recording_datagram(client, datagram);
     cw_client_receive(client->client, datagram.data, datagram.size, now);
     cw_client_update(client->client, now);
 }
@@ -146,6 +149,7 @@ static void run_frame(cw_sim *sim) {
         cw_sim_client *client = sim->clients.items[i];
         /* Files load only here, so that a load takes time, as it does on a thread. */
         cw_resources_pause(client->resources, client->is_loading_paused);
+        cw_recording_update(client);
         cw_client_update(client->client, sim->now);
         cw_resources_pause(client->resources, true);
         if (client->scripted && !client->reason) {

@@ -35,6 +35,7 @@ typedef struct cw_sim_client {
     uint64_t bytes_received;
     cw_time last_heard, disconnected_at;
 
+    FILE *recording; /* or NULL */
     FILE *event_stream;
     char *events; /* JSON lines */
     size_t events_size;
@@ -61,6 +62,7 @@ struct cw_sim {
     cw_node *node;
     cw_definitions *definitions; /* its clients' */
     cw_network network;
+    FILE *next_recording; /* for the next client to join, or NULL */
     CW_ARRAY(cw_sim_client *) clients;
     cw_time now;
     uint64_t ticks;

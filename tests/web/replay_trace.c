@@ -16,6 +16,7 @@ typedef struct replay {
     cw_client *client;
     char name[CW_MAX_NAME_SIZE + 1];
     uint8_t secret[CW_KEY_SIZE];
+    bool has_ended; /* logging out is no part of the trace */
 } replay;
 
 static const char *next_word(void) {
@@ -39,7 +40,9 @@ static void give_secret(void *context, void *bytes, size_t size) {
 }
 
 static void print_sent(void *context, const void *datagram, size_t size) {
-    (void)context;
+    if (*(const bool *)context) {
+        return;
+    }
     char text[2 * CW_MAX_DATAGRAM_SIZE + 1];
     printf("[\"sent\",\"%s\"]\n", sodium_bin2hex(text, sizeof text, datagram, size));
 }
@@ -143,7 +146,7 @@ static void connect_client(replay *self) {
     next_bytes(self->secret, sizeof self->secret);
     self->client = cw_client_create(&self->config);
     cw_client_listen(self->client, print_event, NULL);
-    cw_client_connect_with(self->client, print_sent, NULL, now);
+    cw_client_connect_with(self->client, print_sent, &self->has_ended, now);
 }
 
 static void steer(cw_client *client, bool is_by_inputs) {
@@ -216,6 +219,7 @@ int main(int argc, char **argv) {
     while (fgets(line, sizeof line, trace)) {
         play_line(&self, strtok(line, " \n"));
     }
+    self.has_ended = true;
     cw_client_unlisten(self.client, print_event, NULL);
     cw_client_destroy(self.client);
     cw_resources_destroy(self.config.resources);

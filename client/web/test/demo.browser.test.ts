@@ -34,7 +34,8 @@ async function walk(page: Page, axis: "x" | "z", goal: number) {
           dispatchEvent(new KeyboardEvent("keyup", { code }));
           clearInterval(timer);
           if (isThere) resolve();
-          else reject(new Error(`stuck at ${JSON.stringify(position)}, short of ${axis} = ${goal}`));
+          else
+            reject(new Error(`stuck at ${JSON.stringify(position)}, short of ${axis} = ${goal}`));
         }, 10);
       }),
     [axis, goal, isUp, KEYS[axis][Number(isUp)]] as const,
@@ -58,12 +59,18 @@ async function meetUdpClient(page: Page, other: Client) {
   const [ownId, otherId] = [await page.evaluate(() => client.player!.id), other.player!.id];
   const from = other.player!.pose.position;
   other.drive({ wishVelocity: { x: 0, y: 0, z: -3 }, yaw: 0 });
-  await page.waitForFunction(([id, z]) => client.entity(id)!.pose.position.z < z - 2, [otherId, from.z]);
+  await page.waitForFunction(
+    ([id, z]) => client.entity(id)!.pose.position.z < z - 2,
+    [otherId, from.z],
+  );
   other.drive({ wishVelocity: { x: 0, y: 0, z: 0 }, yaw: 0 });
 
   const before = await positionOf(page);
   await page.keyboard.down("d");
-  await until("UDP sees the browser move", () => other.entity(ownId)!.pose.position.x > before.x + 1);
+  await until(
+    "UDP sees the browser move",
+    () => other.entity(ownId)!.pose.position.x > before.x + 1,
+  );
   await page.keyboard.up("d");
   assert.equal(other.entity(ownId)?.properties.name, NAME);
 }
@@ -71,16 +78,25 @@ async function meetUdpClient(page: Page, other: Client) {
 async function leaveAndReturn(page: Page) {
   const house = await page.evaluate(() => {
     const houses = client.entities().filter(({ type }) => type === "HouseDoor");
-    const { id, properties } = houses.find(({ pose }) => pose.position.x === 52 && pose.position.z === -5)!;
+    const { id, properties } = houses.find(
+      ({ pose }) => pose.position.x === 52 && pose.position.z === -5,
+    )!;
     Object.assign(window, { house: client.entity(id) });
     return { id, sign: properties.sign };
   });
-  const isOn = (list: string) => page.waitForFunction(([id, list]) => client.entity(id)?.list === list, [house.id, list] as const);
+  const isOn = (list: string) =>
+    page.waitForFunction(([id, list]) => client.entity(id)?.list === list, [
+      house.id,
+      list,
+    ] as const);
   const solid = await brightnessOf(page, house.id);
   await walk(page, "x", 3);
   await isOn("cached");
   const faded = await brightnessOf(page, house.id);
-  assert.ok(faded < solid * 0.6, `a cached house is drawn at ${faded}, and an active one at ${solid}`);
+  assert.ok(
+    faded < solid * 0.6,
+    `a cached house is drawn at ${faded}, and an active one at ${solid}`,
+  );
   assert.ok(Number(await page.textContent("#cached")) > 0);
   await screenshot(page, "cached");
 
@@ -88,10 +104,18 @@ async function leaveAndReturn(page: Page) {
   await isOn("active");
   assert.ok((await brightnessOf(page, house.id)) > solid * 0.8);
   assert.deepEqual(
-    await page.evaluate((id) => [client.entity(id)?.properties.sign, client.entity(id) === Reflect.get(window, "house")], house.id),
+    await page.evaluate(
+      (id) => [
+        client.entity(id)?.properties.sign,
+        client.entity(id) === Reflect.get(window, "house"),
+      ],
+      house.id,
+    ),
     [house.sign, true],
   );
-  const [first, again] = await Promise.all(["#entry-cost", "#return-cost"].map(async (id) => parseInt((await page.textContent(id)) ?? "")));
+  const [first, again] = await Promise.all(
+    ["#entry-cost", "#return-cost"].map(async (id) => parseInt((await page.textContent(id)) ?? "")),
+  );
   assert.ok(again < first / 2, `a return costs ${again} bytes, and a first sight ${first}`);
 }
 
@@ -102,7 +126,10 @@ async function openDoorAndShoot(page: Page) {
     return (await page.textContent("#kit"))?.includes("1 door opened");
   });
   await screenshot(page, "door");
-  await page.evaluate(() => void client.on("enter", ({ entity }) => entity.type === "Impact" && (document.title = "hit")));
+  await page.evaluate(
+    () =>
+      void client.on("enter", ({ entity }) => entity.type === "Impact" && (document.title = "hit")),
+  );
   const wall = await page.evaluate(() => camera.project({ x: 28, y: 1, z: 7 }));
   await page.mouse.move(...wall);
   await page.mouse.down();
@@ -116,7 +143,9 @@ async function rideTheLift(page: Page) {
     await walk(page, "z", 0);
     await walk(page, "x", 20);
     await walk(page, "z", 26).catch(() => undefined);
-    await page.waitForFunction(() => client.player!.pose.position.y > 2.7 || client.player!.pose.position.z < 20);
+    await page.waitForFunction(
+      () => client.player!.pose.position.y > 2.7 || client.player!.pose.position.z < 20,
+    );
     return (await positionOf(page)).y > 2.7;
   });
   await screenshot(page, "lift");
@@ -126,7 +155,10 @@ async function spoilTheNetwork(page: Page) {
   await page.fill("#delay", "150");
   await page.fill("#loss", "20");
   assert.equal(await page.textContent("#loss-text"), "20%");
-  await until("the round trip grows", async () => parseInt((await page.textContent("#round-trip")) ?? "") > 250);
+  await until(
+    "the round trip grows",
+    async () => parseInt((await page.textContent("#round-trip")) ?? "") > 250,
+  );
   assert.ok(parseInt((await page.textContent("#rate")) ?? "") > 0);
 }
 
@@ -139,10 +171,15 @@ test("a browser plays the demo, beside bots and a UDP client", async (t) => {
 
   await withPage(t, `${address}?name=${encodeURIComponent(NAME)}`, async (page) => {
     await page.waitForFunction(() => "client" in window && client.isPredicting);
-    await page.waitForFunction((name) => document.getElementById("name")?.textContent === name, NAME);
+    await page.waitForFunction(
+      (name) => document.getElementById("name")?.textContent === name,
+      NAME,
+    );
     assert.equal(await page.locator("img").count(), 0);
     await t.test("it and a UDP client see each other move", () => meetUdpClient(page, other));
-    await t.test("what it leaves is cached and faded, and then restored", () => leaveAndReturn(page));
+    await t.test("what it leaves is cached and faded, and then restored", () =>
+      leaveAndReturn(page),
+    );
     await t.test("it opens a door, and shoots", () => openDoorAndShoot(page));
     await t.test("it rides the lift", () => rideTheLift(page));
     await t.test("the sliders spoil its network", () => spoilTheNetwork(page));

@@ -6,11 +6,18 @@ import type { TestContext } from "node:test";
 import { chromium, type Page } from "playwright-core";
 import { TIMEOUT_MILLISECONDS } from "./program.js";
 
-const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const QUIET = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 
 function findChromium(): string {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  const path = process.env.CHROMIUM ?? folders.map((folder) => join(folder, "chromium")).find(existsSync);
+  const path =
+    process.env.CHROMIUM ?? folders.map((folder) => join(folder, "chromium")).find(existsSync);
   assert.ok(path, "there is no chromium on the PATH; install it, or set CHROMIUM");
   return path;
 }

@@ -1,0 +1,6 @@
+<root>
+    <Secret/>
+    <Avatar/>
+    <Thing/>
+    <Flash/>
+</root>

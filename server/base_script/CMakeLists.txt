@@ -6,5 +6,6 @@ cw_library(cw_base_script
     hooks.c
     module.c
     proxy.c
+    reload.c
     runtime.c
   USES cw_base cw_binding)

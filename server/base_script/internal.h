@@ -37,6 +37,7 @@ struct cw_base_runtime {
     cw_scripts scripts;
     cw_base_class *classes; /* by type index */
     cw_handler on_start, on_login, on_stop;
+    cw_base_runtime *staged; /* during a reload */
 };
 
 typedef struct cw_base_object {

@@ -35,6 +35,11 @@ void cw_base_runtime_start(cw_base_runtime *runtime);
 void cw_base_runtime_stop(cw_base_runtime *runtime);
 void cw_base_runtime_tick(cw_base_runtime *runtime);
 void cw_base_runtime_take(cw_base_runtime *runtime, const cw_mail *mail);
+/* The steps of a reload, as in common/script/reload.h. `schema` says where the scripts now are. */
+void cw_base_runtime_stage(cw_base_runtime *runtime, const cw_schema *schema,
+                           cw_problems *problems);
+void cw_base_runtime_settle(cw_base_runtime *runtime, bool adopts, cw_problems *problems);
+void cw_base_runtime_announce(cw_base_runtime *runtime, const char *refusal);
 
 cw_base *cw_base_runtime_base(const cw_base_runtime *runtime);
 cw_interpreter *cw_base_runtime_interpreter(const cw_base_runtime *runtime);

@@ -8,6 +8,7 @@ cw_library(cw_cell
     driver.c
     driver_reports.c
     entity.c
+    handling.c
     input_queue.c
     legend.c
     mail.c

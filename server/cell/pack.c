@@ -124,7 +124,8 @@ static void tape_state(cw_tape tape, cw_packed_entity *packed) {
     cw_tape_id(tape, &packed->id);
     cw_tape_require(tape, packed->id);
     bool *flags[] = {&packed->is_always_active, &packed->is_always_relevant, &packed->was_witnessed,
-                     &packed->owes_think, &packed->has_body};
+                     &packed->owes_think,       &packed->has_body,           &packed->is_player,
+                     &packed->has_base};
     cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
     tape_motion(tape, &packed->pose);
     cw_tape_vec3(tape, &packed->acceleration, MOST_ACCELERATION);
@@ -169,6 +170,8 @@ static cw_packed_entity view_of(const cw_cell *cell, const cw_entity *entity) {
         .was_witnessed = entity->was_witnessed,
         .owes_think = entity->owes_think,
         .has_body = entity->has_body,
+        .is_player = entity->is_player,
+        .has_base = entity->has_base,
         .last_controller = cell->last_controller,
         .chunk_place = cw_interest_place(cell->interest, entity->slot),
         .mover_place = entity->mover_place + 1,
@@ -210,7 +213,7 @@ void cw_entity_pack(const cw_cell *cell, const cw_entity *entity, cw_buffer *out
     for (uint32_t i = 0; i < replica->type->property_count; i++) {
         const cw_stored_value *stored = &replica->properties[i];
         cw_write_varint(out, replica->version - stored->changed);
-        cw_value_encode(replica->type->properties[i].type, &stored->value, out);
+        cw_write_carried(out, replica->type->properties[i].type, &stored->value);
     }
 }
 
@@ -222,7 +225,7 @@ static void read_properties(cw_reader *reader, cw_packed_entity *packed) {
     packed->has_stamps = true;
     for (uint32_t i = 0; i < packed->type->property_count && !reader->failed; i++) {
         packed->properties[i].changed = packed->version - cw_read_bounded(reader, UINT32_MAX);
-        packed->properties[i].value = cw_value_decode(packed->type->properties[i].type, reader);
+        packed->properties[i].value = cw_read_carried(reader, packed->type->properties[i].type);
     }
 }
 
@@ -235,7 +238,7 @@ static bool migrate_properties(const cw_legend_type *old, cw_reader *reader,
         const cw_type *type = old->layout.properties[i].type;
         const cw_property *heir = old->heirs[i];
         cw_read_bounded(reader, UINT32_MAX);
-        cw_value value = cw_value_decode(type, reader);
+        cw_value value = cw_read_carried(reader, type);
         cw_value migrated = {0};
         cw_error cause;
         bool is_ok =

@@ -34,6 +34,7 @@ typedef struct cw_packed_entity {
     double appeal_radius;
     uint32_t layers;
     bool is_always_active, is_always_relevant, was_witnessed, owes_think, has_body;
+    bool is_player, has_base;
 
     uint32_t vehicle_id; /* or 0 */
     cw_motion ride;

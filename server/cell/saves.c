@@ -83,6 +83,7 @@ static bool read_entities(const cw_cell *cell, const cw_legend *legend, cw_reade
         cw_array_push(&saved->entities, (cw_packed_entity){0});
         cw_packed_entity *packed = &saved->entities.items[i];
         is_ok = cw_packed_entity_read(cell->config.schema, legend, reader, packed, error) &&
+                (!(packed->is_player || packed->has_base) || cw_fail(error, "it is damaged")) &&
                 cw_check_packed_model(packed, level, error) &&
                 (cw_id_map_get(&ids, packed->id) == CW_NOT_FOUND ||
                  cw_fail(error, "it holds entity %u twice", packed->id));
@@ -120,7 +121,8 @@ bool cw_cell_is_ticking(const cw_cell *cell) {
 }
 
 uint32_t cw_cell_claim_id(cw_cell *cell, uint32_t wanted) {
-    if (!wanted) {
+    /* With a base, ids come in blocks, and any other may be a base entity's. */
+    if (!wanted || cell->config.post) {
         return cw_pool_next_id(cell);
     }
     cell->pool.last_id = wanted > cell->pool.last_id ? wanted : cell->pool.last_id;
@@ -130,7 +132,8 @@ uint32_t cw_cell_claim_id(cw_cell *cell, uint32_t wanted) {
 uint32_t cw_cell_room(const cw_cell *cell) {
     uint32_t most = cell->settings->max_entities - cell->settings->max_clients;
     uint32_t taken = cell->pool.count - cell->pool.player_count;
-    return most > taken ? most - taken : 0;
+    uint32_t free_slots = cell->settings->max_entities - cell->pool.count;
+    return most <= taken ? 0 : most - taken < free_slots ? most - taken : free_slots;
 }
 
 bool cw_cell_is_empty_but_for(const cw_cell *cell, uint32_t count) {
@@ -179,7 +182,7 @@ void cw_cell_resume_from(cw_cell *cell, const cw_saved_space *saved) {
         return;
     }
     deal_slots(cell, &saved->slots);
-    if (saved->last_id > cell->pool.last_id) {
+    if (!cell->config.post && saved->last_id > cell->pool.last_id) {
         cell->pool.last_id = saved->last_id;
     }
     if (saved->last_controller > cell->last_controller) {

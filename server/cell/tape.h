@@ -4,6 +4,7 @@
 
 #include "common/physics/geometry.h"
 #include "common/schema/codec.h"
+#include "server/link/mailbox.h"
 
 typedef struct cw_tape {
     cw_buffer *out; /* NULL while reading */
@@ -94,9 +95,9 @@ static inline void cw_tape_bounds(cw_tape tape, cw_bounds *field, double limit) 
 /* Any plain data. */
 static inline void cw_tape_value(cw_tape tape, cw_value *field) {
     if (tape.out) {
-        cw_value_encode(&cw_any_python, field, tape.out);
+        cw_write_carried(tape.out, &cw_any_python, field);
     } else {
-        *field = cw_value_decode(&cw_any_python, tape.in);
+        *field = cw_read_carried(tape.in, &cw_any_python);
     }
 }
 

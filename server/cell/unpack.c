@@ -2,6 +2,7 @@
 #include "server/cell/packing.h"
 
 #include "common/core/ranking.h"
+#include "server/link/mailbox.h"
 
 uint32_t cw_unpacked_id(const cw_unpacking *terms, uint32_t id) {
     if (!terms->ids || !id) {
@@ -25,9 +26,13 @@ static void renumber(cw_value *value, const cw_unpacking *terms) {
     }
     if (value->kind == CW_VALUE_ENTITY) {
         value->integer = cw_unpacked_id(terms, (uint32_t)value->integer);
-        /* A mailbox's address holds a type's number, which another run need not share. */
-        value->count = terms->keeps_other_ids ? value->count : 0;
-        *value = value->integer ? *value : (cw_value){0};
+        /* Another run's mailbox holds another type's number, and can mean only a cell entity. */
+        bool is_lost = false;
+        if (value->count && !terms->keeps_other_ids) {
+            is_lost = cw_mailbox_of_value(value).role != CW_ROLE_CELL;
+            value->count = 0;
+        }
+        *value = value->integer && !is_lost ? *value : (cw_value){0};
     }
     for (uint32_t i = 0; cw_value_has_items(value) && i < value->count; i++) {
         renumber(&value->items[i], terms);
@@ -79,8 +84,8 @@ cw_entity *cw_entity_unpack(cw_cell *cell, cw_packed_entity *packed, const cw_un
     if (!cw_check_packed_model(packed, cw_cell_space_level(cell, terms->space), error)) {
         return NULL;
     }
-    cw_entity *entity =
-        cw_entity_create_as(cell, id, packed->type, terms->space, &packed->pose, false, error);
+    cw_entity *entity = cw_entity_create_as(cell, id, packed->type, terms->space, &packed->pose,
+                                            packed->is_player, error);
     if (!entity) {
         return NULL;
     }
@@ -88,6 +93,7 @@ cw_entity *cw_entity_unpack(cw_cell *cell, cw_packed_entity *packed, const cw_un
         cw_entity_remove(cell, entity);
         return NULL;
     }
+    entity->has_base = packed->has_base;
     entity->top_speed = packed->top_speed;
     entity->top_speed_y = packed->top_speed_y;
     entity->is_always_active = packed->is_always_active;

@@ -15,6 +15,7 @@ add_executable(cellwright
   demo_screen.c
   demo_terminal.c
   demo_watch.c
+  file_watch.c
   generate.c
   generate_ts.c
   key.c

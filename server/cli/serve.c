@@ -14,7 +14,7 @@
 typedef struct serve_options {
     const char *world, *listen, *admin, *data, *role;
     cw_words assignments;
-    bool json;
+    bool watch, json;
 } serve_options;
 
 static void announce(const cw_server *server, bool json) {
@@ -90,6 +90,7 @@ static int serve(const char *command, const serve_options *options, cw_server_co
         return cw_command_error(command, "%s", error.message);
     }
     config->data = options->data;
+    config->watches = options->watch;
     cw_server *server = cw_server_open(config, command);
     if (!server) {
         return CW_EXIT_FAILED;
@@ -136,6 +137,7 @@ int cw_command_serve(int argc, char **argv) {
          .help = "for health, metrics and the console; port 0 picks one"},
         {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key and store"},
         {"--role", "ROLE", .text = &given.role, .help = "the roles that this process plays"},
+        {"--watch", .flag = &given.watch, .help = "reload the scripts whenever one is saved"},
         CW_OPTION_SET(&given.assignments),
         CW_OPTION_JSON(&given.json),
     };

@@ -1,7 +1,9 @@
 #include "server/cli/server.h"
 
 #include "server/cli/commands.h"
+#include "server/cli/file_watch.h"
 #include "server/cli/listeners.h"
+#include "server/node/reload.h"
 
 /* A server that is further behind than this gives up the ticks in between. */
 #define LONGEST_CATCH_UP CW_SECOND
@@ -55,6 +57,9 @@ static void on_timer(uv_timer_t *timer) {
     cw_udp_send(server->udp);
     server->busy_time += cw_udp_now() - start;
     cw_admin_end_tick(server->admin);
+    if (server->watch && !server->is_stopping && cw_file_watch_poll(server->watch, &server->loop)) {
+        cw_node_reload(server->node);
+    }
     if (server->config.on_tick) {
         server->config.on_tick(server->config.context, server);
     }
@@ -100,6 +105,7 @@ static void close_server(cw_server *server) {
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
+    cw_file_watch_free(server->watch);
     free(server);
 }
 
@@ -174,6 +180,8 @@ static void collect_less_often(void) {
 static bool start(cw_server *server, const char *command) {
     cw_error error;
     collect_less_often();
+    server->watch =
+        server->config.watches ? cw_file_watch_create(server->config.world->schema) : NULL;
     cw_store_config store = {
         .schema = server->config.world->schema,
         .log = server->config.log,

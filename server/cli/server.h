@@ -13,6 +13,7 @@ typedef struct cw_server_config {
     const char *data; /* the data folder; without one, the store lies in memory */
     cw_key_pair key;
     const cw_log *log;
+    bool watches; /* reloads the scripts whenever one is saved */
     /* Optional. Where the admin listener goes, which needs `data`, and that address as written. */
     const cw_address *admin;
     const char *admin_name;
@@ -38,6 +39,7 @@ struct cw_server {
     uint64_t late_ticks; /* that were given up because the server had fallen behind */
     cw_time busy_time;   /* spent in ticks so far, without `on_tick` */
 
+    struct cw_file_watch *watch; /* NULL unless asked for */
     uv_loop_t loop;
     uv_timer_t timer;
     uv_signal_t signals[2];

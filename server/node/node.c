@@ -1,6 +1,8 @@
 #include "server/node/node.h"
 
+#include "common/script/reload.h"
 #include "server/node/exchange.h"
+#include "server/node/reload.h"
 
 #define NUMBER_NEAR_WRAP (UINT32_MAX - 8)
 
@@ -42,6 +44,9 @@ static cw_base_runtime *create_base(const cw_node_config *config, const cw_cell_
 
 cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
     cw_node *node = cw_alloc(1, sizeof *node);
+    node->schema = config->schema;
+    node->log = config->log;
+    node->interpreter = config->interpreter;
     node->store = config->store;
     node->first_number = config->starts_near_wrap ? NUMBER_NEAR_WRAP : 0;
     cw_runtime_config runtime = {
@@ -52,6 +57,7 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
                  .to_gateway = &node->to_gateway,
                  .log = config->log,
                  .first_number = node->first_number},
+        .store = config->store,
         .place_player = config->place_player,
         .context = config->context,
     };
@@ -75,6 +81,7 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
     cw_interpreter *base = node->base ? cw_base_runtime_interpreter(node->base) : NULL;
     cw_node_accounts_open(&node->accounts, config, (cw_interpreter *[]){config->interpreter, base});
     node->gateway = create_gateway(node, config);
+    cw_take_reload_request(node->interpreter); /* that an earlier world left */
     return node;
 }
 
@@ -119,6 +126,8 @@ void cw_node_step(cw_node *node, cw_time now) {
         cw_base_runtime_tick(node->base);
     }
     cw_cell_tick(node->cell);
+    cw_runtime_tend_saves(node->runtime);
+    cw_node_reload_if_asked(node);
     cw_store_submit(node->store, now);
 }
 

@@ -31,6 +31,9 @@ typedef struct cw_node_config {
 
 typedef struct cw_node {
     cw_link to_cell, to_gateway;
+    const cw_schema *schema;
+    const cw_log *log;
+    cw_interpreter *interpreter; /* the cell's */
     cw_gateway *gateway;
     cw_runtime *runtime;
     cw_cell *cell;

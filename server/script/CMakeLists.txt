@@ -15,6 +15,7 @@ cw_library(cw_cell_script
     parts.c
     property.c
     queries.c
+    reload.c
     remote.c
     rewound.c
     runtime.c

@@ -58,8 +58,9 @@ struct cw_runtime {
     cw_binding binding;
     cw_converter converter;
     bool has_unsent_saves;
-    PyObject *levels;       /* levels.py's Library; NULL until a level is needed */
-    PyObject *tick_seconds; /* onTick's argument */
+    struct cw_cell_code *staged; /* during a reload */
+    PyObject *levels;            /* levels.py's Library; NULL until a level is needed */
+    PyObject *tick_seconds;      /* onTick's argument */
     PyObject *vector_names[CW_VECTOR_ATTRIBUTE_COUNT];
 };
 

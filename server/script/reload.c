@@ -2,6 +2,7 @@
 #include "server/script/internal.h"
 
 #include "common/script/reload.h"
+#include "server/cell/handling.h"
 
 /* All that is looked up in one import of the scripts. */
 typedef struct cw_cell_code {
@@ -20,7 +21,7 @@ static void swap_classes(cw_runtime *runtime, cw_cell_code *code) {
 void cw_runtime_stage(cw_runtime *runtime, const cw_schema *schema, cw_problems *problems) {
     cw_cell_code *staged = runtime->staged = cw_alloc(1, sizeof *staged);
     /* As at a start, a script cannot spawn while it is imported. That could not be undone. */
-    runtime->module->runtime = NULL;
+    runtime->module->shared.running = NULL;
     if (cw_scripts_stage(&staged->scripts, runtime->interpreter, schema, CW_ROLE_CELL, problems)) {
         cw_runtime fitting = *runtime;
         fitting.scripts = staged->scripts;
@@ -28,7 +29,7 @@ void cw_runtime_stage(cw_runtime *runtime, const cw_schema *schema, cw_problems 
         staged->classes = fitting.classes;
         staged->handled = fitting.handled;
     }
-    runtime->module->runtime = runtime;
+    runtime->module->shared.running = &runtime->binding;
 }
 
 static void find_again(cw_runtime *runtime, cw_handler *handler, const char *name) {

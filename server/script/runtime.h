@@ -34,6 +34,11 @@ bool cw_runtime_stop(cw_runtime *runtime);
 /* After each tick: makes the saves that it asked for, and loads those that have come. */
 void cw_runtime_tend_saves(cw_runtime *runtime);
 
+/* The steps of a reload, as in common/script/reload.h. `schema` says where the scripts now are. */
+void cw_runtime_stage(cw_runtime *runtime, const cw_schema *schema, cw_problems *problems);
+void cw_runtime_settle(cw_runtime *runtime, bool adopts, cw_problems *problems);
+void cw_runtime_announce(cw_runtime *runtime, const char *refusal);
+
 /* Adds the problems of the `level` setting's file, and spawns nothing. Call it after checking the
  * cell's scripts in this interpreter. Returns a line about the level, or NULL; the caller frees it.
  */

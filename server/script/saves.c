@@ -54,7 +54,10 @@ static PyObject *entities_in(PyObject *module, PyObject *space_object) {
 
 static PyObject *is_kept_elsewhere(PyObject *module, PyObject *object) {
     cw_self self;
-    return resolve(module, object, &self) ? PyBool_FromLong(self.entity->is_player) : NULL;
+    if (!resolve(module, object, &self)) {
+        return NULL;
+    }
+    return PyBool_FromLong(self.entity->is_player || self.entity->has_base);
 }
 
 static PyObject *login_name(PyObject *module, PyObject *object) {
@@ -374,8 +377,7 @@ void cw_runtime_tend_saves(cw_runtime *runtime) {
         call_requests(runtime, "send_waiting", PyTuple_New(0));
     }
     cw_store_message reply;
-    while (runtime->config.store &&
-           cw_store_receive(runtime->config.store, CW_STORE_SAVES, &reply)) {
+    while (cw_store_receive(runtime->config.store, CW_STORE_SAVES, &reply)) {
         PyObject *refusal = reply.status == CW_STORE_OK ? Py_NewRef(Py_None) : text_of(reply.text);
         call_requests(
             runtime, "answer",

@@ -3,6 +3,7 @@
 #include "common/script/loader.h"
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
+#include "server/node/reload.h"
 #include "server/sim/binding.h"
 
 typedef struct module_state {
@@ -229,6 +230,18 @@ static PyObject *evaluate_on_base(PyObject *object, PyObject *expression) {
     return result;
 }
 
+static PyObject *reload(PyObject *object, PyObject *unused) {
+    (void)unused;
+    cw_world_object *self = (cw_world_object *)object;
+    if (!cw_sim_of(object)) {
+        return NULL;
+    }
+    self->is_busy = true;
+    cw_node_reload(self->sim->node);
+    self->is_busy = false;
+    Py_RETURN_NONE;
+}
+
 static PyObject *tick_rate(PyObject *object, PyObject *unused) {
     (void)unused;
     const cw_sim *sim = cw_sim_of(object);
@@ -273,6 +286,7 @@ static const PyMethodDef world_methods[] = {
     {"close", close_method, METH_NOARGS, NULL},
     {"step", step, METH_NOARGS, NULL},
     {"settle", settle, METH_NOARGS, NULL},
+    {"reload", reload, METH_NOARGS, NULL},
     {"stats", stats, METH_NOARGS, NULL},
     {"evaluate_on_base", evaluate_on_base, METH_O, NULL},
     {"tick_rate", tick_rate, METH_NOARGS, NULL},

@@ -140,6 +140,15 @@ uint32_t cw_witness_sighting_count(const cw_witness *witness) {
     return witness->sightings.count - witness->sightings_read;
 }
 
+void cw_witness_start_announcing(cw_witness *witness) {
+    for (uint32_t i = 0; !witness->announces && i < witness->pairs.count; i++) {
+        cw_pair *pair = &witness->pairs.items[i];
+        pair->is_announced =
+            pair->replica && pair->replica != witness->player && pair->state == CW_PAIR_SHOWN;
+    }
+    witness->announces = true;
+}
+
 bool cw_witness_next_sighting(cw_witness *witness, cw_sighting_event *event) {
     uint32_t index = witness->sightings.items[witness->sightings_read++];
     uint32_t left = cw_witness_sighting_count(witness);

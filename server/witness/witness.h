@@ -39,6 +39,8 @@ void cw_witness_hand_to(cw_witness *witness, cw_client_identity client);
 void cw_witness_change_player(cw_witness *witness, cw_replica *player, bool announces);
 /* The same entity goes on as another replica. The calls that its client is owed still arrive. */
 void cw_witness_succeed(cw_witness *witness, cw_replica *replica, bool announces);
+/* Turns on cw_witness_next_sighting. What is in view already does not count as entering. */
+void cw_witness_start_announcing(cw_witness *witness);
 bool cw_witness_knows_player(const cw_witness *witness);
 
 /* Tells its client, unless they are as they were. */

@@ -20,7 +20,7 @@ from typing import Any
 
 from _cellwright_core import _guarded
 
-from . import Problem, classnames, importer, variables
+from . import Problem, classnames, importer, shared, variables
 from .loader import Loader, World, class_line
 from .renewal import Renewal, become, layout_of
 
@@ -61,6 +61,7 @@ class Staging(Loader):
         self.old_tables = {name: copy(getattr(classnames, name)) for name in _CLASSNAME_TABLES}
         self.old_functions = self.named_functions(gc.get_objects())
         self.old_stock = dict(vars(sys.modules["stock"])) if self.stock else {}
+        self.old_shared = dict(shared.global_data())
         self.starts: variables.Starts = {}
 
     def named_functions(self, objects: list[Any]) -> list[FunctionType]:
@@ -110,6 +111,14 @@ class Staging(Loader):
                 line = class_line(each.script, each.name) if each.script else 0
                 message = f"the __slots__ of {each.name} have changed, so restart the server"
                 self.report(each.script or self.folder, line, message)
+
+    def settle_global_data(self, adopts: bool) -> None:
+        """What scripts store as they are imported is a starting value, so only new keys count."""
+        data = shared.global_data()
+        added = {key: value for key, value in data.items() if key not in self.old_shared}
+        _refill(data._items, self.old_shared)
+        if adopts:
+            data.update(added)
 
     def abandon(self) -> None:
         ours = set(map(id, importer.world_modules().values()))
@@ -215,6 +224,7 @@ def finish(adopts: bool) -> list[Problem]:
         return []
     sys.meta_path[:] = [each for each in sys.meta_path if each is not _finder]
     importer.retired.clear()
+    _staged[0].settle_global_data(adopts)
     if adopts:
         return _staged[0].adopt()
     _staged[0].abandon()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _cellwright_core import _guarded, _report, _wantReload
-from _cellwright_host import role
+from _cellwright_host import role, shared
 
 from . import callbacks
 from .tasks import Future, adopt
@@ -39,6 +39,7 @@ def announce(main: Any, refusal: str | None) -> None:
     """Runs the hooks if the reload took place, and answers those who asked for it."""
     waiting, _waiting[:] = _waiting[:], []
     if refusal is None:
+        shared.main = main
         if hook := getattr(main, "onReload", None):
             _tell(None, "main", hook)
         native: Any = role.native

@@ -148,10 +148,7 @@ class Loading:
             self.entity_of.setdefault(number, found)
 
     def mailbox(self, number: int, address: int) -> object:
-        known = self.entity_of.get(number)
-        if self.is_of_this_run:
-            return engine._makeMailbox(known.id if known else number, address)
-        return known
+        return engine._makeMailbox(number, address) if self.is_of_this_run else None
 
     def read_random_state(self) -> tuple[Any, ...]:
         version, words, gauss = self.scripts["random"]

@@ -138,6 +138,13 @@ class Sim:
 
         return console.run(line, self.step, self._tick_rate)
 
+    def reload(self) -> None:
+        """Reloads the server's scripts now. Raises ReloadError if the old ones still run."""
+        outcome = cellwright.reload()
+        self._world.reload()
+        outcome.result()
+        imports.repeat(current_run.world_imports)
+
     def join(
         self,
         name: str,

@@ -6,11 +6,11 @@
 
 #include "common/schema/schema.h"
 
-typedef struct cw_watch cw_watch;
+typedef struct cw_file_watch cw_file_watch;
 
 /* Changes count from now, so call it before the scripts are read. The schema must outlive it. */
-cw_watch *cw_watch_create(const cw_schema *schema);
+cw_file_watch *cw_file_watch_create(const cw_schema *schema);
 /* Call it often, from the loop. True once for each change, when the files have come to rest. */
-bool cw_watch_poll(cw_watch *watch, uv_loop_t *loop);
+bool cw_file_watch_poll(cw_file_watch *watch, uv_loop_t *loop);
 /* Once the loop has been closed. Accepts NULL. */
-void cw_watch_free(cw_watch *watch);
+void cw_file_watch_free(cw_file_watch *watch);

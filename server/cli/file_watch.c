@@ -1,4 +1,4 @@
-#include "server/cli/watch.h"
+#include "server/cli/file_watch.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum {
     MOST_ENTRIES = 100000,
 };
 
-struct cw_watch {
+struct cw_file_watch {
     const cw_schema *schema;
     uv_work_t work;
     bool is_looking, has_changed, has_warned;
@@ -45,7 +45,7 @@ static uint64_t fingerprint_of(const char *path, const struct stat *status) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most MOST_DEPTH deep */
-static void look_in(cw_watch *watch, const char *folder, unsigned depth) {
+static void look_in(cw_file_watch *watch, const char *folder, unsigned depth) {
     bool is_clients = !strcmp(folder, watch->schema->script_folder[CW_ROLE_CLIENT]);
     DIR *listing = depth < MOST_DEPTH && !is_clients ? opendir(folder) : NULL;
     if (!listing) {
@@ -68,7 +68,7 @@ static void look_in(cw_watch *watch, const char *folder, unsigned depth) {
 }
 
 static void look(uv_work_t *work) {
-    cw_watch *watch = work->data;
+    cw_file_watch *watch = work->data;
     const cw_schema *schema = watch->schema;
     watch->found = 0;
     watch->entries_left = MOST_ENTRIES;
@@ -86,7 +86,7 @@ static void look(uv_work_t *work) {
 /* Two looks must agree, so that a file that is half written, or is being replaced, is not read. */
 static void judge(uv_work_t *work, int status) {
     (void)status;
-    cw_watch *watch = work->data;
+    cw_file_watch *watch = work->data;
     watch->is_looking = false;
     if (watch->found == watch->previous && watch->found != watch->loaded) {
         watch->loaded = watch->found;
@@ -100,8 +100,8 @@ static void judge(uv_work_t *work, int status) {
     }
 }
 
-cw_watch *cw_watch_create(const cw_schema *schema) {
-    cw_watch *watch = cw_alloc(1, sizeof *watch);
+cw_file_watch *cw_file_watch_create(const cw_schema *schema) {
+    cw_file_watch *watch = cw_alloc(1, sizeof *watch);
     watch->schema = schema;
     watch->work.data = watch;
     look(&watch->work);
@@ -109,7 +109,7 @@ cw_watch *cw_watch_create(const cw_schema *schema) {
     return watch;
 }
 
-bool cw_watch_poll(cw_watch *watch, uv_loop_t *loop) {
+bool cw_file_watch_poll(cw_file_watch *watch, uv_loop_t *loop) {
     if (!watch->is_looking && uv_now(loop) >= watch->next_look) {
         watch->next_look = uv_now(loop) + MILLISECONDS_BETWEEN_LOOKS;
         watch->is_looking = uv_queue_work(loop, &watch->work, look, judge) == 0;
@@ -119,6 +119,6 @@ bool cw_watch_poll(cw_watch *watch, uv_loop_t *loop) {
     return has_changed;
 }
 
-void cw_watch_free(cw_watch *watch) {
+void cw_file_watch_free(cw_file_watch *watch) {
     free(watch);
 }

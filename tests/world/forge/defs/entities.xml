@@ -1,0 +1,6 @@
+<root>
+    <Smith/>
+    <Anvil/>
+    <Gate/>
+    <Guild/>
+</root>

@@ -1,0 +1,6 @@
+import cellwright
+
+
+def onStart():
+    global guild
+    guild = cellwright.createEntity("Guild")

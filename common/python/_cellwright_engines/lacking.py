@@ -32,7 +32,7 @@ FUNCTIONS: Names = {
 METHODS: dict[tuple[str, str], Names] = {
     ("kbengine", "cell"): {
         **_all("navigate navigatePathPoints getRandomPoints", _NO_MESH),
-        **_all("accelerate debugView getViewHystArea getWitnesses"),
+        **_all("debugView getViewHystArea getWitnesses"),
     },
     ("kbengine", "base"): _all(
         "getRoundTripTime getTimeSinceHeardFromClient streamFileToClient streamStringToClient"

@@ -10,6 +10,7 @@ import cellwright
 from cellwright import callbacks, components
 from cellwright.gameplay.state import state
 
+from .. import lacking
 from . import entry
 from .common import ConverterMixin, EntityMixin, getResFullPath
 
@@ -37,6 +38,7 @@ cellAppData: dict[Any, Any] = {}
 _Native: Any = cellwright.Entity
 _DEFAULT_SPACE = 1
 _UNWITNESSED_SECONDS = 15
+_SLOWEST = 1e-6
 _TIMER_TAG = "@kbengine"
 
 _populations: dict[int, int] = {}  # by space; only says when to look whether one is empty
@@ -120,6 +122,7 @@ class Entity(_Native, EntityMixin, ConverterMixin):
 
     _kbe_is_ending = False
     _kbe_movement: tuple[int, int, object] | None = None  # its id, onMove timer and user data
+    _kbe_course: tuple[Any, ...] = ()  # the native method of that movement, and its arguments
     _kbe_turn: tuple[int, float, object] | None = None  # its id, the yaw, and its user data
     _kbe_unwitnessed_timer = 0
 
@@ -250,7 +253,8 @@ class Entity(_Native, EntityMixin, ConverterMixin):
         faceMovement: bool = True, moveVertically: bool = False,
     ) -> int:
         gait = velocity, distance, None, faceMovement, moveVertically
-        return self._kbe_begin_movement(_Native.moveToPoint(self, destination, *gait), userData)
+        course = "moveToPoint", cellwright.Vector3(destination), *gait
+        return self._kbe_begin_movement(course, userData)
 
     def moveToEntity(
         self, destEntityID: int, velocity: float, distance: float = 0, userData: object = None,
@@ -259,14 +263,16 @@ class Entity(_Native, EntityMixin, ConverterMixin):
         gait = velocity, distance, None, faceMovement, moveVertically, offsetPos
         quarry = cellwright.entities.get(destEntityID)
         if quarry is not None and quarry.spaceID == self.spaceID:
-            return self._kbe_begin_movement(_Native.moveToEntity(self, quarry, *gait), userData)
+            return self._kbe_begin_movement(("moveToEntity", destEntityID, *gait), userData)
         self.cancelController("Movement")
         timer = self._kbe_after(0, 0, "_kbe_fail_to_move")
-        self._kbe_movement = timer, timer, userData
+        self._kbe_movement, self._kbe_course = (timer, timer, userData), ()
         return timer
 
-    def _kbe_begin_movement(self, goal: int, user_data: object) -> int:
+    def _kbe_begin_movement(self, course: tuple[Any, ...], user_data: object) -> int:
+        goal: int = getattr(_Native, course[0])(self, *course[1:])
         self._kbe_end_movement()
+        self._kbe_course = course
         tick = state.tick_seconds
         timer = self._kbe_after(tick, tick, "_kbe_step") if self._kbe_wants_steps else 0
         self._kbe_movement = goal, timer, user_data
@@ -315,9 +321,23 @@ class Entity(_Native, EntityMixin, ConverterMixin):
         self._kbe_end_turn()
         self._kbe_tell("onTurn", controller, user_data)
 
+    def accelerate(self, accelerateType: str, acceleration: float) -> float:
+        """Adds to the speed of the present movement. Returns the new speed, or 0 without one."""
+        if accelerateType != "Movement":
+            name = f"accelerate({accelerateType!r})"
+            raise NotImplementedError(lacking.explain(name, "use addYawRotator again", "cell"))
+        if not (self._kbe_movement and self._kbe_course):
+            return 0.0
+        method, goal, speed, *rest = self._kbe_course
+        course = method, goal, max(speed + acceleration, _SLOWEST), *rest
+        getattr(_Native, method)(self, *course[1:])
+        self._kbe_course = course
+        return float(course[2])
+
     def cancelController(self, controllerID: int | str) -> None:
         _Native.cancel(self, controllerID)
         if self._kbe_movement and controllerID in ("Movement", self._kbe_movement[0]):
+            _Native.cancel(self, "Movement")  # `accelerate` gives it another native id
             self._kbe_end_movement()
         if self._kbe_turn and controllerID in ("Movement", self._kbe_turn[0]):
             self._kbe_end_turn()

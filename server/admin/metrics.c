@@ -13,6 +13,8 @@ static const struct description {
     {"ticks", "ticks_total", .help = "Ticks that have run."},
     {"entities", "entities", .help = "Entities on the cell, players included."},
     {"players", "players", .help = "Entities that have a client."},
+    {"base_entities", "base_entities", .help = "Entities on the base."},
+    {"logins_waiting", "logins_waiting", .help = "Logins that the base has yet to answer."},
     {"spaces", "spaces", .help = "Spaces that exist."},
     {"enters", "cache_misses_total", .help = "Entities that were sent whole to a client."},
     {"returns", "cache_hits_total", .help = "Entities that came back from a client's cache."},

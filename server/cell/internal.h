@@ -294,13 +294,13 @@ void cw_tend_seats(cw_cell *cell);
 
 /* mail.c */
 void cw_tell_base(const cw_cell *cell, cw_mail mail);
-/* The seat whose player or shell has this id, or NULL. */
-cw_seat *cw_seat_of_entity(const cw_cell *cell, uint32_t id);
 cw_mailbox cw_mailbox_of_seat(const cw_seat *seat);
 /* Reads the value of a base property that a client sees. */
 void cw_set_base_value(const cw_cell *cell, cw_replica *replica, uint32_t index, cw_reader *reader);
 
 /* proxies.c */
+/* The seat whose player or shell has this id, or NULL. */
+cw_seat *cw_seat_of_entity(const cw_cell *cell, uint32_t id);
 void cw_proxies_ask_base(cw_cell *cell, const char *name, cw_bytes data, cw_client_identity client);
 /* A session with no seat has ended. */
 void cw_proxies_lose_arrival(cw_cell *cell, uint32_t session);

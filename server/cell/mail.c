@@ -8,15 +8,6 @@ void cw_tell_base(const cw_cell *cell, cw_mail mail) {
     cw_post(cell->config.post, mail);
 }
 
-cw_seat *cw_seat_of_entity(const cw_cell *cell, uint32_t id) {
-    uint32_t session = cw_id_map_get(&cell->ties.session_of_proxy, id);
-    if (session != CW_NOT_FOUND) {
-        return cw_cell_seat_of(cell, session);
-    }
-    const cw_entity *entity = cw_cell_find(cell, id);
-    return entity ? entity->seat : NULL;
-}
-
 cw_mailbox cw_mailbox_of_seat(const cw_seat *seat) {
     const cw_replica *replica = seat ? cw_seat_replica(seat) : NULL;
     return replica ? (cw_mailbox){replica->id, replica->type->index,

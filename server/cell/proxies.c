@@ -105,6 +105,10 @@ static void sit(cw_cell *cell, cw_seat *seat, cw_entity *entity) {
 
 static void stand_up(cw_cell *cell, cw_seat *seat) {
     cw_requests_forget_player(cell, seat);
+    /* With no client to move it, the tick does. */
+    if (seat->player->has_body) {
+        cw_entity_set_input_driven(cell, seat->player, false);
+    }
     cw_visibility_unseat(cell, seat->player);
     seat->player->replica->is_client_driven = false;
     seat->player->seat = NULL;
@@ -139,6 +143,16 @@ void cw_seat_disembody(cw_cell *cell, cw_seat *seat) {
 }
 
 /* ---- Whose a client is ---- */
+
+/* The map holds each session less one, since the highest would read as CW_NOT_FOUND. */
+cw_seat *cw_seat_of_entity(const cw_cell *cell, uint32_t id) {
+    uint32_t session = cw_id_map_get(&cell->ties.session_of_proxy, id) + 1;
+    if (session) {
+        return cw_cell_seat_of(cell, session);
+    }
+    const cw_entity *entity = cw_cell_find(cell, id);
+    return entity ? entity->seat : NULL;
+}
 
 void cw_proxies_release(cw_cell *cell, cw_seat *seat) {
     cw_id_map_remove(&cell->ties.session_of_proxy, seat->proxy);
@@ -216,7 +230,7 @@ void cw_proxies_attach(cw_cell *cell, const cw_mail *mail) {
     }
     free_arrival(arrival);
     seat->proxy = mail->id;
-    cw_id_map_set(&cell->ties.session_of_proxy, mail->id, mail->session);
+    cw_id_map_set(&cell->ties.session_of_proxy, mail->id, mail->session - 1);
     set_base_values(cell, cw_seat_replica(seat), mail->body);
     run_on(cell, former, CW_HOOK_LOSE_WITNESS);
     if (!takes_over && seat->player) {

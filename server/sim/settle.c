@@ -41,6 +41,16 @@ static bool have_requests_run(const cw_sim_client *client, const cw_seat *seat,
            now.moves_delivered >= wanted->sent.moves;
 }
 
+static void note_nothing(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
+    (void)client, (void)seat, (void)wanted;
+}
+
+/* Until then, it is not yet owed the former player that it will go on seeing. */
+static bool knows_proxy(const cw_sim_client *client, const cw_seat *seat, const goal *wanted) {
+    (void)client, (void)wanted;
+    return !seat->proxy || cw_witness_knows_player(seat->witness);
+}
+
 static void note_debt(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
     const cw_sim *sim = client->sim;
     cw_witness_note_debt(seat->witness, &wanted->debt);
@@ -78,6 +88,7 @@ static bool has_loaded(const cw_sim_client *client, const cw_seat *seat, const g
 
 static const stage requests = {"the server never ran its calls and moves", note_requests,
                                have_requests_run};
+static const stage player = {"it never acknowledged its new player", note_nothing, knows_proxy};
 static const stage updates = {"it never acknowledged what it was owed", note_debt, is_debt_paid};
 static const stage loads = {"it never finished loading", note_loading, has_loaded};
 
@@ -130,7 +141,8 @@ static bool run_round(cw_sim *sim, goal *goals, cw_error *error) {
     /* One tick sends the changes, and the next shows whether what was moved has stopped. */
     cw_sim_step(sim);
     cw_sim_step(sim);
-    return run_stage(sim, &updates, goals, error) && run_stage(sim, &loads, goals, error);
+    return run_stage(sim, &player, goals, error) && run_stage(sim, &updates, goals, error) &&
+           run_stage(sim, &loads, goals, error);
 }
 
 static bool have_clients_reacted(const cw_sim *sim, const goal *goals) {

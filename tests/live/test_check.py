@@ -102,9 +102,9 @@ class Check(LiveTest):
         self.assertEqual(self.problems(status=0), "world/entities/common/json.py: warning: "
                          "`import json` gives the standard module, not this file\n")
 
-    def test_base_scripts_are_only_compiled(self):
+    def test_base_scripts_are_imported(self):
         self.new_world({"entities/base/Avatar.py": "import nowhere"})
-        self.assertIn("were not checked", self.problems(status=0))
+        self.assertIn("base/Avatar.py:1: error: ModuleNotFoundError", self.problems())
         self.write({"entities/base/Avatar.py": "def"})
         self.assertIn("base/Avatar.py:1: error: SyntaxError", self.problems())
 

@@ -9,6 +9,7 @@ PAGES += ["docs/physics.md", "docs/client-scripts.md", "docs/visual-entities.md"
 PAGES += ["docs/prediction.md"]
 PAGES += ["docs/gameplay.md", "docs/stock.md", "docs/components.md"]
 PAGES += ["docs/accounts.md", "docs/async.md"]
+PAGES += ["docs/base.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 

@@ -1,0 +1,8 @@
+<root>
+  <Account/>
+  <Hero/>
+  <Guild/>
+  <Keep/>
+  <Crier/>
+  <Tourist/>
+</root>

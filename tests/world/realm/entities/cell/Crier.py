@@ -1,0 +1,7 @@
+import cellwright
+import journal
+
+
+@journal.notes("onGetWitness", "onLogout")
+class Crier(cellwright.Entity):
+    pass

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Crier(cellwright.Entity):
+    pass

@@ -1,0 +1,5 @@
+import builtins
+
+import journal
+
+vars(builtins).update(journal=journal)

@@ -96,6 +96,8 @@ export class Scene {
     for (let x = -EDGE; x < EDGE; x += BLOCK) {
       for (let z = -EDGE; z < EDGE; z += BLOCK) {
         const corner = camera.project({ x: x + PAVEMENT, y: 0, z: z + BLOCK - PAVEMENT });
+        const [left, top] = corner;
+        if (left > camera.width || top > camera.height || left < -size || top < -size) continue;
         pen.beginPath();
         pen.roundRect(...corner, size, size * DEPTH, 1.5 * camera.pixelsPerMetre);
         pen.fill();

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -144,6 +145,10 @@ class Sim:
         self._world.reload()
         outcome.result()
         imports.repeat(current_run.world_imports)
+
+    def record(self, path: str | os.PathLike[str]) -> None:
+        """Has the next client to join write all that it is given to this file."""
+        self._world.record(os.fsencode(path))
 
     def join(
         self,

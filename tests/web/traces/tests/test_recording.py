@@ -21,7 +21,7 @@ class Recorded:
     def __init__(self, sim, name, position):
         self.sim = sim
         self.path = pathlib.Path(os.environ["TRACES"], f"{name}-{sim.seed}.trace")
-        sim._world.record(bytes(self.path))
+        sim.record(self.path)
         self.client = sim.join("ann", position, scripts=False)
 
     def note(self, *words):

@@ -173,3 +173,24 @@ def test_changes_keep_their_order_and_failures_say_why():
                 accounts.create(name, password)
         with raises(TypeError, "password"):
             accounts.create("ann", b"bytes")
+
+
+def test_F31_a_token_works_once():
+    with Sim() as sim:
+        token = sim.token("ann")
+        sim.join("ann", token=token).disconnect()
+        assert "used already" in refusal(sim, "ann", token=token)
+        sim.join("ann", token=sim.token("ann"))
+
+
+def test_nobody_gets_in_unchecked_while_the_store_is_failing():
+    with Sim(settings=OPEN) as sim:
+        sim.store.failure = "disk full"
+        created = accounts.create("bob", PASSWORD)
+        assert "cannot reach its accounts" in refusal(sim, "ann", token=sim.token("ann"))
+        assert not created.done()
+        sim.store.failure = None
+        finish(sim, created)
+        sim.join("bob", password=PASSWORD)
+        sim.run(1)
+        assert accounts.loginOf("ann") is None and sim.stats["players"] == 1

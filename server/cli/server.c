@@ -177,6 +177,15 @@ static void collect_less_often(void) {
     PyErr_Clear();
 }
 
+/* Each interpreter has a collector of its own. */
+static void in_base(const cw_node *node, void (*action)(void)) {
+    if (node->base) {
+        cw_interpreter *previous = cw_interpreter_enter(cw_base_runtime_interpreter(node->base));
+        action();
+        cw_interpreter_leave(previous);
+    }
+}
+
 static bool start(cw_server *server, const char *command) {
     cw_error error;
     collect_less_often();
@@ -208,8 +217,10 @@ static bool start(cw_server *server, const char *command) {
         server->signals[i].data = server;
         uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
+    in_base(server->node, collect_less_often);
     cw_node_start(server->node);
     freeze_python_objects();
+    in_base(server->node, freeze_python_objects);
     return true;
 }
 

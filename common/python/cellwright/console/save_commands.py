@@ -27,9 +27,9 @@ async def save(name: str = "quick", space: int = DEFAULT_SPACE) -> str:
 
 
 @command
-async def load(name: str = "quick", space: int = DEFAULT_SPACE) -> Result:
-    """Replaces a space's entities with a save's. Players stay. SPACE 0 makes a new one."""
-    space = await _ask(cellwright.loadSpace, name, space or None)
+async def load(name: str = "quick", space: int | None = None) -> Result:
+    """Replaces a space's entities with a save's. Players and stored entities stay."""
+    space = await _ask(cellwright.loadSpace, name, space)
     return Result(f"loaded {printable(name)} into space {space}", {"space": space})
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable
 from enum import Enum
 from functools import cache
 from random import Random
@@ -35,9 +36,9 @@ class Names:
             for name, module in sys.modules.items()
             if name.startswith("cellwright.gameplay.")
         }
-        self.slots_of = cache(_slots_of)
-        self.container_of = cache(_container_of)
-        self.name_of = cache(self._name_of)
+        self.slots_of: Callable[[type], dict[str, MemberDescriptorType]] = cache(_slots_of)
+        self.container_of: Callable[[type], type | None] = cache(_container_of)
+        self.name_of: Callable[[Any], tuple[str, str] | None] = cache(self._name_of)
 
     def find(self, module: str, path: str) -> Any:
         """Imports nothing, and runs no script."""

@@ -201,7 +201,7 @@ class Unpacker:
     def _method(self, depth: int, node: Node, name: str) -> Any:
         holder = self._unpack(node, depth)
         kind = holder if isinstance(holder, type) else type(holder)
-        found = None if name.startswith("__") else unbound(kind, name)
+        found: Any = None if name.startswith("__") else unbound(kind, name)
         is_native = isinstance(found, MethodDescriptorType) and isinstance(holder, engine.Entity)
         if isinstance(found, classmethod):
             return found.__get__(None, kind)

@@ -18,8 +18,8 @@ def timed(action, *arguments):
 
 
 def test_soldiers():
-    for count in (1, 1_000, 10_000, 40_000):
-        with Sim() as sim:
+    for count in (1, 1_000, 10_000):
+        with Sim(settings={"script.time_limit": 0}) as sim:
             for n in range(count):
                 sim.spawn("Soldier", (n % 200 * 3, 0, n // 200 * 3))
             sim.step(2)

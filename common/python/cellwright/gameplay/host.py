@@ -37,7 +37,6 @@ FUNCTIONS = (
     requests.listSaves,
     requests.loadSpace,
     requests.saveSpace,
-    saves.SaveError,
     targets.switched,
 )
 CONSTANTS = ("USE_OFF", "USE_ON", "USE_SET", "USE_TOGGLE")
@@ -63,6 +62,7 @@ def install() -> None:
     entity.takeDamage = harm.TakeDamage("takeDamage", None)
 
     exported: dict[str, object] = {each.__name__: each for each in (*METHODS, *FUNCTIONS)}
+    exported["SaveError"] = saves.SaveError
     exported.update((name, getattr(targets, name)) for name in CONSTANTS)
     vars(cellwright).update(exported)
     cellwright.__all__.extend(exported)

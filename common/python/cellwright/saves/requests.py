@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     Callback = Callable[[Any], object] | None
 
+NEW_SPACE = 0
 MAX_NAME_BYTES = 255
 MAX_WAITING = 1000
 PUT, GET, DELETE, LIST = range(4)
@@ -82,7 +83,7 @@ def loadSpace(name: str, space: int | None = None, callback: Callback = None) ->
     from . import spaces
 
     _check_name(name)
-    chosen = None if space is None else engine._checkSpace(space)
+    chosen = space if space in (None, NEW_SPACE) else engine._checkSpace(space)
 
     def load(data: bytes) -> int:
         try:

@@ -103,7 +103,8 @@ class Loading:
         self.native, saved_space, self.time, listed = engine._readSpace(
             cell_part, self.level and self.level._plan.facts["native"]
         )
-        self.space = space or (saved_space if saved_space == names.DEFAULT_SPACE else None)
+        is_default = space is None and saved_space == names.DEFAULT_SPACE
+        self.space = names.DEFAULT_SPACE if is_default else space or None
         present = engine._entitiesIn(self.space) if self.space else []
         self.replaced = [each for each in present if _is_saved(each)]
         if len(listed) > (room := engine._room() + len(self.replaced)):

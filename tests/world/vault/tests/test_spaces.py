@@ -19,6 +19,7 @@ def test_saves_are_kept_in_the_store_by_name():
         assert [(each.gold, each.position) for each in chests()] == [(5, (1, 2, 3))]
         assert cellwright.spaceData(1) == {"sky": "clear"}
         assert chest.isDestroyed and chest.log == ["made"]
+        assert answer(sim, cellwright.loadSpace("slot 1", 0)) == 2 and len(chests(2)) == 1
 
         assert answer(sim, cellwright.listSaves()) == ["slot 1"]
         assert answer(sim, cellwright.deleteSave("slot 1")) is True

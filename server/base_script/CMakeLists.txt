@@ -8,4 +8,5 @@ cw_library(cw_base_script
     proxy.c
     reload.c
     runtime.c
-  USES cw_base cw_binding)
+    stored.c
+  USES cw_base cw_binding cw_persist_script)

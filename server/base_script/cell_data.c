@@ -54,6 +54,7 @@ bool cw_cell_data_fill(cw_base_object *self, const cw_cell_state *state) {
     const cw_entity_type *type = self->type;
     const cw_converter *converter = &self->runtime->binding.converter;
     self->has_had_cell |= state != NULL;
+    self->is_cell_data_loaded = false;
     state = state ? state : &defaults;
     const cw_value **given = (const cw_value **)cw_alloc(type->property_count, sizeof(cw_value *));
     for (uint32_t i = 0; i < state->values.count; i++) {
@@ -113,7 +114,8 @@ static bool read_property(const cw_base_object *self, const cw_property *propert
                               &value)) {
         return false;
     }
-    if (self->has_had_cell || !cw_value_equals(&value, &property->default_value)) {
+    bool is_its_own = self->has_had_cell && (property->is_persistent || !self->is_cell_data_loaded);
+    if (is_its_own || !cw_value_equals(&value, &property->default_value)) {
         cw_array_push(&state->values, (cw_indexed_value){property->index, value});
     } else {
         cw_value_free(&value);
@@ -175,6 +177,7 @@ bool cw_create_cell_part(PyObject *object, cw_cell_state state) {
         cw_base_resolve(object) && cw_cell_data_read(self, &state) && cw_base_resolve(object);
     if (is_ok) {
         state.is_proxy = self->entity->is_proxy;
+        cw_base_lend_row(self, &state);
         is_ok = (self->type->has_part[CW_ROLE_CELL]
                      ? cw_base_create_cell(self->entity, &state, &error)
                      : cw_fail(&error, "%s has no cell script or cell member", self->type->name)) ||

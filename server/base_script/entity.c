@@ -130,6 +130,9 @@ static PyObject *destroy(PyObject *object, PyObject *arguments, PyObject *keywor
                             "onLoseCell",
                             self->type->name, self->id);
     }
+    if (!cw_storage_before_destroy(self->runtime->storage, object, deletes, writes)) {
+        return NULL;
+    }
     cw_base_entity_destroy(self->entity);
     Py_RETURN_NONE;
 }

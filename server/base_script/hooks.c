@@ -165,7 +165,11 @@ static void take_note(void *context, const cw_mail *note) {
 
 static void release(void *context, cw_base_entity *entity) {
     cw_watchdog *watchdog = ((cw_base_runtime *)context)->interpreter->watchdog;
+    cw_storage *storage = ((cw_base_runtime *)context)->storage;
     cw_watchdog_arm(watchdog);
+    if (storage) {
+        cw_keeper_release(cw_storage_keeper(storage), entity->replica);
+    }
     cw_base_object_release(entity->script);
     cw_watchdog_disarm(watchdog);
 }
@@ -182,8 +186,18 @@ static cw_verdict make_player(void *context, const cw_login *login, uint32_t *id
                               cw_error *refusal) {
     cw_base_runtime *runtime = context;
     const cw_entity_type *type = runtime->binding.player_type;
+    cw_fetch_status fetched = cw_storage_fetch_player(runtime->storage, login->name, refusal);
+    if (fetched != CW_FETCH_READY) {
+        return fetched == CW_FETCH_WAITING ? CW_LOGIN_WAIT : CW_LOGIN_REJECT;
+    }
     cw_watchdog_arm(runtime->interpreter->watchdog);
     PyObject *object = cw_base_object_create(runtime, type, NULL);
+    if (object && !cw_storage_bind_player(runtime->storage, object, login->name)) {
+        if (((cw_base_object *)object)->entity) {
+            cw_base_entity_discard(((cw_base_object *)object)->entity);
+        }
+        Py_CLEAR(object);
+    }
     if (object) {
         *id = ((cw_base_object *)object)->id;
         cw_proxy_set_login(object, login);

@@ -34,6 +34,7 @@ struct cw_base_runtime {
     const cw_schema *schema;
     cw_binding binding;
     cw_base *base;
+    cw_storage *storage;
     cw_scripts scripts;
     cw_base_class *classes; /* by type index */
     cw_handler on_start, on_login, on_stop;
@@ -49,7 +50,8 @@ typedef struct cw_base_object {
     cw_mirror **mirrors;
     PyObject *cell_data;               /* NULL while it has a cell part, or if it never can */
     PyObject *login_name, *login_data; /* a proxy's, or NULL */
-    bool has_had_cell; /* until then, the cell class's defaults overrule the definition's */
+    bool has_had_cell;        /* until then, the cell class's defaults overrule the definition's */
+    bool is_cell_data_loaded; /* so they still do, for what is not persistent */
 } cw_base_object;
 
 static inline bool cw_is_own_dialect(const cw_base_runtime *runtime) {
@@ -97,6 +99,11 @@ bool cw_cell_data_set(cw_base_object *self, const char *name, PyObject *value);
 bool cw_cell_data_read(cw_base_object *self, cw_cell_state *state);
 /* Asks for a cell part, in the space that `state` names. Frees the state. */
 bool cw_create_cell_part(PyObject *object, cw_cell_state state);
+
+/* stored.c */
+bool cw_base_stored_create(cw_base_runtime *runtime, cw_problems *problems);
+/* Lets the cell part that is about to be made write to its base's row. */
+void cw_base_lend_row(const cw_base_object *self, cw_cell_state *state);
 
 /* hooks.c */
 cw_base_hooks cw_base_hooks_of(cw_base_runtime *runtime);

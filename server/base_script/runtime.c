@@ -120,9 +120,10 @@ cw_base_runtime *cw_base_runtime_create(const cw_base_runtime_config *config,
         runtime->base = cw_base_create(&runtime->config.base);
         runtime->module->runtime = runtime;
         cw_binding_start(&runtime->binding, runtime->scripts.main);
+        cw_base_stored_create(runtime, problems);
     }
     cw_interpreter_leave(previous);
-    if (!runtime->base) {
+    if (!runtime->storage) {
         cw_base_runtime_destroy(runtime);
         return NULL;
     }
@@ -138,6 +139,8 @@ void cw_base_runtime_destroy(cw_base_runtime *runtime) {
         cw_tasks_end_all(runtime->interpreter);
         runtime->module->runtime = NULL;
         cw_binding_stop(&runtime->binding);
+        cw_storage_destroy(runtime->storage);
+        runtime->storage = NULL;
         cw_base_destroy(runtime->base);
         runtime->base = NULL;
     }
@@ -154,8 +157,14 @@ static void call_main(cw_base_runtime *runtime, const cw_handler *handler, const
     cw_interpreter_leave(previous);
 }
 
-void cw_base_runtime_start(cw_base_runtime *runtime) {
-    call_main(runtime, &runtime->on_start, "onStart");
+bool cw_base_runtime_start(cw_base_runtime *runtime, cw_error *error) {
+    cw_interpreter *previous = cw_interpreter_enter(runtime->interpreter);
+    bool is_loaded = cw_storage_load_at_start(runtime->storage, error);
+    cw_interpreter_leave(previous);
+    if (is_loaded) {
+        call_main(runtime, &runtime->on_start, "onStart");
+    }
+    return is_loaded;
 }
 
 void cw_base_runtime_stop(cw_base_runtime *runtime) {
@@ -164,8 +173,15 @@ void cw_base_runtime_stop(cw_base_runtime *runtime) {
 
 void cw_base_runtime_tick(cw_base_runtime *runtime) {
     cw_interpreter *previous = cw_interpreter_enter(runtime->interpreter);
+    cw_storage_receive(runtime->storage);
     cw_base_tick(runtime->base);
     cw_tasks_run(runtime->interpreter, cw_base_time(runtime->base));
+    cw_interpreter_leave(previous);
+}
+
+void cw_base_runtime_flush(cw_base_runtime *runtime, bool is_last) {
+    cw_interpreter *previous = cw_interpreter_enter(runtime->interpreter);
+    cw_storage_flush(runtime->storage, is_last);
     cw_interpreter_leave(previous);
 }
 

@@ -4,12 +4,15 @@
 #include "common/script/host.h"
 
 #include "server/base/base.h"
+#include "server/persist_script/storage.h"
 
 typedef struct cw_base_runtime cw_base_runtime;
 
 typedef struct cw_base_runtime_config {
     cw_host *host;
     cw_base_config base; /* its hooks are ignored */
+    cw_store *store;
+    cw_era era;
     /* Optional. Runs in the new interpreter, before any script. */
     void (*prepare)(void *context, cw_interpreter *interpreter);
     void *context;
@@ -30,10 +33,12 @@ cw_base_runtime *cw_base_runtime_create(const cw_base_runtime_config *config,
                                         cw_problems *problems);
 /* Accepts NULL. */
 void cw_base_runtime_destroy(cw_base_runtime *runtime);
-/* These two run main.py's onStart and onStop. */
-void cw_base_runtime_start(cw_base_runtime *runtime);
+/* As cw_runtime_start and cw_runtime_stop. */
+bool cw_base_runtime_start(cw_base_runtime *runtime, cw_error *error);
 void cw_base_runtime_stop(cw_base_runtime *runtime);
 void cw_base_runtime_tick(cw_base_runtime *runtime);
+/* As cw_storage_flush. */
+void cw_base_runtime_flush(cw_base_runtime *runtime, bool is_last);
 void cw_base_runtime_take(cw_base_runtime *runtime, const cw_mail *mail);
 /* The steps of a reload, as in common/script/reload.h. `schema` says where the scripts now are. */
 void cw_base_runtime_stage(cw_base_runtime *runtime, const cw_schema *schema,

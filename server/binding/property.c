@@ -114,6 +114,21 @@ static PyObject *get(PyObject *descriptor_object, PyObject *object, PyObject *ow
     return result;
 }
 
+bool cw_store_value(const cw_property_access *access, PyObject *entity, uint32_t index,
+                    cw_value *value) {
+    cw_holder holder;
+    cw_error error;
+    if (!access->resolve(entity, &holder)) {
+        return false;
+    }
+    if (!access->set(holder.replica, index, value, &error)) {
+        PyErr_SetString(holder.converter->interpreter->core->range_error, error.message);
+        return false;
+    }
+    replace_mirror(&holder, &holder.replica->type->properties[index], NULL);
+    return true;
+}
+
 static int set(PyObject *descriptor_object, PyObject *object, PyObject *new_value) {
     const descriptor *own = (descriptor *)descriptor_object;
     cw_holder holder;
@@ -130,18 +145,10 @@ static int set(PyObject *descriptor_object, PyObject *object, PyObject *new_valu
         return 0;
     }
     cw_value value;
-    cw_error error;
     bool is_ok =
         cw_value_from_python(holder.converter, property->type, new_value, property->name, &value) &&
-        own->access->resolve(object, &holder);
-    if (is_ok && !own->access->set(holder.replica, property->index, &value, &error)) {
-        PyErr_SetString(holder.converter->interpreter->core->range_error, error.message);
-        is_ok = false;
-    }
+        cw_store_value(own->access, object, property->index, &value);
     cw_value_free(&value);
-    if (is_ok) {
-        replace_mirror(&holder, property, NULL);
-    }
     return is_ok ? 0 : -1;
 }
 

@@ -28,5 +28,8 @@ PyObject *cw_property_new(const cw_binding_state *state, const cw_property_acces
                           const cw_property *property);
 bool cw_property_edit(const cw_property_access *access, PyObject *entity, uint32_t index,
                       cw_edit *edit);
+/* Swaps in a checked value, as an assignment would. The caller frees what is left in `value`. */
+bool cw_store_value(const cw_property_access *access, PyObject *entity, uint32_t index,
+                    cw_value *value);
 /* For an entity that is destroyed. Leaves NULL behind. */
 void cw_release_mirrors(cw_mirror ***mirrors, const cw_entity_type *type);

@@ -12,6 +12,7 @@ cw_library(cw_cell
     input_queue.c
     legend.c
     mail.c
+    lobby.c
     movement.c
     pack.c
     parts.c

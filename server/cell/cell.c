@@ -66,6 +66,7 @@ void cw_cell_destroy(cw_cell *cell) {
     cw_space_data_free(cell);
     cw_id_map_free(&cell->trap_of_id);
     cw_id_map_free(&cell->seat_of_session);
+    cw_lobby_free(cell);
     cw_ties_free(&cell->ties);
     cw_arena_free(&cell->messages);
     void *arrays[] = {cell->graves.items,    cell->movers.items,    cell->tickers.items,

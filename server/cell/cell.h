@@ -50,6 +50,12 @@ typedef struct cw_hook_call {
     const struct cw_contact *contact; /* NULL in a trigger */
 } cw_hook_call;
 
+typedef enum cw_seating {
+    CW_SEATING_DONE,
+    CW_SEATING_WAITS, /* and is tried again on each tick */
+    CW_SEATING_REFUSED,
+} cw_seating;
+
 /* Each may call back into the cell, and do anything but tick or destroy it. */
 typedef struct cw_cell_hooks {
     void *context;
@@ -57,6 +63,8 @@ typedef struct cw_cell_hooks {
     const uint32_t *handled;
 
     bool (*admit)(void *context, const char *name, cw_bytes data, cw_error *refusal);
+    /* Gets what is stored of a new player, for `start_player`. May be NULL. */
+    cw_seating (*fetch_player)(void *context, const char *name, cw_error *refusal);
     /* Gives a new player its script, and runs it. False if that failed. */
     bool (*start_player)(void *context, cw_entity *player);
     void (*run)(void *context, cw_entity *entity, const cw_hook_call *call);
@@ -139,5 +147,6 @@ cw_bytes cw_cell_space_data(const cw_cell *cell, uint32_t space);
 bool cw_cell_set_space_data(cw_cell *cell, uint32_t space, cw_bytes key, const cw_bytes *value);
 /* Where in the default space players appear: the origin, until this is called. */
 void cw_cell_set_start(cw_cell *cell, cw_vec3 position, cw_direction direction);
+const cw_motion *cw_cell_start(const cw_cell *cell);
 /* Destroys its entities, and takes its players to the default space, which must be another. */
 void cw_cell_destroy_space(cw_cell *cell, uint32_t space);

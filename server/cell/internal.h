@@ -111,6 +111,11 @@ typedef struct cw_ties {
     void *channels; /* a tsearch tree, by name */
 } cw_ties;
 
+typedef struct cw_waiter {
+    char *name;
+    cw_client_identity client; /* its session is 0 once it has left */
+} cw_waiter;
+
 struct cw_cell {
     cw_cell_config config;
     const cw_settings *settings;
@@ -156,6 +161,7 @@ struct cw_cell {
     CW_ARRAY(cw_seat *) seats;
     cw_u32_array seat_name_hashes; /* beside `seats` */
     cw_id_map seat_of_session;
+    CW_ARRAY(cw_waiter) lobby;
     cw_ties ties;
 
     /* Scratch space for the steps of a tick, which do not nest. */
@@ -276,7 +282,16 @@ void cw_space_data_free(cw_cell *cell);
 /* Tells a player's client its area of interest and its level, if either has changed. */
 void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player);
 
+/* lobby.c */
+void cw_lobby_enter(cw_cell *cell, const char *name, cw_client_identity client);
+void cw_lobby_leave(cw_cell *cell, uint32_t session);
+void cw_lobby_retry(cw_cell *cell);
+void cw_lobby_free(cw_cell *cell);
+
 /* players.c */
+/* Gives a login that has been admitted the player of its name. */
+cw_seating cw_seat_login(cw_cell *cell, const char *name, cw_client_identity client,
+                         cw_error *refusal);
 void cw_receive_messages(cw_cell *cell);
 /* The caller gives it its witness, and its player or shell. */
 cw_seat *cw_seat_create(cw_cell *cell, const char *name, uint32_t session);

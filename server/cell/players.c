@@ -167,6 +167,35 @@ void cw_seat_take_over(cw_cell *cell, cw_seat *seat, cw_client_identity client) 
                  seat->name, cw_seat_replica(seat)->type->name, cw_seat_replica(seat)->id);
 }
 
+cw_seating cw_seat_login(cw_cell *cell, const char *name, cw_client_identity client,
+                         cw_error *refusal) {
+    const cw_cell_hooks *hooks = &cell->config.hooks;
+    cw_seat *seat = cw_cell_seat_named(cell, name);
+    if (seat && seat->closing_reason) {
+        cw_seat_dismiss(cell, seat);
+    } else if (seat) {
+        cw_seat_take_over(cell, seat, client);
+        return CW_SEATING_DONE;
+    }
+    cw_seating fetched =
+        hooks->fetch_player ? hooks->fetch_player(hooks->context, name, refusal) : CW_SEATING_DONE;
+    if (fetched != CW_SEATING_DONE) {
+        return fetched;
+    }
+    cw_entity *player =
+        cw_entity_create(cell, cell->player_type, CW_DEFAULT_SPACE, &cell->start, true, refusal);
+    if (!player) {
+        return CW_SEATING_REFUSED;
+    }
+    seat = create_seat(cell, player, name, client);
+    cw_log_write(cell->config.log, CW_LOG_INFO, "%s joined as %s %u", name, cell->player_type->name,
+                 player->id);
+    if (!hooks->start_player(hooks->context, player)) {
+        cw_seat_close(cell, seat, "the server could not create this player");
+    }
+    return CW_SEATING_DONE;
+}
+
 static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_identity client,
                    cw_error *refusal) {
     const cw_cell_hooks *hooks = &cell->config.hooks;
@@ -180,25 +209,11 @@ static bool log_in(cw_cell *cell, const char *name, cw_bytes data, cw_client_ide
         cw_proxies_ask_base(cell, name, data, client);
         return true;
     }
-    cw_seat *seat = cw_cell_seat_named(cell, name);
-    if (seat && seat->closing_reason) {
-        cw_seat_dismiss(cell, seat);
-    } else if (seat) {
-        cw_seat_take_over(cell, seat, client);
-        return true;
+    cw_seating seating = cw_seat_login(cell, name, client, refusal);
+    if (seating == CW_SEATING_WAITS) {
+        cw_lobby_enter(cell, name, client);
     }
-    cw_entity *player =
-        cw_entity_create(cell, cell->player_type, CW_DEFAULT_SPACE, &cell->start, true, refusal);
-    if (!player) {
-        return false;
-    }
-    seat = create_seat(cell, player, name, client);
-    cw_log_write(cell->config.log, CW_LOG_INFO, "%s joined as %s %u", name, cell->player_type->name,
-                 player->id);
-    if (!hooks->start_player(hooks->context, player)) {
-        cw_seat_close(cell, seat, "the server could not create this player");
-    }
-    return true;
+    return seating != CW_SEATING_REFUSED;
 }
 
 static void receive_login(cw_cell *cell, const cw_link_message *message) {
@@ -243,6 +258,7 @@ static void receive_for_seat(cw_cell *cell, cw_seat *seat, const cw_link_message
 }
 
 void cw_receive_messages(cw_cell *cell) {
+    cw_lobby_retry(cell);
     for (cw_link_message message; cw_link_receive(cell->config.from_gateway, &message);) {
         cw_seat *seat = cw_cell_seat_of(cell, message.session);
         if (message.kind == CW_LINK_LOGIN) {
@@ -251,6 +267,7 @@ void cw_receive_messages(cw_cell *cell) {
             receive_for_seat(cell, seat, &message);
         } else if (message.kind == CW_LINK_LOGOUT) {
             cw_proxies_lose_arrival(cell, message.session);
+            cw_lobby_leave(cell, message.session);
         }
     }
 }

@@ -18,6 +18,10 @@ void cw_cell_set_start(cw_cell *cell, cw_vec3 position, cw_direction direction) 
     cell->start = (cw_motion){.position = position, .direction = direction};
 }
 
+const cw_motion *cw_cell_start(const cw_cell *cell) {
+    return &cell->start;
+}
+
 void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
     /* It goes first, so that no hook can put anything more into it. */
     cw_id_map_remove(&cell->spaces, space);

@@ -218,7 +218,10 @@ static bool start(cw_server *server, const char *command) {
         uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
     in_base(server->node, collect_less_often);
-    cw_node_start(server->node);
+    if (!cw_node_start(server->node, &error)) {
+        cw_command_error(command, "cannot load the stored entities: %s", error.message);
+        return false;
+    }
     freeze_python_objects();
     in_base(server->node, freeze_python_objects);
     return true;

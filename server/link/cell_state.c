@@ -32,6 +32,9 @@ void cw_cell_state_write(cw_buffer *out, const cw_entity_type *type, const cw_ce
     cw_write_sized(out, cw_bytes_of_text(state->level ? state->level : ""));
     cw_write_varint(out, state->nearby);
     cw_write_varint(out, state->space);
+    cw_write_signed(out, state->database_id);
+    cw_write_signed(out, state->epoch);
+    cw_write_u8(out, state->was_loaded);
     for (uint32_t i = 0; i < state->values.count; i++) {
         const cw_indexed_value *each = &state->values.items[i];
         cw_write_varint(out, each->index);
@@ -58,6 +61,9 @@ cw_cell_state cw_cell_state_read(cw_bytes bytes, const cw_entity_type *type) {
     };
     state.nearby = cw_read_bounded(&reader, INT32_MAX);
     state.space = cw_read_bounded(&reader, INT32_MAX);
+    state.database_id = cw_read_signed(&reader);
+    state.epoch = cw_read_signed(&reader);
+    state.was_loaded = cw_read_u8(&reader);
     while (reader.left && type->property_count) {
         uint32_t index = cw_read_bounded(&reader, type->property_count - 1);
         cw_value value = cw_read_carried(&reader, type->properties[index].type);

@@ -16,6 +16,8 @@ typedef struct cw_cell_state {
     cw_vec3 position;
     cw_direction direction;
     bool is_proxy;
+    int64_t database_id, epoch; /* of the row that its base lends it, or 0 */
+    bool was_loaded;
 
     /* Its space: a new one; or else that of the entity `nearby`; or else `space`, if that exists;
      * or else the default one. */

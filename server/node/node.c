@@ -1,5 +1,7 @@
 #include "server/node/node.h"
 
+#include <sodium.h>
+
 #include "common/script/reload.h"
 #include "server/node/exchange.h"
 #include "server/node/reload.h"
@@ -27,8 +29,9 @@ static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
     return cw_gateway_create(&gateway);
 }
 
-static cw_base_runtime *create_base(const cw_node_config *config, const cw_cell_config *cell,
+static cw_base_runtime *create_base(const cw_node_config *config, const cw_runtime_config *runtime,
                                     cw_problems *problems) {
+    const cw_cell_config *cell = &runtime->cell;
     cw_base_runtime_config base = {
         .host = config->interpreter->host,
         .base = {.schema = config->schema,
@@ -36,10 +39,20 @@ static cw_base_runtime *create_base(const cw_node_config *config, const cw_cell_
                  .log = config->log,
                  .post = cell->post,
                  .ids = cell->ids},
+        .store = config->store,
+        .era = runtime->era,
         .prepare = config->prepare_base,
         .context = config->context,
     };
     return cw_base_runtime_create(&base, problems);
+}
+
+static uint64_t run_of(const cw_node_config *config) {
+    uint64_t run = config->run;
+    if (!run) {
+        randombytes_buf(&run, sizeof run);
+    }
+    return run;
 }
 
 cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
@@ -58,6 +71,7 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
                  .log = config->log,
                  .first_number = node->first_number},
         .store = config->store,
+        .era = cw_era_of(run_of(config), config->settings->level),
         .place_player = config->place_player,
         .context = config->context,
     };
@@ -67,7 +81,7 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
         runtime.cell.exchange = (cw_exchange){cw_node_exchange, node};
         uint32_t blocks = (node->first_number & INT32_MAX) / (2 * CW_ID_BLOCK_SIZE);
         node->id_blocks_taken[CW_ROLE_CELL] = node->id_blocks_taken[CW_ROLE_BASE] = blocks;
-        node->base = create_base(config, &runtime.cell, problems);
+        node->base = create_base(config, &runtime, problems);
     }
     node->runtime = cw_runtime_create(&runtime, problems);
     if (!node->runtime || (runtime.cell.post && !node->base)) {
@@ -98,13 +112,26 @@ void cw_node_destroy(cw_node *node) {
     }
 }
 
-void cw_node_start(cw_node *node) {
-    cw_runtime_start(node->runtime);
+static void flush_storage(cw_node *node, bool is_last) {
+    cw_storage_flush(cw_runtime_storage(node->runtime), is_last);
+    if (node->base) {
+        cw_base_runtime_flush(node->base, is_last);
+    }
+}
+
+bool cw_node_start(cw_node *node, cw_error *error) {
+    if (!cw_runtime_start(node->runtime, error)) {
+        return false;
+    }
     if (node->base) {
         cw_node_exchange(node);
-        cw_base_runtime_start(node->base);
+        flush_storage(node, false);
+        if (!cw_base_runtime_start(node->base, error)) {
+            return false;
+        }
         cw_node_exchange(node);
     }
+    return true;
 }
 
 void cw_node_stop(cw_node *node) {
@@ -116,6 +143,7 @@ void cw_node_stop(cw_node *node) {
     if (node->base) {
         cw_node_exchange(node);
     }
+    flush_storage(node, true);
 }
 
 void cw_node_step(cw_node *node, cw_time now) {
@@ -125,9 +153,11 @@ void cw_node_step(cw_node *node, cw_time now) {
     if (node->base) {
         cw_base_runtime_tick(node->base);
     }
+    cw_storage_receive(cw_runtime_storage(node->runtime));
     cw_cell_tick(node->cell);
     cw_runtime_tend_saves(node->runtime);
     cw_node_reload_if_asked(node);
+    flush_storage(node, false);
     cw_store_submit(node->store, now);
 }
 

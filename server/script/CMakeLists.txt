@@ -21,5 +21,6 @@ cw_library(cw_cell_script
     runtime.c
     saves.c
     space_data.c
+    stored.c
     temporary.c
-  USES cw_binding cw_cell cw_placement cw_script cw_store)
+  USES cw_binding cw_cell cw_persist_script cw_placement cw_script cw_store)

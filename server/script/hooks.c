@@ -148,16 +148,27 @@ void cw_embody_player(cw_runtime *runtime, PyObject *player) {
     }
 }
 
+static cw_seating fetch_player(void *context, const char *name, cw_error *refusal) {
+    static const cw_seating seatings[] = {[CW_FETCH_READY] = CW_SEATING_DONE,
+                                          [CW_FETCH_WAITING] = CW_SEATING_WAITS,
+                                          [CW_FETCH_REFUSED] = CW_SEATING_REFUSED};
+    return seatings[cw_storage_fetch_player(((cw_runtime *)context)->storage, name, refusal)];
+}
+
 static bool start_player(void *context, cw_entity *player) {
     cw_runtime *runtime = context;
     cw_handle handle = cw_handle_of(player);
     const char *type_name = player->replica->type->name;
-    cw_place_player(runtime, handle);
+    const cw_seat *seat = player->seat;
     PyObject *object = cw_entity_object_create(runtime, player, NULL);
+    if (object && !cw_storage_bind_player(runtime->storage, object, seat->name)) {
+        Py_CLEAR(object);
+    }
     if (!object) {
         cw_report_exception(runtime->interpreter, "creating the player's %s", type_name);
         return false;
     }
+    cw_place_player(runtime, handle);
     cw_entity_object_start(runtime, object);
     cw_embody_player(runtime, object);
     Py_DECREF(object);
@@ -177,6 +188,7 @@ cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
         .context = runtime,
         .handled = runtime->handled,
         .admit = admit,
+        .fetch_player = fetch_player,
         .start_player = start_player,
         .run = run,
         .run_exposed = run_exposed,

@@ -51,6 +51,7 @@ struct cw_runtime {
     cw_module_state *module;
     const cw_schema *schema;
     cw_cell *cell;
+    cw_storage *storage;
     cw_scripts scripts;
     cw_class *classes; /* by type index */
     uint32_t *handled;
@@ -97,6 +98,9 @@ PyObject *cw_py_spawn_temporary(PyObject *module, PyObject *arguments, PyObject 
 /* Moves spawn's own keywords out of `attributes`, and reads them with the positional arguments. */
 bool cw_read_spawn(const cw_runtime *runtime, const char *format, PyObject *arguments,
                    PyObject *attributes, cw_spawn_request *request);
+/* Makes an entity, and runs none of its callbacks. `attributes` is a dict, or NULL. */
+PyObject *cw_create_entity(cw_runtime *runtime, const cw_spawn_request *request,
+                           PyObject *attributes);
 cw_module_state *cw_state_of_type(PyTypeObject *type);
 /* Raises RuntimeError if no world is running. */
 cw_runtime *cw_running(const cw_module_state *state);
@@ -153,6 +157,11 @@ PyObject *cw_py_set_space_data(PyObject *module, PyObject *arguments);
 
 /* saves.c */
 int cw_saves_add_functions(PyObject *module);
+
+/* stored.c */
+bool cw_stored_create(cw_runtime *runtime, cw_problems *problems);
+/* A new cell part writes to its base's row, if that has one. */
+void cw_stored_borrow(cw_runtime *runtime, cw_entity *entity, const cw_cell_state *state);
 
 /* rewound.c */
 bool cw_add_rewound(PyObject *module);
@@ -213,6 +222,7 @@ void cw_prepare_binding(cw_runtime *runtime, PyObject *module);
 void cw_add_part_hooks(cw_cell_hooks *hooks);
 
 /* property.c, remote.c */
+extern const cw_property_access cw_cell_property_access;
 PyObject *cw_property_descriptor(const cw_runtime *runtime, const cw_entity_type *type,
                                  const cw_property *property);
 PyTypeObject *cw_make_remote_type(PyObject *module);

@@ -57,8 +57,8 @@ bool cw_read_spawn(const cw_runtime *runtime, const char *format, PyObject *argu
     return is_ok;
 }
 
-static PyObject *create_entity(cw_runtime *runtime, const cw_spawn_request *request,
-                               PyObject *attributes) {
+PyObject *cw_create_entity(cw_runtime *runtime, const cw_spawn_request *request,
+                           PyObject *attributes) {
     PyObject *spawn_error = runtime->interpreter->core->spawn_error;
     if (!runtime->classes[request->type->index].object) {
         return PyErr_Format(spawn_error, "%s %s", request->type->name,
@@ -97,7 +97,7 @@ static PyObject *create(PyObject *module, PyObject *arguments, PyObject *keyword
     bool is_read = attributes &&
                    cw_read_spawn(runtime, "OO|OO:spawn", arguments, attributes, &request) &&
                    note_classname(&request, attributes);
-    PyObject *object = is_read ? create_entity(runtime, &request, attributes) : NULL;
+    PyObject *object = is_read ? cw_create_entity(runtime, &request, attributes) : NULL;
     Py_XDECREF(attributes);
     return object;
 }
@@ -158,7 +158,7 @@ static PyObject *create_in_space(PyObject *module, PyObject *arguments, PyObject
                  cw_read_spawn(runtime, "OOOO", place, given, &request) &&
                  sort_parameters(runtime, request.type, given, declared, others) &&
                  note_classname(&request, declared);
-    PyObject *object = is_ok ? create_entity(runtime, &request, declared) : NULL;
+    PyObject *object = is_ok ? cw_create_entity(runtime, &request, declared) : NULL;
     PyObject *dict = object ? PyObject_GenericGetDict(object, NULL) : NULL;
     if (dict && PyDict_Update(dict, others) == 0) {
         cw_entity_object_start(runtime, object);

@@ -136,6 +136,9 @@ static bool make_part(void *context, cw_entity *entity, const cw_cell_state *sta
     PyObject *object = attributes && cw_cell_resolve(runtime->cell, handle)
                            ? cw_entity_object_create(runtime, entity, attributes)
                            : NULL;
+    if (object && cw_cell_resolve(runtime->cell, handle)) {
+        cw_stored_borrow(runtime, entity, state);
+    }
     bool is_made = object || (PyErr_Occurred() && cw_fail_with_exception(error));
     Py_XDECREF(object);
     Py_XDECREF(attributes);

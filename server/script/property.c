@@ -14,15 +14,15 @@ static bool resolve_holder(PyObject *object, cw_holder *holder) {
 
 static bool store_edit(PyObject *object, uint32_t index, cw_edit *edit);
 
-static const cw_property_access property_access = {resolve_holder, cw_replica_set, cw_replica_edit,
-                                                   store_edit};
+const cw_property_access cw_cell_property_access = {resolve_holder, cw_replica_set, cw_replica_edit,
+                                                    store_edit};
 
 static bool store_edit(PyObject *object, uint32_t index, cw_edit *edit) {
-    return cw_property_edit(&property_access, object, index, edit);
+    return cw_property_edit(&cw_cell_property_access, object, index, edit);
 }
 
 PyObject *cw_property_descriptor(const cw_runtime *runtime, const cw_entity_type *type,
                                  const cw_property *property) {
-    return cw_property_new(&runtime->module->shared, &property_access, runtime->module->entity_type,
-                           type, property);
+    return cw_property_new(&runtime->module->shared, &cw_cell_property_access,
+                           runtime->module->entity_type, type, property);
 }

@@ -39,7 +39,7 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
     runtime->cell = cw_cell_create(&runtime->config.cell);
     runtime->module->runtime = runtime;
     cw_binding_start(&runtime->binding, runtime->scripts.main);
-    if (!cw_levels_open_default(runtime, problems)) {
+    if (!cw_stored_create(runtime, problems) || !cw_levels_open_default(runtime, problems)) {
         cw_runtime_destroy(runtime);
         return NULL;
     }
@@ -54,6 +54,7 @@ void cw_runtime_destroy(cw_runtime *runtime) {
         cw_tasks_end_all(runtime->interpreter);
         runtime->module->runtime = NULL;
         cw_binding_stop(&runtime->binding);
+        cw_storage_destroy(runtime->storage);
         cw_cell_destroy(runtime->cell);
         runtime->cell = NULL;
     }
@@ -75,12 +76,19 @@ cw_cell *cw_runtime_cell(const cw_runtime *runtime) {
     return runtime->cell;
 }
 
-bool cw_runtime_start(cw_runtime *runtime) {
+cw_storage *cw_runtime_storage(const cw_runtime *runtime) {
+    return runtime->storage;
+}
+
+bool cw_runtime_start(cw_runtime *runtime, cw_error *error) {
     cw_levels_populate_default(runtime);
+    if (!cw_storage_load_at_start(runtime->storage, error)) {
+        return false;
+    }
     PyObject *space = PyLong_FromLong(CW_DEFAULT_SPACE);
-    bool is_ok = cw_call_main(runtime->interpreter, &runtime->on_start, "onStart", &space, 1);
+    cw_call_main(runtime->interpreter, &runtime->on_start, "onStart", &space, 1);
     Py_XDECREF(space);
-    return is_ok;
+    return true;
 }
 
 bool cw_runtime_stop(cw_runtime *runtime) {

@@ -4,13 +4,15 @@
 #include "common/script/host.h"
 
 #include "server/cell/entity.h"
+#include "server/persist_script/storage.h"
 
 typedef struct cw_runtime cw_runtime;
 
 typedef struct cw_runtime_config {
     cw_interpreter *interpreter; /* entered whenever the cell is called */
     cw_cell_config cell;         /* its hooks are ignored */
-    struct cw_store *store;
+    cw_store *store;
+    cw_era era;
     /* Optional. Runs before a new player's script starts, and again afterwards. */
     void (*place_player)(void *context, cw_cell *cell, cw_entity *player);
     void *context;
@@ -26,9 +28,11 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
 void cw_runtime_destroy(cw_runtime *runtime);
 
 cw_cell *cw_runtime_cell(const cw_runtime *runtime);
-/* Spawning the level and then main.py's onStart; and its onStop. An exception is reported like any
- * other, and gives false. */
-bool cw_runtime_start(cw_runtime *runtime);
+cw_storage *cw_runtime_storage(const cw_runtime *runtime);
+/* Spawns the level and the entities that load at start, and runs main.py's onStart. It fails only
+ * if the store does. */
+bool cw_runtime_start(cw_runtime *runtime, cw_error *error);
+/* Runs onStop. An exception is reported like any other, and gives false. */
 bool cw_runtime_stop(cw_runtime *runtime);
 
 /* After each tick: makes the saves that it asked for, and loads those that have come. */

@@ -127,7 +127,7 @@ static bool open_world(cw_world_object *self, cw_sim_config *config, PyObject *s
     state->interpreter->on_exception = on_cell_exception;
     state->interpreter->exception_context = self;
     self->is_busy = true;
-    cw_node_start(self->sim->node);
+    cw_node_start(self->sim->node, NULL); /* a new simulated store cannot fail */
     self->is_busy = false;
     return true;
 }
@@ -175,6 +175,23 @@ static PyObject *close_method(PyObject *object, PyObject *unused) {
     self->is_busy = true;
     cw_node_stop(self->sim->node);
     close_world(self);
+    Py_RETURN_NONE;
+}
+
+static PyObject *restart(PyObject *object, PyObject *is_crash) {
+    cw_world_object *self = (cw_world_object *)object;
+    if (!cw_sim_of(object)) {
+        return NULL;
+    }
+    cw_problems problems = {0};
+    self->is_busy = true;
+    bool has_started = cw_sim_restart(self->sim, is_crash == Py_True, &problems);
+    self->is_busy = false;
+    if (!has_started) {
+        close_world(self);
+        return cw_raise_problems(object, &problems);
+    }
+    cw_problems_free(&problems);
     Py_RETURN_NONE;
 }
 
@@ -283,6 +300,7 @@ static PyObject *set_store(PyObject *self, PyObject *args) {
 
 static const PyMethodDef world_methods[] = {
     {"set_store", set_store, METH_VARARGS, NULL},
+    {"restart", restart, METH_O, NULL},
     {"close", close_method, METH_NOARGS, NULL},
     {"step", step, METH_NOARGS, NULL},
     {"settle", settle, METH_NOARGS, NULL},

@@ -59,12 +59,14 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
         .key = cw_key_pair_generate(cw_entropy_seeded(&sim->entropy)),
         .allows_guests = true,
         .entropy = cw_entropy_seeded(&sim->entropy),
+        .run = 1,
         .starts_near_wrap = config->starts_near_wrap,
         .place_player = place_player,
         .prepare_base = prepare_base,
         .context = sim,
     };
     sim->server_key = node.key.public_key;
+    sim->node_config = node;
     sim->node = cw_node_create(&node, problems);
     if (!sim->node) {
         cw_store_close(sim->store);
@@ -160,7 +162,7 @@ static void run_frame(cw_sim *sim) {
 
 static void note_sessions(cw_sim *sim) {
     cw_sim_client *client = sim->clients.count ? sim->clients.items[sim->clients.count - 1] : NULL;
-    if (!client || client->session || !cw_client_player(client->client)) {
+    if (!client || client->session || client->reason || !cw_client_player(client->client)) {
         return;
     }
     const cw_seat *seat = cw_cell_seat_named(sim->node->cell, client->name);

@@ -59,6 +59,7 @@ struct cw_sim {
     cw_random entropy;
     cw_key server_key;
     cw_store *store;
+    cw_node_config node_config;
     cw_node *node;
     cw_definitions *definitions; /* its clients' */
     cw_network network;
@@ -81,6 +82,8 @@ typedef struct cw_sim_login {
 /* Does not yet run onStart. NULL if it added an error. */
 cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems);
 void cw_sim_destroy(cw_sim *sim);
+/* Stops the server, cleanly or at once, and starts another. After a failure, destroy the sim. */
+bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems);
 /* One tick of the server, and the clients' frames up to it. */
 void cw_sim_step(cw_sim *sim);
 /* Steps until every client has applied all that has happened so far, and the server all that they

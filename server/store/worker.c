@@ -1,5 +1,6 @@
 #include "server/store/worker.h"
 
+#include <linux/sched.h>
 #include <pthread.h>
 #include <time.h>
 
@@ -59,6 +60,8 @@ static bool commit_incoming(cw_worker *worker) {
 static void *work(void *context) {
     cw_worker *worker = context;
     cw_time pause = FIRST_PAUSE;
+    /* Or being woken would take the processor from the tick that woke it. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     pthread_mutex_lock(&worker->mutex);
     while (!worker->is_stopping) {
         if (worker->report.last_batch == worker->last_batch && !worker->report.is_failing) {

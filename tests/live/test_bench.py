@@ -98,6 +98,11 @@ class Bench(LiveTest):
         self.assertGreater(brawl["records_deferred"], 0)
         self.assertIn("positions are off by more than 0.25 m", brawl["void_because"])
 
+    def test_the_store_workload_is_valid_only_once_all_its_changes_are_read_back(self):
+        store, _ = self.figures("store", "--warm-up", 1)
+        self.assertEqual((store["valid"], store["entities"]), (True, 10_000))
+        self.assertEqual(store["targets"]["p99_with_over_without_store"]["at_most"], 1.2)
+
     def test_rockets_and_monsters_are_kept_at_their_counts(self):
         rockets, _ = self.figures("rockets", "--warm-up", 1)
         self.assertTrue(rockets["valid"])

@@ -202,7 +202,8 @@ class Loader:
         name, count, gets_caller, file, line = method
         handler = unbound(owner, name)
         # A method that happens to be called `move` or `damage` must not hand ours to clients.
-        if str(getattr(handler, "__module__", "")).startswith("cellwright.gameplay"):
+        module = str(getattr(handler, "__module__", ""))
+        if module.startswith(("cellwright.gameplay", "cellwright.storage")):
             handler = None
         if handler is None and source and self.role == "client":
             player = getattr(self.module(source[0]), f"Player{source[1]}", None)

@@ -33,6 +33,10 @@ def prepare(wanted: str) -> ModuleType:
             from cellwright import client_entity
 
             client_entity.install()
+        if name != "client":
+            from cellwright.storage import host as storage
+
+            storage.install()
     elif name != wanted:
         raise RuntimeError(f"an interpreter that ran {name} scripts cannot run {wanted} scripts")
     return native

@@ -90,6 +90,8 @@ class Future:
 
 
 _waiting: dict[Task, None] = {}  # on a server, in order
+# The blocks that are open, and within which no task may wait.
+indivisible: list[str] = []
 
 
 class Task(Future):
@@ -127,10 +129,10 @@ class Task(Future):
 
     def _step(self) -> None:
         self._is_running = True
+        open_blocks = len(indivisible)
         try:
             awaited = _guarded(self._coroutine.send, None)
-            while not isinstance(awaited, Future):
-                mistake = TypeError("a script can await only cellwright's futures, not asyncio's")
+            while mistake := _mistake_in_awaiting(awaited, open_blocks):
                 awaited = _guarded(self._coroutine.throw, mistake)
         except StopIteration as end:
             self._conclude(end.value, None)
@@ -199,6 +201,14 @@ class Task(Future):
         self._is_running = False
         if not self._is_done:
             self._finish(result, exception)
+
+
+def _mistake_in_awaiting(awaited: object, open_blocks: int) -> Exception | None:
+    if not isinstance(awaited, Future):
+        return TypeError("a script can await only cellwright's futures, not asyncio's")
+    if len(indivisible) > open_blocks:
+        return RuntimeError(f"a script cannot await inside {indivisible[-1]}")
+    return None
 
 
 def _describe(entity: Any) -> str:

@@ -9,9 +9,10 @@ target_sources(cellwright PRIVATE
   judge.c
   report.c
   server_process.c
+  store.c
   workload.c)
 # For anonymous mappings.
-set_source_files_properties(journal.c TARGET_DIRECTORY cellwright
+set_source_files_properties(journal.c store.c TARGET_DIRECTORY cellwright
   PROPERTIES COMPILE_DEFINITIONS _DEFAULT_SOURCE)
 
 # Each of these is the town, with the files of its own folder laid over it.
@@ -19,7 +20,7 @@ set(towns town world crowd brawl asleep)
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/worlds)
 set(worlds ${PROJECT_BINARY_DIR}/share/cellwright/bench)
 set(copies)
-foreach(name border rockets)
+foreach(name border rockets store)
   list(APPEND copies COMMAND ${CMAKE_COMMAND} -E copy_directory ${sources}/${name} ${worlds}/${name})
 endforeach()
 foreach(name ${towns})

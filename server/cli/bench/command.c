@@ -7,9 +7,10 @@
 #include "common/core/text.h"
 #include "server/cli/bench/figures.h"
 #include "server/cli/bench/jobs.h"
+#include "server/cli/bench/store.h"
 #include "server/cli/commands.h"
 
-#define NAMES "town, world, crowd, brawl, asleep, border or rockets"
+#define NAMES "town, world, crowd, brawl, asleep, border, rockets or store"
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
 /* A run is given up when it takes this many times as long as it should. */
 #define PATIENCE 5
@@ -90,10 +91,12 @@ static int run_alone(const request *asked, const char *share, cw_figures *figure
     char *folder = cw_format("%s/bench/%s", share, name);
     cw_bench_plan plan = plan_of(asked, figures->workload);
     plan.folder = folder;
-    fprintf(stderr, "running %s: logins, %g s to warm up, %g s to measure\n", name,
+    bool is_stored = figures->workload->is_stored;
+    fprintf(stderr, "running %s: %s, %g s to warm up, %g s to measure\n", name,
+            is_stored ? "without the store and with it" : "logins",
             (double)plan.warm_up_ticks / CW_BENCH_TICK_RATE,
             (double)plan.ticks / CW_BENCH_TICK_RATE);
-    int status = measure(&plan, figures);
+    int status = is_stored ? cw_bench_store(&plan, figures) : measure(&plan, figures);
     free(folder);
     return status;
 }
@@ -152,7 +155,7 @@ int cw_command_bench(int argc, char **argv) {
          .help = "how long to measure (default 10)"},
         {"--warm-up", "N", .number = &asked.warm_up, .minimum = 1, .maximum = 300,
          .help = "seconds between the last login and measuring (default 20; 11 for border and "
-                 "rockets)"},
+                 "rockets; 5 for store)"},
         {"--level", "FILE", .text = &asked.level,
          .help = "the level for rockets (default an arena)"},
         {"--baselines", "DIR", .text = &asked.baselines,

@@ -24,6 +24,11 @@ static int compare_times(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+cw_percentiles cw_percentiles_of(cw_time *times, uint32_t count) {
+    qsort(times, count, sizeof *times, compare_times);
+    return (cw_percentiles){times[count / 2], times[count - 1 - count / 100]};
+}
+
 static void take_times(double *of, const cw_journal *journal) {
     uint32_t ticks = journal->plan.ticks;
     cw_time *sorted = cw_alloc(ticks, sizeof *sorted);
@@ -32,12 +37,12 @@ static void take_times(double *of, const cw_journal *journal) {
         sorted[i] = journal->tick_cpu[i];
         total += sorted[i];
     }
-    qsort(sorted, ticks, sizeof *sorted, compare_times);
+    cw_percentiles percentiles = cw_percentiles_of(sorted, ticks);
     of[CW_FIGURE_TICKS] = ticks;
     of[CW_FIGURE_TICK_RATE] = ratio(ticks, cw_time_to_seconds(journal->elapsed));
     of[CW_FIGURE_CPU] = milliseconds(total) / ticks;
-    of[CW_FIGURE_CPU_MEDIAN] = milliseconds(sorted[ticks / 2]);
-    of[CW_FIGURE_CPU_P99] = milliseconds(sorted[ticks - 1 - ticks / 100]);
+    of[CW_FIGURE_CPU_MEDIAN] = milliseconds(percentiles.median);
+    of[CW_FIGURE_CPU_P99] = milliseconds(percentiles.p99);
     of[CW_FIGURE_RECORDING] = milliseconds(journal->recording_cpu) / ticks;
     free(sorted);
 }
@@ -79,7 +84,7 @@ void cw_figures_take(cw_figures *figures, const cw_journal *journal) {
     if (figures->workload->has_reentries) {
         take_entries(of, &journal->first_entries, &journal->reentries);
     }
-    cw_verdict verdict = cw_judge(journal);
+    cw_judgement verdict = cw_judge(journal);
     figures->void_because = verdict.void_because;
     if (figures->workload->rockets) {
         take_census(of, journal);

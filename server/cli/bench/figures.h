@@ -42,6 +42,13 @@
     X(COLYSEUS, "colyseus_ms_per_tick", "Colyseus's encoding per tick, ms", 2)                     \
     X(COLYSEUS_BYTES, "colyseus_bytes", "  bytes per visible entity per tick", 2)                  \
     X(COLYSEUS_RATIO, "colyseus_over_cpu", "Colyseus's encoding / server CPU", 1)                  \
+    X(PLAIN_MEDIAN, "tick_ms_median_without_store", "tick without the store: median, ms", 3)       \
+    X(PLAIN_P99, "tick_ms_p99_without_store", "  99th percentile", 3)                              \
+    X(STORED_MEDIAN, "tick_ms_median_with_store", "tick with the store: median, ms", 3)            \
+    X(STORED_P99, "tick_ms_p99_with_store", "  99th percentile", 3)                                \
+    X(STORED_RATIO, "p99_with_over_without_store", "99th percentile, with / without", 2)           \
+    X(STORED_CPU_RATIO, "cpu_p99_with_over_without_store", "  the same of its thread's CPU", 2)    \
+    X(STORE_LAG, "longest_store_lag_ms", "longest lag of the store, ms", 0)                        \
     X(PLAIN_GRID, "plain_grid_ms", "plain grid's step, ms", 3)                                     \
     X(INTEREST, "interest_ms", "interest step, ms", 3)                                             \
     X(INTEREST_RATIO, "plain_grid_over_interest", "plain grid / interest step", 2)
@@ -56,6 +63,13 @@ typedef struct cw_figures {
     double of[CW_FIGURE_COUNT]; /* NAN for one that was not measured */
     cw_error void_because;      /* empty for a valid run */
 } cw_figures;
+
+typedef struct cw_percentiles {
+    cw_time median, p99;
+} cw_percentiles;
+
+/* Sorts the times, of which there is at least one. */
+cw_percentiles cw_percentiles_of(cw_time *times, uint32_t count);
 
 /* With nothing measured. */
 cw_figures cw_figures_create(const cw_workload *workload);

@@ -13,7 +13,7 @@ enum {
 
 typedef struct judge {
     const cw_journal *journal;
-    cw_verdict verdict;
+    cw_judgement verdict;
     cw_id_map mover_of_id;
     uint64_t *errors;
     uint64_t unobserved, near_sleepers;
@@ -118,7 +118,7 @@ static void judge_census(judge *self) {
 static void give_reasons(judge *self) {
     const cw_journal *journal = self->journal;
     const cw_workload *workload = journal->plan.workload;
-    const cw_verdict *verdict = &self->verdict;
+    const cw_judgement *verdict = &self->verdict;
     if (verdict->error_p99 > CW_BENCH_MOST_ERROR) {
         object(self, cw_format("positions are off by more than %g m", CW_BENCH_MOST_ERROR));
     }
@@ -148,7 +148,7 @@ static void give_reasons(judge *self) {
     }
 }
 
-cw_verdict cw_judge(const cw_journal *journal) {
+cw_judgement cw_judge(const cw_journal *journal) {
     judge self = {.journal = journal, .errors = cw_alloc(BUCKET_COUNT, sizeof *self.errors)};
     for (uint32_t i = 0; i < journal->mover_count; i++) {
         cw_id_map_set(&self.mover_of_id, journal->movers[i].id, i);

@@ -6,11 +6,11 @@
 
 #define CW_BENCH_MOST_ERROR 0.25
 
-typedef struct cw_verdict {
+typedef struct cw_judgement {
     uint64_t views, positions; /* that were checked */
     uint64_t missing, extra;   /* entities, over those views */
     double error_p99;          /* metres, rounded up to a millimetre */
     cw_error void_because;     /* empty for a valid run */
-} cw_verdict;
+} cw_judgement;
 
-cw_verdict cw_judge(const cw_journal *journal);
+cw_judgement cw_judge(const cw_journal *journal);

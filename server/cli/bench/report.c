@@ -19,7 +19,7 @@ static const struct target {
     {"town", CW_FIGURE_FLOOR_RATIO, true, 2.5},     {"town", CW_FIGURE_COLYSEUS_RATIO, false, 8},
     {"town", CW_FIGURE_INTEREST_RATIO, false, 2},   {"town", CW_FIGURE_BYTES, true, 1},
     {"border", CW_FIGURE_REENTRY_RATIO, true, 0.1}, {"asleep", CW_FIGURE_TOWN_RATIO, true, 1.1},
-    {"rockets", CW_FIGURE_CPU, true, 100},
+    {"rockets", CW_FIGURE_CPU, true, 100},          {"store", CW_FIGURE_STORED_RATIO, true, 1.2},
 };
 
 /* NULL if the target is another workload's. */

@@ -10,6 +10,8 @@
 #define ONE_LAP 11
 /* By then, every one of the first rockets has ended. */
 #define ONE_FUSE 11
+/* By then, every row has been made and confirmed. */
+#define FIRST_WRITES 5
 
 static const cw_workload workloads[] = {
     {"town", 10000, 1000, 0, 10, 400, SETTLED, 1, .has_floor = true, .has_plain_grid = true,
@@ -20,6 +22,7 @@ static const cw_workload workloads[] = {
     {"asleep", 10000, 1000, 1000000, 10, 400, SETTLED, 1, .has_floor = true, .has_town = true},
     {"border", 201, 1, 0, 1, 201, ONE_LAP, ONE_LAP, .has_reentries = true},
     {"rockets", 0, 4, 0, 10, 0, ONE_FUSE, 1, .rockets = 10000, .monsters = 1000},
+    {"store", 0, 0, 0, 10, 0, FIRST_WRITES, 1, .is_stored = true},
 };
 
 const cw_workload *cw_workload_named(const char *name) {

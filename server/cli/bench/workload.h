@@ -18,6 +18,7 @@ typedef struct cw_workload {
     uint32_t most_in_view;
     double warm_up, least_warm_up; /* seconds */
     bool has_floor, has_plain_grid, has_colyseus, has_town, has_reentries;
+    bool is_stored; /* store.c runs it */
     /* These come and go, so they are counted, and no view is checked. */
     uint32_t rockets, monsters;
 } cw_workload;

@@ -11,7 +11,7 @@ from typing import Any
 
 import cellwright
 from _cellwright_host import crossing
-from _cellwright_sim import World
+from _cellwright_sim import World, WorldError
 
 from . import imports
 from . import link as links
@@ -128,6 +128,15 @@ class Sim:
 
     def settle(self) -> None:
         self._world.settle()
+
+    def restart(self, crash: bool = False) -> None:
+        """Starts the server anew on the same store. A crash runs no hook, and commits nothing."""
+        try:
+            self._world.restart(bool(crash))
+        except WorldError:
+            self.is_running = False
+            raise
+        imports.repeat(current_run.world_imports)
 
     def token(self, name: str, seconds: float = 60, **claims: Any) -> str:
         """A token for one login, as the game's backend would sign it."""

@@ -1,0 +1,1 @@
+"""Stored entities, on the cell and on the base alike. See docs/persistence.md."""

@@ -1,0 +1,106 @@
+/* Values as they are stored. An entity's id means nothing in another run, so a mailbox is stored as
+ * its entity's database id, which is never used again, and with the part that it names. */
+#include "server/persist/internal.h"
+
+#include "server/link/mailbox.h"
+
+enum {
+    PART_BITS = 2,
+    PART_MASK = (1 << PART_BITS) - 1,
+    MOST_REFERRED_ID = INT32_MAX >> PART_BITS,
+};
+
+static bool is_left_out(const cw_type *type, const cw_value *value, uint32_t index) {
+    return value->kind == CW_VALUE_RECORD && !type->fields[index].is_persistent;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_VALUE_DEPTH deep */
+static bool is_stored_as_it_is(const cw_type *type, const cw_value *value) {
+    for (uint32_t i = 0; cw_value_has_items(value) && i < value->count; i++) {
+        const cw_value *item = &value->items[i];
+        if (is_left_out(type, value, i) ||
+            (item->kind >= CW_VALUE_LIST && !is_stored_as_it_is(cw_item_type(type, i), item))) {
+            return false;
+        }
+    }
+    return value->kind != CW_VALUE_ENTITY;
+}
+
+static cw_value stored_reference(const cw_keeper *keeper, const cw_value *mailbox) {
+    uint32_t index = cw_id_map_get(&keeper->row_of_entity, (uint32_t)mailbox->integer);
+    int64_t id = index == CW_NOT_FOUND ? 0 : keeper->rows.items[index].claim.id;
+    if (!id || id > MOST_REFERRED_ID) {
+        return (cw_value){0};
+    }
+    cw_role role = mailbox->count ? cw_mailbox_of_value(mailbox).role : keeper->config.role;
+    return (cw_value){.kind = CW_VALUE_ENTITY, .integer = id << PART_BITS | role};
+}
+
+static cw_value live_reference(const cw_keeper *keeper, const cw_value *stored) {
+    const cw_replica *replica = cw_keeper_find(keeper, stored->integer >> PART_BITS);
+    cw_role role = stored->integer & PART_MASK;
+    if (!replica || role >= CW_ROLE_COUNT) {
+        return (cw_value){0};
+    }
+    return cw_value_of_mailbox((cw_mailbox){replica->id, replica->type->index, role});
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_VALUE_DEPTH deep */
+static void make_storable(const cw_keeper *keeper, const cw_type *type, cw_value *value) {
+    if (value->kind == CW_VALUE_ENTITY) {
+        *value = stored_reference(keeper, value);
+    }
+    for (uint32_t i = 0; cw_value_has_items(value) && i < value->count; i++) {
+        if (is_left_out(type, value, i)) {
+            cw_value_free(&value->items[i]);
+            value->items[i] = cw_value_default(cw_item_type(type, i));
+        } else {
+            make_storable(keeper, cw_item_type(type, i), &value->items[i]);
+        }
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_VALUE_DEPTH deep */
+static void make_live(const cw_keeper *keeper, cw_value *value) {
+    if (value->kind == CW_VALUE_ENTITY) {
+        *value = live_reference(keeper, value);
+    }
+    for (uint32_t i = 0; cw_value_has_items(value) && i < value->count; i++) {
+        make_live(keeper, &value->items[i]);
+    }
+}
+
+void cw_write_stored_value(const cw_keeper *keeper, const cw_type *type, const cw_value *value,
+                           cw_buffer *out) {
+    if (is_stored_as_it_is(type, value)) {
+        cw_value_encode(type, value, out);
+        return;
+    }
+    cw_value storable = cw_value_copy(value);
+    make_storable(keeper, type, &storable);
+    cw_value_encode(type, &storable, out);
+    cw_value_free(&storable);
+}
+
+void cw_keeper_write_part(cw_keeper *keeper, const cw_entity_type *type, cw_role role,
+                          cw_bytes state, const cw_value *values, cw_buffer *out) {
+    cw_write_sized(out, state);
+    for (uint32_t i = 0; i < type->property_count; i++) {
+        if (cw_part_holds(role, &type->properties[i])) {
+            cw_write_stored_value(keeper, type->properties[i].type, &values[i], out);
+        }
+    }
+}
+
+bool cw_keeper_read_part(const cw_keeper *keeper, const cw_entity_type *type, cw_role role,
+                         cw_bytes part, cw_bytes *state, cw_value *values) {
+    if (!cw_part_read(type, role, part, state, values)) {
+        return false;
+    }
+    for (uint32_t i = 0; part.size && i < type->property_count; i++) {
+        if (cw_part_holds(role, &type->properties[i])) {
+            make_live(keeper, &values[i]);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,89 @@
+/* The native methods of a transaction. The keeper holds back its writes; this has its memory. */
+#include "server/persist_script/internal.h"
+
+/* (entity that is not yet in the open transaction) */
+static PyObject *enlist(PyObject *native, PyObject *object) {
+    cw_storage *storage = NULL;
+    cw_replica *replica = cw_native_resolve(native, object, &storage);
+    if (!replica) {
+        return NULL;
+    }
+    cw_undo undo = {Py_NewRef(object),
+                    cw_value_of_items(CW_VALUE_LIST, replica->type->property_count)};
+    for (uint32_t i = 0; i < undo.values.count; i++) {
+        undo.values.items[i] = cw_value_copy(&replica->properties[i].value);
+    }
+    cw_array_push(&storage->undos, undo);
+    cw_keeper_enlist(storage->keeper, replica);
+    Py_RETURN_NONE;
+}
+
+void cw_storage_drop_undos(cw_storage *storage) {
+    while (storage->undos.count) {
+        cw_undo undo = cw_array_pop(&storage->undos);
+        cw_value_free(&undo.values);
+        Py_DECREF(undo.object);
+    }
+}
+
+/* (ticket) -> how many replies it will get */
+static PyObject *commit(PyObject *native, PyObject *ticket_object) {
+    cw_storage *storage = cw_storage_of(native);
+    unsigned long long ticket = storage ? PyLong_AsUnsignedLongLong(ticket_object) : 0;
+    if (!storage || PyErr_Occurred()) {
+        return NULL;
+    }
+    uint32_t count = cw_keeper_commit(storage->keeper, ticket);
+    cw_storage_drop_undos(storage);
+    return PyLong_FromUnsignedLong(count);
+}
+
+/* NULL, with no exception, once it is destroyed. */
+static const cw_replica *survivor(const cw_storage *storage, PyObject *object) {
+    const cw_replica *replica = cw_storage_resolve(storage, object);
+    PyErr_Clear();
+    return replica;
+}
+
+/* An entity's size is limited, so the values that shrink go back before those that grow. */
+static void restore(const cw_storage *storage, cw_undo undo, bool only_shrinking) {
+    const cw_replica *replica = NULL;
+    for (uint32_t i = 0; i < undo.values.count && (replica = survivor(storage, undo.object)); i++) {
+        const cw_property *property = &replica->type->properties[i];
+        const cw_value *earlier = &undo.values.items[i];
+        if (cw_home_of(property) != storage->config.keeper.role ||
+            cw_value_equals(earlier, &replica->properties[i].value) ||
+            (only_shrinking &&
+             cw_value_encoded_size(property->type, earlier) > replica->properties[i].size)) {
+            continue;
+        }
+        cw_value value = cw_value_copy(earlier);
+        if (!storage->config.hooks.restore(storage->config.keeper.context, undo.object, i,
+                                           &value)) {
+            cw_report_exception(storage->interpreter, "rolling back %s", property->name);
+        }
+        cw_value_free(&value);
+    }
+}
+
+static PyObject *roll_back(PyObject *native, PyObject *unused) {
+    (void)unused;
+    cw_storage *storage = cw_storage_of(native);
+    if (!storage) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < storage->undos.count; i++) {
+        restore(storage, storage->undos.items[i], true);
+        restore(storage, storage->undos.items[i], false);
+    }
+    cw_keeper_roll_back(storage->keeper);
+    cw_storage_drop_undos(storage);
+    Py_RETURN_NONE;
+}
+
+const PyMethodDef cw_storage_undo_methods[] = {
+    {"enlist", enlist, METH_O, NULL},
+    {"commit", commit, METH_O, NULL},
+    {"roll_back", roll_back, METH_NOARGS, NULL},
+    {0},
+};

@@ -1,0 +1,51 @@
+/* Ending a simulation's server, and starting another on the same store. */
+#include "server/sim/sim.h"
+
+/* As long as `serve` would go on telling its clients. */
+#define LONGEST_FAREWELL (5 * CW_SECOND)
+
+static void shut_down(cw_sim *sim) {
+    cw_gateway_shut_down(sim->node->gateway, "the server is shutting down", sim->now);
+    cw_time deadline = sim->now + LONGEST_FAREWELL;
+    do {
+        cw_sim_step(sim);
+    } while (!cw_gateway_is_idle(sim->node->gateway) && sim->now < deadline);
+    cw_node_stop(sim->node);
+    cw_error error;
+    if (!cw_store_drain(sim->store, 0, &error)) {
+        cw_log_write(&sim->log, CW_LOG_ERROR, "the last changes were not stored: %s",
+                     error.message);
+    }
+}
+
+/* A real one would find out by timing out. */
+static void cut_off(cw_sim_client *client) {
+    if (!client->reason) {
+        cw_client_disconnect(client->client);
+        free(client->reason);
+        client->reason = cw_copy_string("the server has gone");
+    }
+    client->session = 0;
+}
+
+bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems) {
+    if (!is_crash) {
+        shut_down(sim);
+    }
+    cw_node_destroy(sim->node);
+    sim->node = NULL;
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        cut_off(sim->clients.items[i]);
+    }
+    const cw_schema *schema = sim->config.schema;
+    cw_error error;
+    if (cw_store_restart(sim->store, schema, &error)) {
+        sim->node_config.run++;
+        sim->node = cw_node_create(&sim->node_config, problems);
+        if (!sim->node || cw_node_start(sim->node, &error)) {
+            return sim->node != NULL;
+        }
+    }
+    cw_problems_add(problems, CW_SEVERITY_ERROR, schema->root, 0, "%s", error.message);
+    return false;
+}

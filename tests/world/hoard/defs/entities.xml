@@ -1,0 +1,1 @@
+<root> <Hero/> <Chest/> <Guild/> <Spark/> </root>

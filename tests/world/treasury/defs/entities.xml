@@ -1,0 +1,1 @@
+<root> <Hero/> <Guild/> <Golem/> <Chest/> </root>

@@ -1,0 +1,6 @@
+import cellwright
+
+
+class Golem(cellwright.Entity):
+    def onLoseCell(self):
+        pass

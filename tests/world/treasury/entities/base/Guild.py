@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Guild(cellwright.Entity):
+    pass

@@ -11,6 +11,7 @@ PAGES += ["docs/gameplay.md", "docs/stock.md", "docs/components.md"]
 PAGES += ["docs/accounts.md", "docs/async.md"]
 PAGES += ["docs/base.md"]
 PAGES += ["docs/persistence.md"]
+PAGES += ["docs/console.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 

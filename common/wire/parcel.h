@@ -64,6 +64,9 @@ void cw_parcel_sender_lost(cw_parcel_sender *sender, uint32_t ticket);
 /* Gives the tag of each parcel that has arrived whole, once. Call it until it returns false. */
 bool cw_parcel_sender_pop_completed(cw_parcel_sender *sender, uint32_t *tag);
 void cw_parcel_sender_free(cw_parcel_sender *sender);
+/* For moving an unordered sender to another process. It is read into an idle one. */
+void cw_parcel_sender_write(const cw_parcel_sender *sender, cw_buffer *out);
+void cw_parcel_sender_read(cw_parcel_sender *sender, cw_reader *reader);
 
 /* The bytes that a fragment adds to an Update or an Input. */
 size_t cw_fragment_cost(const Cw__Fragment *fragment);

@@ -238,3 +238,65 @@ void cw_parcel_sender_free(cw_parcel_sender *sender) {
     free(busy);
     sender->busy = NULL;
 }
+
+static void write_span(span each, cw_buffer *out) {
+    cw_write_varint(out, each.offset);
+    cw_write_varint(out, each.size);
+}
+
+static span read_span(const parcel *owner, cw_reader *reader) {
+    uint32_t offset = cw_read_bounded(reader, owner->size);
+    return (span){offset, cw_read_bounded(reader, owner->size - offset)};
+}
+
+/* Each parcel is followed by its fragments in flight. None is completed and not yet popped. */
+void cw_parcel_sender_write(const cw_parcel_sender *sender, cw_buffer *out) {
+    const outgoing *busy = sender->busy;
+    cw_write_varint(out, sender->next_id);
+    cw_write_varint(out, busy ? busy->parcels.count : 0);
+    for (uint32_t i = 0; busy && i < busy->parcels.count; i++) {
+        const parcel *each = &busy->parcels.items[i];
+        cw_write_sized(out, (cw_bytes){each->data, each->size});
+        cw_write_varint(out, each->id);
+        cw_write_varint(out, each->tag);
+        cw_write_varint(out, each->undelivered);
+        cw_write_varint(out, each->unsent.count);
+        for (uint32_t k = 0; k < each->unsent.count; k++) {
+            write_span(each->unsent.items[k], out);
+        }
+        for (uint32_t k = 0; k < busy->flying.count; k++) {
+            if (busy->flying.items[k].parcel == each->id) {
+                cw_write_u8(out, true);
+                cw_write_varint(out, busy->flying.items[k].ticket);
+                write_span(busy->flying.items[k].span, out);
+            }
+        }
+        cw_write_u8(out, false);
+    }
+}
+
+void cw_parcel_sender_read(cw_parcel_sender *sender, cw_reader *reader) {
+    uint32_t next_id = cw_read_bounded(reader, UINT32_MAX);
+    for (uint32_t left = cw_read_bounded(reader, CW_PARCEL_WINDOW); left; left--) {
+        cw_bytes data = cw_read_sized(reader);
+        if (!data.size || data.size > CW_MAX_PARCEL_SIZE || !cw_parcel_sender_has_room(sender)) {
+            cw_reader_fail(reader);
+            break;
+        }
+        sender->next_id = cw_read_bounded(reader, UINT32_MAX);
+        cw_parcel_sender_add(sender, data, cw_read_bounded(reader, UINT32_MAX));
+        outgoing *busy = sender->busy;
+        parcel *each = &busy->parcels.items[busy->parcels.count - 1];
+        each->is_withdrawn = each->tag == CW_WITHDRAWN_TAG;
+        each->undelivered = cw_read_bounded(reader, each->size);
+        each->unsent.count = 0;
+        for (uint32_t spans = cw_read_bounded(reader, each->size); spans; spans--) {
+            cw_array_push(&each->unsent, read_span(each, reader));
+        }
+        while (cw_read_u8(reader)) {
+            uint32_t ticket = cw_read_bounded(reader, UINT32_MAX);
+            cw_array_push(&busy->flying, (flying){ticket, each->id, read_span(each, reader)});
+        }
+    }
+    sender->next_id = next_id;
+}

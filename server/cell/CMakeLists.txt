@@ -2,12 +2,14 @@ cw_library(cw_cell
   SOURCES
     activity.c
     bodies.c
+    borders.c
     cell.c
     channels.c
     contacts.c
     driver.c
     driver_reports.c
     entity.c
+    ghost.c
     handling.c
     input_queue.c
     legend.c
@@ -23,6 +25,7 @@ cw_library(cw_cell
     requests.c
     rewind.c
     saves.c
+    seat_moves.c
     space_data.c
     spaces.c
     temporaries.c

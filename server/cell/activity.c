@@ -39,10 +39,10 @@ void cw_activity_refresh(cw_cell *cell, cw_entity *entity) {
     bool moves = cw_is_propelled(entity) || entity->is_spinning;
     bool ticks = cw_handles(cell, entity, CW_HOOK_TICK);
     bool has_work = moves || ticks || entity->has_body || !isnan(entity->next_think);
-    entity->is_running = should_run(cell, entity, has_work);
+    entity->is_running = !entity->is_ghost && should_run(cell, entity, has_work);
     if (entity->has_body) {
         cw_body_set_activity(entity->extras->body, entity->is_running,
-                             cw_entity_vehicle(entity) != NULL);
+                             entity->is_ghost || cw_entity_vehicle(entity));
         entity->is_simulated = cw_body_is_simulated(entity->extras->body);
         moves = entity->is_simulated ? entity->goal.id != 0 : moves;
     }

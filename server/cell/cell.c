@@ -28,6 +28,7 @@ cw_cell *cw_cell_create(const cw_cell_config *config) {
         .cache_seconds = settings->interest.cache_seconds,
         .timeout_seconds = settings->net.timeout_seconds,
         .first_number = config->first_number,
+        .is_clustered = config->is_clustered,
         .on_witnessed = cw_visibility_on_witnessed,
         .context = cell,
     });
@@ -96,7 +97,7 @@ static void exchange_mail(const cw_cell *cell) {
     }
 }
 
-void cw_cell_tick(cw_cell *cell) {
+void cw_cell_simulate(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_REQUESTS);
     cell->tick++;
     cell->is_ticking = true;
@@ -116,7 +117,9 @@ void cw_cell_tick(cw_cell *cell) {
     cw_run_traps(cell);
     cw_parts_sweep_spaces(cell);
     exchange_mail(cell);
+}
 
+void cw_cell_publish(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_INTEREST);
     cw_update_interest(cell);
     if (cell->physics) {
@@ -140,6 +143,11 @@ void cw_cell_tick(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_SEND);
 }
 
+void cw_cell_tick(cw_cell *cell) {
+    cw_cell_simulate(cell);
+    cw_cell_publish(cell);
+}
+
 double cw_cell_time(const cw_cell *cell) {
     return (double)cell->tick / cell->settings->tick_rate;
 }
@@ -147,7 +155,8 @@ double cw_cell_time(const cw_cell *cell) {
 cw_cell_stats cw_cell_get_stats(const cw_cell *cell) {
     cw_cell_stats stats = cell->stats;
     stats.ticks = cell->tick - cell->skipped_ticks;
-    stats.entities = cell->pool.count;
+    stats.entities = cell->pool.count - cell->pool.ghost_count;
+    stats.ghosts = cell->pool.ghost_count;
     stats.players = cell->pool.player_count;
     stats.spaces = cell->spaces.count;
     stats.replication = *cw_replicator_get_stats(cell->replicator);

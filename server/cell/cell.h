@@ -108,11 +108,12 @@ typedef struct cw_cell_config {
     cw_exchange exchange;
     /* Where ids and every counter on the wire start, so that tests can start just below a wrap. */
     uint32_t first_number;
+    bool is_clustered; /* see ghost.h */
 } cw_cell_config;
 
 typedef struct cw_cell_stats {
     uint64_t ticks;
-    uint32_t entities, players, spaces;
+    uint32_t entities, ghosts, players, spaces;
     uint64_t moves, moves_refused;
     uint64_t inputs, inputs_dropped, inputs_missed;
     uint64_t calls, calls_refused, calls_delayed;
@@ -125,6 +126,9 @@ cw_cell *cw_cell_create(const cw_cell_config *config);
 void cw_cell_destroy(cw_cell *cell);
 
 void cw_cell_tick(cw_cell *cell);
+/* Its two halves: the entities act, and then clients are told. A cluster talks in between. */
+void cw_cell_simulate(cw_cell *cell);
+void cw_cell_publish(cw_cell *cell);
 /* A zeroed watcher ends it. */
 void cw_cell_watch_phases(cw_cell *cell, cw_phase_watcher watcher);
 /* Seconds: the number of ticks so far, over the tick rate. */

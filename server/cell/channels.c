@@ -72,6 +72,22 @@ void cw_channels_leave_all(cw_cell *cell, cw_seat *seat) {
     cw_array_free(&seat->memberships);
 }
 
+void cw_channels_write(const cw_seat *seat, cw_buffer *out) {
+    cw_write_varint(out, seat->memberships.count);
+    for (uint32_t i = 0; i < seat->memberships.count; i++) {
+        cw_write_sized(out, cw_bytes_of_text(seat->memberships.items[i].channel->name));
+    }
+}
+
+void cw_channels_read(cw_cell *cell, cw_seat *seat, cw_reader *reader) {
+    for (uint32_t left = cw_read_bounded(reader, CW_MAX_CHANNELS_PER_CLIENT); left; left--) {
+        cw_bytes text = cw_read_sized(reader);
+        char *name = cw_copy_bytes(text.data, text.size);
+        join(cell, seat, name);
+        free(name);
+    }
+}
+
 typedef void member_visitor(const cw_seat *seat, void *context);
 
 static void visit_members(const cw_cell *cell, const char *name, member_visitor *visit,
@@ -108,7 +124,7 @@ static void call_member(const cw_seat *seat, void *context) {
         cw_bytes arguments = cw_read_sized(&calls);
         if (type == player->type->index) {
             cw_replica_call(player, &player->type->methods[CW_ROLE_CLIENT][method], arguments,
-                            CW_TO_OWN_CLIENT, NULL);
+                            CW_TO_OWN_CLIENT, 0);
         }
     }
 }

@@ -6,8 +6,12 @@ static bool is_linked(const cw_entity *entity) {
     return entity && entity->extras->body->traits.is_linked;
 }
 
-static void touch(cw_cell *cell, cw_entity *entity, const cw_entity *other,
-                  const cw_contact *contact) {
+void cw_entity_touch(cw_cell *cell, cw_entity *entity, cw_entity *other,
+                     const cw_contact *contact) {
+    if (entity->is_ghost && other && cw_handles(cell, entity, CW_HOOK_TOUCH)) {
+        cell->border.on_ghost_touched(cell->border.context, entity, other, contact);
+        return;
+    }
     cw_run_hook(cell, entity,
                 (cw_hook_call){.hook = CW_HOOK_TOUCH,
                                .other = other ? other->script : NULL,
@@ -31,14 +35,14 @@ static void announce_hit(cw_cell *cell, const cw_contact *hit) {
         }
         cw_contact mirrored = *hit;
         mirrored.normal = cw_vec3_scale(hit->normal, -1);
-        touch(cell, other, entity, &mirrored);
+        cw_entity_touch(cell, other, entity, &mirrored);
         entity = still_there(cell, hit);
         if (!(other = cw_cell_find(cell, hit->other_id))) {
             return;
         }
     }
     if (entity) {
-        touch(cell, entity, other ? other : cw_entity_world(cell, entity), hit);
+        cw_entity_touch(cell, entity, other ? other : cw_entity_world(cell, entity), hit);
     }
     if ((entity = cw_cell_find(cell, hit->id))) {
         cw_body_settle_hit(entity->extras->body, hit);
@@ -46,10 +50,10 @@ static void announce_hit(cw_cell *cell, const cw_contact *hit) {
 }
 
 static void announce_trigger(cw_cell *cell, const cw_contact *contact) {
-    const cw_entity *entity = still_there(cell, contact);
+    cw_entity *entity = still_there(cell, contact);
     cw_entity *trigger = cw_cell_find(cell, contact->other_id);
     if (entity && is_linked(trigger) && trigger->extras->body->traits.solid == CW_SOLID_TRIGGER) {
-        touch(cell, trigger, entity, NULL);
+        cw_entity_touch(cell, trigger, entity, NULL);
     }
 }
 

@@ -10,9 +10,14 @@ cw_entity *cw_entity_create_as(cw_cell *cell, uint32_t id, const cw_entity_type 
                                uint32_t space, const cw_motion *pose, bool is_player,
                                cw_error *error) {
     cw_entity *entity = cw_pool_take(cell, id, is_player, error);
-    if (!entity) {
-        return NULL;
+    if (entity) {
+        cw_entity_set_up(cell, entity, type, space, pose);
     }
+    return entity;
+}
+
+void cw_entity_set_up(cw_cell *cell, cw_entity *entity, const cw_entity_type *type, uint32_t space,
+                      const cw_motion *pose) {
     entity->pose = *pose;
     entity->mover_place = entity->ticker_place = CW_NOWHERE;
     entity->first_timer = entity->think_timer = CW_NOWHERE;
@@ -23,7 +28,6 @@ cw_entity *cw_entity_create_as(cw_cell *cell, uint32_t id, const cw_entity_type 
     cw_interest_add(cell->interest, entity->slot, space, pose->position.x, pose->position.z,
                     type->has_part[CW_ROLE_CLIENT]);
     cw_activity_arrive(cell, entity);
-    return entity;
 }
 
 cw_entity *cw_cell_spawn(cw_cell *cell, const cw_entity_type *type, uint32_t space,
@@ -58,6 +62,9 @@ static void remove_extras(cw_cell *cell, cw_entity *entity) {
 }
 
 void cw_entity_remove(cw_cell *cell, cw_entity *entity) {
+    if (cell->border.on_removing) {
+        cell->border.on_removing(cell->border.context, entity);
+    }
     if (entity->extras) {
         remove_extras(cell, entity);
     }
@@ -123,7 +130,8 @@ void cw_cell_query_players(cw_cell *cell, uint32_t space, cw_vec3 centre, double
                            cw_u32_array *slots) {
     /* A circle may hold thousands of other entities, so it pays only where players are many. */
     const uint32_t many = 256;
-    if (cell->seats.count < many || radius > cell->settings->interest.radius) {
+    bool are_all_seated = !cell->pool.ghost_count;
+    if (are_all_seated && (cell->seats.count < many || radius > cell->settings->interest.radius)) {
         for (uint32_t i = 0; i < cell->seats.count; i++) {
             const cw_entity *player = cell->seats.items[i]->player;
             if (player && player->replica->space == space) {

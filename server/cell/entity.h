@@ -37,6 +37,8 @@ struct cw_entity {
     bool has_looked : 1, owes_think : 1, was_witnessed : 1, is_dying : 1, is_spinning : 1;
     bool has_body : 1, is_simulated : 1; /* physics moves it */
     bool has_base : 1;
+    bool is_ghost : 1;                       /* see ghost.h */
+    bool is_seen_here : 1, is_seen_afar : 1; /* by a client of this cell, or of another */
     bool reaches_player : 1; /* it is large, and a part of it is near one */
     cw_goal goal;
     cw_vec3 acceleration;

@@ -5,6 +5,7 @@
 #include "common/core/id_map.h"
 #include "server/cell/bodies.h"
 #include "server/cell/driver.h"
+#include "server/cell/ghost.h"
 #include "server/cell/player.h"
 #include "server/cell/rewind.h"
 #include "server/cell/ties.h"
@@ -39,7 +40,8 @@ typedef struct cw_extras {
 typedef struct cw_pool {
     cw_entity *entities; /* all the slots; the system commits their memory as they are used */
     uint32_t used;       /* slots that have ever held an entity */
-    uint32_t count, player_count;
+    uint32_t count, ghost_count; /* the first includes the second */
+    uint32_t player_count;       /* of the reals */
     cw_u32_array free_slots;
     cw_id_map slot_of_id;
     uint32_t last_id;
@@ -74,13 +76,6 @@ typedef struct cw_wheel {
     cw_id_map timer_of_id;
     CW_ARRAY(cw_due_timer) due;
 } cw_wheel;
-
-typedef struct cw_new_temporary {
-    cw_temporary *temporary;
-    double x, z;
-    uint32_t space, layers;
-    uint32_t order; /* its index in the cell's `temporaries` */
-} cw_new_temporary;
 
 typedef struct cw_told_level {
     const cw_level *level;
@@ -163,6 +158,9 @@ struct cw_cell {
     cw_id_map seat_of_session;
     CW_ARRAY(cw_waiter) lobby;
     cw_ties ties;
+    cw_border border;
+    bool has_arrivals;       /* some seat `has_arrived` */
+    uint32_t next_temporary; /* to pass on */
 
     /* Scratch space for the steps of a tick, which do not nest. */
     cw_arena messages;
@@ -175,7 +173,8 @@ static inline bool cw_handles(const cw_cell *cell, const cw_entity *entity, cw_h
 }
 
 static inline void cw_run_hook(cw_cell *cell, cw_entity *entity, cw_hook_call call) {
-    if (entity->script && cw_handles(cell, entity, call.hook)) {
+    if (entity->script && !entity->is_ghost && cw_handles(cell, entity, call.hook)) {
+        cw_replica_stir(entity->replica);
         cell->config.hooks.run(cell->config.hooks.context, entity, &call);
     }
 }
@@ -186,6 +185,9 @@ void cw_pool_free(cw_cell *cell);
 uint32_t cw_pool_next_id(cw_cell *cell);
 /* With an `id` of 0 it takes the next. */
 cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *error);
+/* NULL if no slot at all is left. */
+cw_entity *cw_pool_take_for_ghost(cw_cell *cell, uint32_t id);
+void cw_pool_set_ghost(cw_cell *cell, cw_entity *entity, bool is_ghost);
 void cw_pool_give_back(cw_cell *cell, cw_entity *entity);
 /* The next id from 1 to INT32_MAX that neither map holds. */
 uint32_t cw_next_id(uint32_t *last, const cw_id_map *a, const cw_id_map *b);
@@ -198,6 +200,9 @@ cw_entity *cw_entity_create(cw_cell *cell, const cw_entity_type *type, uint32_t 
 cw_entity *cw_entity_create_as(cw_cell *cell, uint32_t id, const cw_entity_type *type,
                                uint32_t space, const cw_motion *pose, bool is_player,
                                cw_error *error);
+/* For a slot that has just been taken. */
+void cw_entity_set_up(cw_cell *cell, cw_entity *entity, const cw_entity_type *type, uint32_t space,
+                      const cw_motion *pose);
 cw_extras *cw_extras_of(cw_entity *entity);
 /* Takes it out of the world without running any hook. */
 void cw_entity_remove(cw_cell *cell, cw_entity *entity);
@@ -264,9 +269,12 @@ void cw_run_timers(cw_cell *cell);
 void cw_traps_release(cw_cell *cell, cw_entity *entity);
 void cw_traps_remove(cw_cell *cell, cw_entity *entity);
 void cw_run_traps(cw_cell *cell);
+double cw_traps_longest_range(const cw_cell *cell, uint32_t space);
 
 /* visibility.c */
 void cw_visibility_seat(cw_cell *cell, cw_entity *player);
+/* For a seat that has come from another cell, and sees what it saw there. */
+void cw_visibility_resume(cw_cell *cell, cw_entity *player);
 void cw_visibility_unseat(cw_cell *cell, cw_entity *player);
 void cw_visibility_change_space(cw_cell *cell, cw_entity *entity, uint32_t space);
 void cw_visibility_remove(cw_cell *cell, cw_entity *entity);
@@ -337,6 +345,12 @@ void cw_parts_sweep_spaces(cw_cell *cell);
 /* channels.c */
 void cw_channels_take(cw_cell *cell, const cw_mail *mail);
 void cw_channels_leave_all(cw_cell *cell, cw_seat *seat);
+void cw_channels_write(const cw_seat *seat, cw_buffer *out);
+void cw_channels_read(cw_cell *cell, cw_seat *seat, cw_reader *reader);
+
+/* seat_moves.c */
+/* Frees it, and tells neither its client nor the base. */
+void cw_seat_send_away(cw_cell *cell, cw_seat *seat);
 
 /* requests.c */
 void cw_requests_forget_player(cw_cell *cell, cw_seat *seat);

@@ -25,7 +25,7 @@ static void take_call(cw_cell *cell, const cw_mail *call) {
         const cw_seat *seat = cw_seat_of_entity(cell, call->id);
         if (seat && cw_seat_replica(seat)->type == type) {
             cw_replica_call(cw_seat_replica(seat), &type->methods[CW_ROLE_CLIENT][call->member],
-                            call->body, CW_TO_OWN_CLIENT, NULL);
+                            call->body, CW_TO_OWN_CLIENT, 0);
             return;
         }
     } else {

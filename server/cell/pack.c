@@ -3,27 +3,10 @@
 #include "server/cell/packing.h"
 
 #include "server/cell/legend.h"
-#include "server/cell/tape.h"
+#include "server/witness/tape.h"
 
-/* Beyond what a script can set, since a rider's are sums of those of its vehicles. */
-#define MOST_SPEED (100 * CW_MAX_SPEED)
-#define MOST_ANGLE 1e8
-#define MOST_ACCELERATION 1e9
 #define MOST_FACTOR 1000.0
 #define MOST_EXTENT (4 * CW_MAX_COORDINATE)
-
-static void tape_motion(cw_tape tape, cw_motion *motion) {
-    cw_tape_vec3(tape, &motion->position, CW_MAX_COORDINATE);
-    cw_tape_vec3(tape, &motion->velocity, MOST_SPEED);
-    cw_tape_direction(tape, &motion->direction, MOST_ANGLE);
-    cw_tape_direction(tape, &motion->spin, MOST_ANGLE);
-    cw_tape_float(tape, &motion->acceleration.x, -MOST_ACCELERATION, MOST_ACCELERATION);
-    cw_tape_float(tape, &motion->acceleration.y, -MOST_ACCELERATION, MOST_ACCELERATION);
-    cw_tape_float(tape, &motion->acceleration.z, -MOST_ACCELERATION, MOST_ACCELERATION);
-    uint32_t jumps = motion->jumps;
-    cw_tape_u32(tape, &jumps, 3);
-    motion->jumps = (uint8_t)jumps;
-}
 
 static void tape_goal(cw_tape tape, cw_packed_entity *packed) {
     cw_goal *goal = &packed->goal;
@@ -42,7 +25,7 @@ static void tape_goal(cw_tape tape, cw_packed_entity *packed) {
     }
 }
 
-static void tape_traits(cw_tape tape, cw_body_traits *traits) {
+void cw_tape_traits(cw_tape tape, cw_body_traits *traits) {
     uint32_t solid = traits->solid;
     uint32_t move_type = traits->move_type;
     cw_tape_u32(tape, &solid, CW_SOLID_COUNT - 1);
@@ -63,11 +46,11 @@ static void tape_body(cw_tape tape, cw_body_state *body) {
     bool *flags[] = {&body->traits.is_linked, &body->traits.avoids_ledges, &body->is_at_rest,
                      &body->is_on_ground,     &body->is_newly_placed,      &body->has_target};
     cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
-    tape_traits(tape, &body->traits);
+    cw_tape_traits(tape, &body->traits);
     cw_tape_vec3(tape, &body->probed_from, MOST_EXTENT);
-    cw_tape_vec3(tape, &body->input.wish_velocity, MOST_SPEED);
+    cw_tape_vec3(tape, &body->input.wish_velocity, CW_MOST_TAPED_SPEED);
     cw_tape_real(tape, &body->input.jump_speed, 0, CW_MAX_SPEED);
-    cw_tape_vec3(tape, &body->drive, MOST_SPEED);
+    cw_tape_vec3(tape, &body->drive, CW_MOST_TAPED_SPEED);
     cw_tape_vec3(tape, &body->target, CW_MAX_COORDINATE);
     cw_tape_real(tape, &body->speed, 0, CW_MAX_SPEED);
     cw_tape_id(tape, &body->ground_id);
@@ -127,9 +110,9 @@ static void tape_state(cw_tape tape, cw_packed_entity *packed) {
                      &packed->owes_think,       &packed->has_body,           &packed->is_player,
                      &packed->has_base};
     cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
-    tape_motion(tape, &packed->pose);
-    cw_tape_vec3(tape, &packed->acceleration, MOST_ACCELERATION);
-    cw_tape_direction(tape, &packed->angular_velocity, MOST_ANGLE);
+    cw_tape_motion(tape, &packed->pose);
+    cw_tape_vec3(tape, &packed->acceleration, CW_MOST_TAPED_ACCELERATION);
+    cw_tape_direction(tape, &packed->angular_velocity, CW_MOST_TAPED_ANGLE);
     tape_goal(tape, packed);
     cw_tape_float(tape, &packed->top_speed, 0, CW_MAX_COORDINATE);
     cw_tape_float(tape, &packed->top_speed_y, 0, CW_MAX_COORDINATE);
@@ -143,7 +126,7 @@ static void tape_state(cw_tape tape, cw_packed_entity *packed) {
     cw_tape_id(tape, &packed->vehicle_id);
     if (packed->vehicle_id) {
         cw_tape_u32(tape, &packed->rider_place, UINT32_MAX);
-        tape_motion(tape, &packed->ride);
+        cw_tape_motion(tape, &packed->ride);
     }
     if (packed->has_body) {
         tape_body(tape, &packed->body);
@@ -204,12 +187,22 @@ static void free_arrays(cw_packed_entity *packed) {
     cw_array_free(&packed->timers);
 }
 
-void cw_entity_pack(const cw_cell *cell, const cw_entity *entity, cw_buffer *out) {
-    const cw_replica *replica = entity->replica;
+void cw_entity_pack_state(const cw_cell *cell, const cw_entity *entity, cw_buffer *out) {
     cw_packed_entity packed = view_of(cell, entity);
-    cw_write_varint(out, replica->type->index);
     tape_state((cw_tape){.out = out}, &packed);
     free_arrays(&packed);
+}
+
+bool cw_packed_state_read(const cw_entity_type *type, cw_reader *reader, cw_packed_entity *packed) {
+    *packed = (cw_packed_entity){.type = type};
+    tape_state((cw_tape){.in = reader}, packed);
+    return !reader->failed;
+}
+
+void cw_entity_pack(const cw_cell *cell, const cw_entity *entity, cw_buffer *out) {
+    const cw_replica *replica = entity->replica;
+    cw_write_varint(out, replica->type->index);
+    cw_entity_pack_state(cell, entity, out);
     for (uint32_t i = 0; i < replica->type->property_count; i++) {
         const cw_stored_value *stored = &replica->properties[i];
         cw_write_varint(out, replica->version - stored->changed);

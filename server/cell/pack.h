@@ -49,9 +49,14 @@ typedef struct cw_packed_entity {
     cw_stored_value *properties; /* by property index */
 
     cw_entity *entity; /* once it is unpacked */
+    bool was_here;     /* as a ghost, which clients may be watching */
 } cw_packed_entity;
 
 void cw_entity_pack(const cw_cell *cell, const cw_entity *entity, cw_buffer *out);
+
+/* The same without its type and its properties, which a ghost already has. Free the result. */
+void cw_entity_pack_state(const cw_cell *cell, const cw_entity *entity, cw_buffer *out);
+bool cw_packed_state_read(const cw_entity_type *type, cw_reader *reader, cw_packed_entity *packed);
 
 /* How to read what was packed under other definitions: see legend.h. */
 typedef struct cw_legend cw_legend;

@@ -3,8 +3,14 @@
 
 #include "server/cell/internal.h"
 #include "server/cell/pack.h"
+#include "server/witness/tape.h"
+
+/* pack.c */
+/* But for its flags. */
+void cw_tape_traits(cw_tape tape, cw_body_traits *traits);
 
 /* unpack.c */
+void cw_entity_take_limits(cw_cell *cell, cw_entity *entity, const cw_packed_entity *packed);
 /* 0 for nobody. */
 uint32_t cw_unpacked_id(const cw_unpacking *terms, uint32_t id);
 bool cw_check_packed_model(const cw_packed_entity *packed, const cw_level *level, cw_error *error);

@@ -41,6 +41,7 @@ typedef struct cw_seat {
     size_t delayed_read;
     uint64_t requests_received, requests_done; /* in this session */
     uint32_t refusals;
+    bool has_arrived; /* from another cell, since the last interest update */
 
     uint32_t proxy; /* the id of the base entity that has this client, or 0 */
     /* Stands for a proxy that has no cell part. It has no script, and is in space 0. */

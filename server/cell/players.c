@@ -92,7 +92,9 @@ void cw_seat_free(cw_cell *cell, cw_seat *seat) {
     last->place = seat->place;
     cw_id_map_set(&cell->seat_of_session, last->session, last->place);
     cw_id_map_remove(&cell->seat_of_session, seat->session);
-    cw_witness_destroy(seat->witness);
+    if (seat->witness) {
+        cw_witness_destroy(seat->witness);
+    }
     cw_channels_leave_all(cell, seat);
     if (seat->proxy) {
         cw_proxies_release(cell, seat);

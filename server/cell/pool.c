@@ -1,8 +1,13 @@
 /* Slots, generations and ids. */
 #include "server/cell/internal.h"
 
+/* In a cluster there are as many again for ghosts, and for arrivals, which cannot be refused. */
+static uint32_t capacity_of(const cw_cell *cell) {
+    return cell->settings->max_entities * (cell->config.is_clustered ? 3 : 1);
+}
+
 void cw_pool_init(cw_cell *cell) {
-    cell->pool.entities = cw_alloc(cell->settings->max_entities, sizeof(cw_entity));
+    cell->pool.entities = cw_alloc(capacity_of(cell), sizeof(cw_entity));
     cell->pool.last_id = cell->config.post ? 0 : cell->config.first_number & INT32_MAX;
 }
 
@@ -26,16 +31,16 @@ uint32_t cw_next_controller_id(cw_cell *cell) {
 static bool has_room(const cw_cell *cell, bool is_player, cw_error *error) {
     const cw_settings *settings = cell->settings;
     const cw_pool *pool = &cell->pool;
+    uint32_t reals = pool->count - pool->ghost_count;
     /* A proxy's cell part is a player with or without a client, so there may be more of those. */
-    bool may_overflow = cell->config.post && pool->count < settings->max_entities;
+    bool may_overflow = cell->config.post && reals < settings->max_entities;
     if (is_player) {
         return may_overflow ||
-               (pool->player_count < settings->max_clients &&
-                pool->count < settings->max_entities) ||
+               (pool->player_count < settings->max_clients && reals < settings->max_entities) ||
                cw_fail(error, "the server is full");
     }
-    return (pool->count - pool->player_count < settings->max_entities - settings->max_clients &&
-            pool->count < settings->max_entities) ||
+    return (reals - pool->player_count < settings->max_entities - settings->max_clients &&
+            reals < settings->max_entities) ||
            cw_fail(error, "the world is full: max_entities is %u, and %u of those are for players",
                    settings->max_entities, settings->max_clients);
 }
@@ -50,11 +55,8 @@ uint32_t cw_pool_next_id(cw_cell *cell) {
     return pool->last_id;
 }
 
-cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *error) {
+static cw_entity *take(cw_cell *cell, uint32_t id, bool is_player) {
     cw_pool *pool = &cell->pool;
-    if (!has_room(cell, is_player, error)) {
-        return NULL;
-    }
     uint32_t slot = pool->free_slots.count ? cw_array_pop(&pool->free_slots) : pool->used++;
     cw_entity *entity = &pool->entities[slot];
     *entity = (cw_entity){
@@ -69,11 +71,31 @@ cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *er
     return entity;
 }
 
+cw_entity *cw_pool_take(cw_cell *cell, uint32_t id, bool is_player, cw_error *error) {
+    return has_room(cell, is_player, error) ? take(cell, id, is_player) : NULL;
+}
+
+cw_entity *cw_pool_take_for_ghost(cw_cell *cell, uint32_t id) {
+    cw_entity *ghost = cell->pool.count < capacity_of(cell) ? take(cell, id, false) : NULL;
+    if (ghost) {
+        cw_pool_set_ghost(cell, ghost, true);
+    }
+    return ghost;
+}
+
+void cw_pool_set_ghost(cw_cell *cell, cw_entity *entity, bool is_ghost) {
+    uint32_t change = is_ghost ? 1 : -1U;
+    entity->is_ghost = is_ghost;
+    cell->pool.ghost_count += change;
+    cell->pool.player_count -= entity->is_player ? change : 0;
+}
+
 void cw_pool_give_back(cw_cell *cell, cw_entity *entity) {
     cw_pool *pool = &cell->pool;
     cw_id_map_remove(&pool->slot_of_id, entity->id);
     pool->count--;
-    pool->player_count -= entity->is_player;
+    pool->ghost_count -= entity->is_ghost;
+    pool->player_count -= entity->is_player && !entity->is_ghost;
     entity->id = 0;
     entity->generation++;
     cw_array_push(&pool->free_slots, entity->slot);

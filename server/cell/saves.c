@@ -2,7 +2,7 @@
 
 #include "server/cell/legend.h"
 #include "server/cell/packing.h"
-#include "server/cell/tape.h"
+#include "server/witness/tape.h"
 
 #define MOST_SECONDS 1e11
 #define MOST_GRAVITY 1e5

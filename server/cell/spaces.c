@@ -32,7 +32,7 @@ void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
     }
     for (uint32_t i = 0; i < ids.count; i++) {
         cw_entity *entity = cw_cell_find(cell, ids.items[i]);
-        if (!entity || entity->replica->space != space) {
+        if (!entity || entity->is_ghost || entity->replica->space != space) {
             continue;
         }
         if (entity->is_player) {

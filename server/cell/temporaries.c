@@ -9,8 +9,25 @@ bool cw_cell_spawn_temporary(cw_cell *cell, cw_temporary *temporary, uint32_t sp
                        CW_MAX_TEMPORARIES_PER_TICK);
     }
     cw_array_push(&cell->temporaries, (cw_new_temporary){temporary, position.x, position.z, space,
-                                                         layers, cell->temporaries.count});
+                                                         layers, cell->temporaries.count, false});
     return true;
+}
+
+void cw_cell_show_foreign_temporary(cw_cell *cell, cw_temporary *temporary, uint32_t space,
+                                    cw_vec3 position, uint32_t layers) {
+    if (cw_cell_spawn_temporary(cell, temporary, space, position, layers, NULL)) {
+        cell->temporaries.items[cell->temporaries.count - 1].is_foreign = true;
+    }
+}
+
+bool cw_cell_next_own_temporary(cw_cell *cell, cw_new_temporary *next) {
+    while (cell->next_temporary < cell->temporaries.count) {
+        *next = cell->temporaries.items[cell->next_temporary++];
+        if (!next->is_foreign) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_before(const cw_new_temporary *each, uint32_t space, double x) {
@@ -80,6 +97,7 @@ void cw_show_temporaries(cw_cell *cell) {
         }
     }
     free(sorted);
+    cell->next_temporary = 0;
     while (cell->temporaries.count) {
         cw_temporary_release(cw_array_pop(&cell->temporaries).temporary);
     }

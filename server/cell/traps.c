@@ -224,6 +224,16 @@ static void run_trap(cw_cell *cell, uint32_t id) {
     }
 }
 
+double cw_traps_longest_range(const cw_cell *cell, uint32_t space) {
+    double longest = 0;
+    for (uint32_t i = 0; i < cell->traps.count; i++) {
+        const cw_trap *trap = cell->traps.items[i];
+        longest =
+            trap->range > longest && trap->owner->replica->space == space ? trap->range : longest;
+    }
+    return longest;
+}
+
 static void mark_disturbed(cw_cell *cell) {
     for (uint32_t i = 0; i < cell->traps.count; i++) {
         cw_trap *trap = cell->traps.items[i];

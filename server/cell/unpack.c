@@ -74,6 +74,16 @@ bool cw_check_packed_model(const cw_packed_entity *packed, const cw_level *level
                    packed->id, model);
 }
 
+void cw_entity_take_limits(cw_cell *cell, cw_entity *entity, const cw_packed_entity *packed) {
+    entity->top_speed = packed->top_speed;
+    entity->top_speed_y = packed->top_speed_y;
+    entity->is_always_active = packed->is_always_active;
+    /* No later timer may get an id that its script still remembers. */
+    if (packed->last_controller > cell->last_controller) {
+        cell->last_controller = packed->last_controller;
+    }
+}
+
 cw_entity *cw_entity_unpack(cw_cell *cell, cw_packed_entity *packed, const cw_unpacking *terms,
                             cw_error *error) {
     uint32_t id = cw_unpacked_id(terms, packed->id);
@@ -94,18 +104,12 @@ cw_entity *cw_entity_unpack(cw_cell *cell, cw_packed_entity *packed, const cw_un
         return NULL;
     }
     entity->has_base = packed->has_base;
-    entity->top_speed = packed->top_speed;
-    entity->top_speed_y = packed->top_speed_y;
-    entity->is_always_active = packed->is_always_active;
+    cw_entity_take_limits(cell, entity, packed);
     cw_replica_set_layers(entity->replica, packed->layers);
     if (packed->has_body) {
         cw_body_traits traits = packed->body.traits;
         traits.owner_id = cw_unpacked_id(terms, traits.owner_id);
         cw_entity_set_traits(cell, entity, &traits);
-    }
-    /* No later timer may get an id that its script still remembers. */
-    if (packed->last_controller > cell->last_controller) {
-        cell->last_controller = packed->last_controller;
     }
     return packed->entity = entity;
 }
@@ -134,7 +138,7 @@ static void board_vehicles(batch all) {
     for (uint32_t i = 0; i < riders.count; i++) {
         const cw_packed_entity *packed = &all.packs[riders.items[i].item];
         cw_entity *vehicle = find_beside(all.cell, all.terms, packed->vehicle_id);
-        if (vehicle) {
+        if (vehicle && vehicle != cw_entity_vehicle(packed->entity)) {
             cw_entity_board(all.cell, packed->entity, vehicle, NULL);
         }
     }
@@ -167,11 +171,23 @@ static void resume_motion(batch all, cw_packed_entity *packed) {
     if (entity->has_body) {
         cw_body_set_rates(entity->extras->body, entity->acceleration, entity->angular_velocity);
     }
+    if (packed->was_here) {
+        cw_interest_move(all.cell->interest, entity->slot, entity->pose.position.x,
+                         entity->pose.position.z);
+        cw_replica_moved(entity->replica);
+    }
 }
 
 static void restore_chunk_order(batch all) {
     cw_interest *interest = all.cell->interest;
     cw_ranking ranking = ranked_by(all, offsetof(cw_packed_entity, chunk_place));
+    /* Removing one that is being watched would end its sightings. */
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < ranking.count; i++) {
+        ranking.items[kept] = ranking.items[i];
+        kept += !all.packs[ranking.items[i].item].was_here;
+    }
+    ranking.count = kept;
     for (uint32_t i = 0; i < ranking.count; i++) {
         cw_interest_remove(interest, all.packs[ranking.items[i].item].entity->slot);
     }

@@ -1,6 +1,8 @@
 /* Gives witnesses their reasons to see entities, and tells scripts what came of it. */
 #include "server/cell/internal.h"
 
+#include "server/witness/relocation.h"
+
 #define USUAL_APPEAL_RADIUS 1000.0
 
 static void add_afar_body(cw_cell *cell, cw_entity *entity) {
@@ -104,6 +106,14 @@ void cw_visibility_seat(cw_cell *cell, cw_entity *player) {
     show_landmarks_to(cell, player);
 }
 
+void cw_visibility_resume(cw_cell *cell, cw_entity *player) {
+    cw_player_set_aoi(cell, player, player->seat->radius, player->seat->margin);
+    if (cell->afar) {
+        add_afar_body(cell, player);
+    }
+    player->seat->has_arrived = cell->has_arrivals = true;
+}
+
 void cw_visibility_unseat(cw_cell *cell, cw_entity *player) {
     cw_interest_unwatch(cell->interest, player->slot);
     /* As a new body, it is found again by all that it is near, if it gets another client. */
@@ -147,14 +157,25 @@ void cw_visibility_remove(cw_cell *cell, cw_entity *entity) {
     }
 }
 
-void cw_visibility_on_witnessed(void *context, cw_replica *replica, bool is_witnessed) {
-    cw_cell *cell = context;
-    cw_entity *entity = replica->owner;
-    entity->is_witnessed = is_witnessed;
+static void review_witnesses(cw_cell *cell, cw_entity *entity) {
+    entity->is_witnessed = entity->is_seen_here || entity->is_seen_afar;
     cw_activity_refresh(cell, entity);
-    if (cw_handles(cell, entity, CW_HOOK_WITNESSED)) {
+    if (entity->is_ghost && cell->border.on_ghost_witnessed) {
+        cell->border.on_ghost_witnessed(cell->border.context, entity);
+    } else if (cw_handles(cell, entity, CW_HOOK_WITNESSED)) {
         cw_array_push(&cell->witnessed, cw_handle_of(entity));
     }
+}
+
+void cw_visibility_on_witnessed(void *context, cw_replica *replica, bool is_witnessed) {
+    cw_entity *entity = replica->owner;
+    entity->is_seen_here = is_witnessed;
+    review_witnesses(context, entity);
+}
+
+void cw_entity_set_witnessed_afar(cw_cell *cell, cw_entity *real, bool is_witnessed) {
+    real->is_seen_afar = is_witnessed;
+    review_witnesses(cell, real);
 }
 
 static void pass_on(cw_cell *cell, const cw_sighting *sightings, uint32_t count, cw_reason reason,
@@ -171,8 +192,42 @@ static void pass_on(cw_cell *cell, const cw_sighting *sightings, uint32_t count,
     }
 }
 
+/* An arriving client's reasons were another cell's, so each must be found again here. */
+static void question_arrivals(cw_cell *cell) {
+    for (uint32_t i = 0; i < cell->seats.count; i++) {
+        const cw_seat *seat = cell->seats.items[i];
+        if (!seat->has_arrived || !seat->player) {
+            continue;
+        }
+        cell->nearby.count = 0;
+        cw_witness_suspend(seat->witness, CW_SEEN_IN_RANGE | CW_SEEN_FROM_AFAR | CW_SEEN_ALWAYS,
+                           &cell->nearby);
+        for (uint32_t k = 0; k < cell->nearby.count; k++) {
+            const cw_entity *seen = cw_cell_find(cell, cell->nearby.items[k]);
+            if (seen) {
+                cw_interest_inherit(cell->interest, seat->player->slot, seen->slot);
+            }
+        }
+    }
+}
+
+static void settle_arrivals(cw_cell *cell) {
+    for (uint32_t i = 0; i < cell->seats.count; i++) {
+        cw_seat *seat = cell->seats.items[i];
+        if (seat->has_arrived && seat->player) {
+            show_landmarks_to(cell, seat->player);
+            cw_witness_review(seat->witness);
+        }
+        seat->has_arrived = false;
+    }
+    cell->has_arrivals = false;
+}
+
 void cw_update_interest(cw_cell *cell) {
     static const cw_interest_changes nothing;
+    if (cell->has_arrivals) {
+        question_arrivals(cell);
+    }
     const cw_interest_changes *near = cw_interest_update(cell->interest);
     const cw_interest_changes *afar = cell->afar ? cw_interest_update(cell->afar) : &nothing;
     /* Gains first, so that an entity that trades one reason for another does not blink. */
@@ -180,6 +235,9 @@ void cw_update_interest(cw_cell *cell) {
     pass_on(cell, afar->entered.items, afar->entered.count, CW_SEEN_FROM_AFAR, true);
     pass_on(cell, near->left.items, near->left.count, CW_SEEN_IN_RANGE, false);
     pass_on(cell, afar->left.items, afar->left.count, CW_SEEN_FROM_AFAR, false);
+    if (cell->has_arrivals) {
+        settle_arrivals(cell);
+    }
     cw_activity_follow(cell, near);
 }
 

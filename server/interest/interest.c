@@ -84,6 +84,12 @@ void cw_interest_watch(cw_interest *interest, uint32_t body, double radius, doub
     interest->have_watchers_changed = true;
 }
 
+void cw_interest_inherit(cw_interest *interest, uint32_t watcher, uint32_t body) {
+    uint32_t index = cw_id_map_get(&interest->watchers_by_body, watcher + 1);
+    assert(index != CW_NOT_FOUND && !interest->watchers.items[index].has_past);
+    cw_array_push(&interest->watchers.items[index].inherited, body);
+}
+
 void cw_interest_unwatch(cw_interest *interest, uint32_t body) {
     uint32_t index = cw_id_map_get(&interest->watchers_by_body, body + 1);
     if (index == CW_NOT_FOUND) {

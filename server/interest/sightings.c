@@ -34,6 +34,21 @@ static void review_lingering(cw_interest *interest, cw_watcher *watcher) {
     watcher->lingering.count = kept;
 }
 
+static void take_inherited(cw_interest *interest, cw_watcher *watcher) {
+    const cw_grid *grid = &interest->grid;
+    const cw_circle *now = &watcher->now;
+    for (uint32_t i = 0; i < watcher->inherited.count; i++) {
+        uint32_t number = watcher->inherited.items[i];
+        const cw_body *body = &grid->bodies.items[number];
+        if (is_within(grid, body, now, now->radius + watcher->margin) &&
+            !is_within(grid, body, now, now->radius)) {
+            cw_array_push(&watcher->lingering, number);
+            cw_array_push(&interest->changes.entered, (cw_sighting){watcher->body, number});
+        }
+    }
+    cw_array_free(&watcher->inherited);
+}
+
 static void cross_inward(cw_interest *interest, const cw_watcher *watcher, uint32_t number) {
     cw_body *body = &interest->grid.bodies.items[number];
     if (body->is_returning) {
@@ -99,6 +114,9 @@ static void update_watcher(cw_interest *interest, cw_watcher *watcher, uint32_t 
     for (uint32_t i = 0; i < interest->cases.count; i++) {
         judge(interest, watcher, interest->cases.items[i].owner,
               interest->cases.items[i].crossings);
+    }
+    if (!watcher->has_past) {
+        take_inherited(interest, watcher);
     }
     watcher->has_past = true;
     watcher->is_resized = false;

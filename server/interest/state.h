@@ -23,6 +23,7 @@ typedef struct cw_watcher {
     uint32_t visit_count;
     uint64_t rank;          /* while the watchers are sorted */
     cw_u32_array lingering; /* seen, but beyond the radius */
+    cw_u32_array inherited; /* for its first update: see cw_interest_inherit */
 } cw_watcher;
 
 typedef enum cw_crossing {

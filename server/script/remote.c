@@ -75,7 +75,7 @@ static PyObject *call(PyObject *object, PyObject *arguments, PyObject *keywords)
                  (!target->only || cw_resolve_player(target->only, "clientEntity", &only));
     if (is_ok) {
         cw_replica_call(self.entity->replica, target->method, cw_buffer_bytes(&encoded),
-                        target->audience, target->only ? only.entity->seat->witness : NULL);
+                        target->audience, target->only ? only.entity->id : 0);
     }
     cw_buffer_free(&encoded);
     return is_ok ? Py_NewRef(Py_None) : NULL;

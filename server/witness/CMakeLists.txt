@@ -3,6 +3,7 @@ cw_library(cw_witness
     audience.c
     backlog.c
     budget.c
+    calls.c
     changes.c
     compose.c
     detail.c
@@ -10,11 +11,14 @@ cw_library(cw_witness
     lookahead.c
     pair.c
     reckoning.c
+    relocation.c
+    remains.c
     replica.c
     replicator.c
     sender.c
     sight.c
     succession.c
     temporary.c
+    twin.c
     witness.c
   USES cw_link cw_schema cw_wire)

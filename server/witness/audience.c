@@ -18,14 +18,27 @@ static void swap_members(cw_audience *audience, uint32_t a, uint32_t b) {
     pair_of(members[b])->place = b;
 }
 
-void cw_audience_join(cw_witness *witness, uint32_t index) {
-    cw_pair *pair = &witness->pairs.items[index];
-    cw_replica *replica = pair->replica;
+cw_audience *cw_audience_of(cw_replica *replica) {
     if (!replica->audience) {
         replica->audience = cw_alloc(1, sizeof *replica->audience);
     }
-    pair->place = replica->audience->members.count;
-    cw_array_push(&replica->audience->members, (cw_member){witness, index});
+    return replica->audience;
+}
+
+void cw_audience_join(cw_witness *witness, uint32_t index) {
+    cw_pair *pair = &witness->pairs.items[index];
+    cw_audience *audience = cw_audience_of(pair->replica);
+    pair->place = audience->members.count;
+    cw_array_push(&audience->members, (cw_member){witness, index});
+}
+
+void cw_audience_move_members(cw_replica *from, cw_replica *to) {
+    for (uint32_t i = 0; i < from->audience->members.count; i++) {
+        cw_member member = from->audience->members.items[i];
+        pair_of(member)->replica = to;
+        cw_audience_join(member.witness, member.pair);
+    }
+    from->audience->members.count = 0;
 }
 
 void cw_audience_quit(cw_witness *witness, uint32_t index) {
@@ -139,6 +152,7 @@ static void free_audience(cw_replica *replica) {
         cw_array_free(&audience->members);
         cw_array_free(&audience->edits);
         cw_buffer_free(&audience->edit_bytes);
+        cw_recent_calls_free(&audience->recent_calls);
         free(audience->ride_reckoning);
         free(audience);
         replica->audience = NULL;
@@ -147,7 +161,7 @@ static void free_audience(cw_replica *replica) {
 
 void cw_audience_tidy(cw_replica *replica) {
     const cw_audience *audience = replica->audience;
-    if (audience && (audience->members.count || audience->is_listed)) {
+    if (audience && (audience->members.count || audience->is_listed || audience->is_shared)) {
         return;
     }
     if (replica->is_released) {
@@ -159,6 +173,7 @@ void cw_audience_tidy(cw_replica *replica) {
 
 void cw_replica_free(cw_replica *replica) {
     cw_id_map_remove(&replica->replicator->lingering_ids, replica->id);
+    cw_remains_remove(replica);
     free_audience(replica);
     for (uint32_t i = 0; i < replica->type->property_count; i++) {
         cw_value_free(&replica->properties[i].value);

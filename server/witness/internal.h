@@ -19,6 +19,17 @@ typedef struct cw_shared_call {
     uint8_t bytes[];
 } cw_shared_call;
 
+/* A call, and who is to hear it. */
+typedef struct cw_issued_call {
+    cw_shared_call *call;
+    const cw_method *method;
+    uint32_t number;
+    unsigned audience;
+    uint32_t only; /* the id of the one player that hears it, or 0 */
+    uint64_t tick;
+} cw_issued_call;
+typedef CW_ARRAY(cw_issued_call) cw_recent_calls;
+
 typedef struct cw_owed_call {
     cw_shared_call *call;
     uint32_t from_serial;
@@ -30,6 +41,7 @@ typedef enum cw_pair_state {
     CW_PAIR_SHOWN,
     CW_PAIR_CACHED,
     CW_PAIR_FORGETTING, /* its drop or destroy is not yet acknowledged */
+    CW_PAIR_COUNT,
 } cw_pair_state;
 
 /* One client's knowledge of one entity.
@@ -97,6 +109,7 @@ typedef struct cw_changes {
 /* The witnesses that are concerned with one replica, and what is kept only for their sake. */
 typedef struct cw_audience {
     bool is_listed; /* in the replicator's `changed` */
+    bool is_shared; /* it has a twin, or had one a moment ago */
     bool must_resend_motion;
     uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
     uint32_t shown_count, observer_count;
@@ -106,6 +119,7 @@ typedef struct cw_audience {
 
     CW_ARRAY(cw_logged_edit) edits; /* oldest first */
     cw_buffer edit_bytes;
+    cw_recent_calls recent_calls; /* only while it is shared; oldest first */
 
     struct {
         uint64_t round; /* 0 for none */
@@ -169,7 +183,7 @@ struct cw_witness {
     cw_replica *former; /* the player before it, until the client knows that that one has gone */
     uint32_t place;     /* in the replicator's `witnesses` */
     uint32_t session;
-    uint32_t *wire_types;
+    uint32_t *wire_types, type_count;
     uint32_t layers, correction;
     bool announces;
     bool knows_player; /* until it does, it hears of nothing else */
@@ -213,6 +227,11 @@ struct cw_witness {
     CW_ARRAY(cw_sent_record) parcel_records;
 };
 
+typedef struct cw_ended {
+    cw_replica *replica;
+    uint64_t tick;
+} cw_ended;
+
 struct cw_replicator {
     cw_replicator_config config;
     cw_replicator_stats stats;
@@ -221,6 +240,10 @@ struct cw_replicator {
     CW_ARRAY(cw_witness *) witnesses;
     CW_ARRAY(cw_replica *) changed;
     cw_id_map lingering_ids;
+    cw_u32_array stirred; /* ids */
+    CW_ARRAY(cw_replica *) remains;
+    cw_id_map place_of_remains;
+    CW_ARRAY(cw_ended) ended; /* oldest first */
     cw_ledger ledger;
 
     /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
@@ -230,6 +253,10 @@ struct cw_replicator {
 };
 
 /* audience.c */
+/* Makes one if there is none. */
+cw_audience *cw_audience_of(cw_replica *replica);
+/* None of them is shown it. */
+void cw_audience_move_members(cw_replica *from, cw_replica *to);
 void cw_audience_join(cw_witness *witness, uint32_t index);
 /* May free the replica. */
 void cw_audience_quit(cw_witness *witness, uint32_t index);
@@ -259,6 +286,15 @@ static inline uint32_t cw_queued_count(const cw_witness *witness) {
     return witness->queue.count + cw_backlog_count(&witness->backlog);
 }
 
+/* calls.c */
+/* The caller holds its one reference. */
+cw_shared_call *cw_shared_call_create(uint32_t wire_index, cw_bytes encoded);
+void cw_shared_call_release(cw_shared_call *call);
+/* Takes the caller's reference. */
+void cw_replica_issue(cw_replica *replica, cw_issued_call call);
+/* A member that has come from another cell is owed the calls that it missed on the way. */
+void cw_replica_reissue(cw_replica *replica, cw_member member, uint32_t last_heard);
+
 /* changes.c */
 void cw_changes_log_edit(cw_replica *replica, const cw_property *property, const cw_edit *edit);
 /* Forgets the encodings so far, as it must after any change. */
@@ -273,6 +309,8 @@ uint32_t cw_pair_create(cw_witness *witness, cw_replica *replica);
 /* Frees the pair if nothing needs it. That may free its replica. */
 void cw_pair_tidy(cw_witness *witness, uint32_t index);
 void cw_pair_free(cw_witness *witness, uint32_t index);
+/* Makes it the newest in the cache. */
+void cw_pair_link_cached(cw_witness *witness, uint32_t index);
 void cw_pair_show(cw_witness *witness, uint32_t index);
 void cw_pair_cache(cw_witness *witness, uint32_t index);
 void cw_pair_forget(cw_witness *witness, uint32_t index);
@@ -304,6 +342,30 @@ static inline void cw_pair_owe_motion(cw_witness *witness, uint32_t index) {
     pair->motion_from = pair->serial + 1;
     cw_pair_queue(witness, index);
 }
+
+/* remains.c */
+cw_replica *cw_remains_find(const cw_replicator *replicator, uint32_t id);
+void cw_remains_remove(cw_replica *replica);
+/* It is being destroyed, and has an audience. */
+void cw_remains_keep(cw_replica *replica);
+void cw_remains_expire(cw_replicator *replicator, bool are_all_due);
+/* Stands for an entity that a client has cached, and that this cell has never had. */
+cw_replica *cw_remains_make_departed(cw_replicator *replicator, const cw_entity_type *type,
+                                     uint32_t id);
+
+/* replica.c */
+/* These two repeat a twin's change, with the version that it had there. */
+void cw_replica_copy_value(cw_replica *replica, const cw_property *property, cw_value *value,
+                           uint32_t version);
+bool cw_replica_copy_edit(cw_replica *replica, const cw_property *property, cw_edit *edit,
+                          uint32_t version);
+
+/* twin.c */
+bool cw_is_recent(const cw_replicator *replicator, uint64_t tick);
+void cw_recent_calls_add(cw_replica *replica, cw_issued_call call);
+void cw_recent_calls_free(cw_recent_calls *calls);
+/* Its place among the recent ones. */
+uint32_t cw_first_call_after(const cw_replica *replica, uint32_t number);
 
 /* sight.c */
 /* Shows, caches or drops the pair to suit its reasons and the filters. It may free the pair. */
@@ -358,6 +420,8 @@ void cw_temporaries_clear(cw_witness *witness);
 bool cw_temporaries_are_settled(const cw_witness *witness, uint32_t next_number);
 
 /* witness.c */
+/* With no session and no pairs. */
+cw_witness *cw_witness_create_blank(cw_replica *player);
 /* Its player is in another space. */
 void cw_witness_change_space(cw_witness *witness);
 void cw_witness_owe_whereabouts(cw_witness *witness);

@@ -29,9 +29,7 @@ static void release_calls(cw_witness *witness, cw_pair *pair, uint32_t first, ui
     for (uint32_t i = first; i < first + count; i++) {
         cw_shared_call *call = calls->items[i].call;
         witness->call_backlog -= call->size + CALL_OVERHEAD;
-        if (!--call->references) {
-            free(call);
-        }
+        cw_shared_call_release(call);
     }
     calls->count -= count;
     memmove(calls->items + first, calls->items + first + count,
@@ -84,12 +82,11 @@ static void release_alias(cw_witness *witness, cw_pair *pair) {
     }
 }
 
-static void add_to_cache(cw_witness *witness, uint32_t index) {
+void cw_pair_link_cached(cw_witness *witness, uint32_t index) {
     cw_pair *pairs = witness->pairs.items;
     uint32_t newest = witness->newest_cached;
     pairs[index].older = newest;
     pairs[index].newer = CW_NONE;
-    pairs[index].cached_tick = (uint32_t)witness->replicator->tick;
     *(newest == CW_NONE ? &witness->oldest_cached : &pairs[newest].newer) = index;
     witness->newest_cached = index;
     witness->cached_count++;
@@ -140,7 +137,8 @@ static void set_state(cw_witness *witness, uint32_t index, cw_pair_state state) 
         remove_from_cache(witness, pair);
     }
     if (state == CW_PAIR_CACHED) {
-        add_to_cache(witness, index);
+        pair->cached_tick = (uint32_t)witness->replicator->tick;
+        cw_pair_link_cached(witness, index);
     }
     if ((old == CW_PAIR_SHOWN) != (state == CW_PAIR_SHOWN)) {
         set_shown(witness, index, state == CW_PAIR_SHOWN);

@@ -26,7 +26,15 @@ cw_replica *cw_replica_create(cw_replicator *replicator, const cw_entity_type *t
             (cw_stored_value){cw_value_copy(&property->default_value), size, first, first, false};
         replica->visible_size += is_on_wire(property) ? size : 0;
     }
+    if (replicator->config.is_clustered && pose) {
+        cw_replica_list_stirred(replica);
+    }
     return replica;
+}
+
+void cw_replica_list_stirred(cw_replica *replica) {
+    replica->is_calm = false;
+    cw_array_push(&replica->replicator->stirred, replica->id);
 }
 
 void cw_replica_destroy(cw_replica *replica) {
@@ -40,6 +48,7 @@ void cw_replica_destroy(cw_replica *replica) {
         /* Its last calls may need to know where it ended. */
         audience->reckoning = (cw_reckoning){.sent = *replica->pose, .packed_tick = UINT64_MAX};
         cw_motion_halt(&audience->reckoning.sent);
+        cw_remains_keep(replica);
     }
     replica->pose = replica->ride = NULL;
     cw_sight_review_replica(replica);
@@ -72,8 +81,13 @@ static bool resize(cw_replica *replica, const cw_property *property, int64_t gro
     return true;
 }
 
-static void stamp(cw_replica *replica, const cw_property *property) {
-    replica->properties[property->index].changed = ++replica->version;
+static bool has_versions(const cw_replica *replica, const cw_property *property) {
+    return is_on_wire(property) || replica->replicator->config.is_clustered;
+}
+
+static void stamp(cw_replica *replica, const cw_property *property, uint32_t version) {
+    replica->properties[property->index].changed = replica->version = version;
+    cw_replica_stir(replica);
     if (cw_audience_list(replica)) {
         replica->audience->changed_for |= property->flags & CW_TO_ANY_CLIENT;
     }
@@ -102,30 +116,67 @@ bool cw_replica_set(cw_replica *replica, uint32_t index, cw_value *value, cw_err
     stored->value = *value;
     *value = old;
     note_unsaved(replica, property);
-    if (is_on_wire(property)) {
-        stamp(replica, property);
+    if (has_versions(replica, property)) {
+        stamp(replica, property, replica->version + 1);
         stored->replaced = replica->version;
     }
     return true;
 }
 
-bool cw_replica_edit(cw_replica *replica, uint32_t index, cw_edit *edit, cw_error *error) {
-    const cw_property *property = &replica->type->properties[index];
-    cw_value *value = &replica->properties[index].value;
-    if (!cw_edit_check(edit, property->type, value, error) ||
-        !resize(replica, property, cw_edit_growth(edit, property->type, value), error)) {
+void cw_replica_copy_value(cw_replica *replica, const cw_property *property, cw_value *value,
+                           uint32_t version) {
+    cw_stored_value *stored = &replica->properties[property->index];
+    uint32_t size = (uint32_t)cw_value_encoded_size(property->type, value);
+    replica->visible_size += is_on_wire(property) ? size - stored->size : 0;
+    cw_value old = stored->value;
+    stored->value = *value;
+    *value = old;
+    stored->size = size;
+    stored->replaced = version;
+    stamp(replica, property, version);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_VALUE_DEPTH deep */
+static bool holds_mailbox(const cw_value *value) {
+    for (uint32_t i = 0; cw_value_has_items(value) && i < value->count; i++) {
+        if (holds_mailbox(&value->items[i])) {
+            return true;
+        }
+    }
+    return value->kind == CW_VALUE_ENTITY && value->count;
+}
+
+static bool edit_as(cw_replica *replica, const cw_property *property, cw_edit *edit,
+                    uint32_t version, cw_error *error) {
+    cw_stored_value *stored = &replica->properties[property->index];
+    if (!cw_edit_check(edit, property->type, &stored->value, error) ||
+        !resize(replica, property, cw_edit_growth(edit, property->type, &stored->value), error)) {
         return false;
     }
-    if (is_on_wire(property)) {
-        stamp(replica, property);
+    if (has_versions(replica, property)) {
+        stamp(replica, property, version);
         cw_changes_log_edit(replica, property, edit);
+        /* An encoded edit keeps only a mailbox's id, and a twin needs the rest. */
+        if (replica->replicator->config.is_clustered && holds_mailbox(&edit->items)) {
+            stored->replaced = version;
+        }
     }
-    cw_edit_apply(edit, value);
+    cw_edit_apply(edit, &stored->value);
     note_unsaved(replica, property);
     return true;
 }
 
+bool cw_replica_edit(cw_replica *replica, uint32_t index, cw_edit *edit, cw_error *error) {
+    return edit_as(replica, &replica->type->properties[index], edit, replica->version + 1, error);
+}
+
+bool cw_replica_copy_edit(cw_replica *replica, const cw_property *property, cw_edit *edit,
+                          uint32_t version) {
+    return edit_as(replica, property, edit, version, NULL);
+}
+
 void cw_replica_moved(cw_replica *replica) {
+    cw_replica_stir(replica);
     replica->has_moved = replica->has_moved || cw_audience_list(replica);
     if (replica->is_place_saved) {
         replica->is_place_saved = false;
@@ -142,43 +193,4 @@ void cw_replica_resend_motion(cw_replica *replica) {
 void cw_replica_set_ride(cw_replica *replica, const cw_motion *ride) {
     replica->ride = ride;
     cw_replica_resend_motion(replica);
-}
-
-static bool hears_call(cw_member member, const cw_replica *replica, const cw_method *method,
-                       unsigned audience) {
-    if (member.witness->player == replica) {
-        return audience & CW_TO_OWN_CLIENT;
-    }
-    return audience & CW_TO_OTHER_CLIENTS &&
-           (isinf(method->detail_distance) ||
-            cw_distance_to(member.witness, replica) <= method->detail_distance);
-}
-
-static cw_shared_call *share_call(cw_replica *replica, const cw_method *method,
-                                  cw_bytes arguments) {
-    cw_buffer *encoded = &replica->replicator->calls;
-    encoded->size = 0;
-    cw_call_write(encoded, (cw_call){++replica->last_call, method->wire_index, arguments});
-    cw_shared_call *call = cw_alloc(1, sizeof *call + encoded->size);
-    call->method = method->wire_index;
-    call->size = (uint32_t)encoded->size;
-    memcpy(call->bytes, encoded->data, encoded->size);
-    return call;
-}
-
-void cw_replica_call(cw_replica *replica, const cw_method *method, cw_bytes arguments,
-                     unsigned audience, const cw_witness *only) {
-    if (!replica->audience || method->wire_index == CW_NOT_ON_WIRE) {
-        return;
-    }
-    cw_shared_call *call = share_call(replica, method, arguments);
-    for (uint32_t i = 0; i < replica->audience->shown_count; i++) {
-        cw_member member = replica->audience->members.items[i];
-        if ((!only || member.witness == only) && hears_call(member, replica, method, audience)) {
-            cw_pair_owe_call(member.witness, member.pair, call, method->sends_latest_only);
-        }
-    }
-    if (!call->references) {
-        free(call);
-    }
 }

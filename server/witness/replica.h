@@ -35,6 +35,10 @@ struct cw_replica {
     bool is_place_saved;   /* the keeper's to write: its next move goes into the ledger */
     bool is_client_driven; /* the caller's to write: its own client knows where it is */
     bool is_released : 1, is_unlinked : 1;
+    /* The caller's to set before it is destroyed: its entity lives on, out of this cell's reach,
+     * and clients that see it cache it. */
+    bool has_departed;
+    bool is_calm;   /* the caller's to set: its next change lists it as stirred */
     bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
     cw_stored_value properties[]; /* by property index */
 };
@@ -52,6 +56,14 @@ bool cw_replica_set(cw_replica *replica, uint32_t property, cw_value *value, cw_
 /* Applies an edit as cw_edit_apply does. */
 bool cw_replica_edit(cw_replica *replica, uint32_t property, cw_edit *edit, cw_error *error);
 
+void cw_replica_list_stirred(cw_replica *replica);
+/* Something about its entity may have changed. */
+static inline void cw_replica_stir(cw_replica *replica) {
+    if (replica->is_calm) {
+        cw_replica_list_stirred(replica);
+    }
+}
+
 void cw_replica_moved(cw_replica *replica);
 /* Sends its motion on this tick, however small the change. */
 void cw_replica_resend_motion(cw_replica *replica);
@@ -64,6 +76,6 @@ void cw_replica_set_layers(cw_replica *replica, uint32_t layers);
 void cw_replica_set_linked(cw_replica *replica, bool is_linked);
 
 /* Queues a call for the clients that see it now. `audience` is of CW_TO_OWN_CLIENT and
- * CW_TO_OTHER_CLIENTS; `only`, unless NULL, narrows that to one witness. */
+ * CW_TO_OTHER_CLIENTS; `only`, unless 0, narrows that to the client of the player with that id. */
 void cw_replica_call(cw_replica *replica, const cw_method *method, cw_bytes arguments,
-                     unsigned audience, const cw_witness *only);
+                     unsigned audience, uint32_t only);

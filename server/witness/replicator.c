@@ -27,12 +27,17 @@ static void free_scratch_beyond(cw_replicator *replicator, size_t size) {
 
 void cw_replicator_destroy(cw_replicator *replicator) {
     assert(!replicator->witnesses.count);
+    cw_remains_expire(replicator, true);
     for (uint32_t i = 0; i < replicator->changed.count; i++) {
         cw_replica_free(replicator->changed.items[i]);
     }
     cw_array_free(&replicator->changed);
     cw_array_free(&replicator->witnesses);
     cw_id_map_free(&replicator->lingering_ids);
+    cw_array_free(&replicator->stirred);
+    cw_array_free(&replicator->remains);
+    cw_id_map_free(&replicator->place_of_remains);
+    cw_array_free(&replicator->ended);
     cw_array_free(&replicator->ledger.changes);
     cw_array_free(&replicator->ledger.moved_rows);
     free_scratch_beyond(replicator, 0);
@@ -42,6 +47,7 @@ void cw_replicator_destroy(cw_replicator *replicator) {
 void cw_replicate(cw_replicator *replicator, uint64_t tick) {
     replicator->tick = tick;
     cw_changes_start_round(replicator);
+    cw_remains_expire(replicator, false);
 
     uint32_t kept = 0;
     for (uint32_t i = 0; i < replicator->changed.count; i++) {
@@ -58,6 +64,10 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
         cw_witness_tick(replicator->witnesses.items[i]);
     }
     free_scratch_beyond(replicator, KEPT_SCRATCH_SIZE);
+}
+
+cw_u32_array *cw_replicator_stirred(cw_replicator *replicator) {
+    return &replicator->stirred;
 }
 
 const cw_id_map *cw_replicator_lingering_ids(const cw_replicator *replicator) {

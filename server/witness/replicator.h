@@ -2,6 +2,7 @@
  * knows, and the replicator sends each client the difference. Nothing here runs a script. */
 #pragma once
 
+#include "common/core/array.h"
 #include "common/core/id_map.h"
 #include "server/link/link.h"
 
@@ -18,6 +19,7 @@ typedef struct cw_replicator_config {
     double cache_seconds;
     double timeout_seconds;
     uint32_t first_number; /* where ticks, versions, calls and tickets start to count */
+    bool is_clustered;     /* every property has versions, and replicas say when they stir */
 
     /* A replica has gained its first observer, or lost its last. Its own client does not count. */
     void (*on_witnessed)(void *context, cw_replica *replica, bool is_witnessed);
@@ -41,6 +43,8 @@ void cw_replicator_destroy(cw_replicator *replicator);
 void cw_replicator_expect_fates(const cw_replicator *replicator);
 /* Once per tick, when the entities are as that tick leaves them. */
 void cw_replicate(cw_replicator *replicator, uint64_t tick);
+/* The ids of the calm replicas that have since stirred. The caller empties it, and calms them. */
+cw_u32_array *cw_replicator_stirred(cw_replicator *replicator);
 /* The ids of destroyed entities that some client may still know. */
 const cw_id_map *cw_replicator_lingering_ids(const cw_replicator *replicator);
 const cw_replicator_stats *cw_replicator_get_stats(const cw_replicator *replicator);

@@ -1,5 +1,6 @@
 /* Whether a client sees an entity: its reasons to, and the filters that overrule them. */
 #include "server/witness/internal.h"
+#include "server/witness/relocation.h"
 
 static bool is_filtered(const cw_witness *witness, const cw_pair *pair) {
     return pair->reasons & CW_HIDDEN || pair->replica->is_unlinked ||
@@ -9,6 +10,14 @@ static bool is_filtered(const cw_witness *witness, const cw_pair *pair) {
 void cw_sight_review(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
     const cw_replica *replica = pair->replica;
+    if (replica->has_departed) {
+        pair->reasons &= CW_SEEN_BY_HAND | CW_HIDDEN;
+        if (pair->state == CW_PAIR_SHOWN) {
+            cw_pair_cache(witness, index);
+        }
+        cw_pair_tidy(witness, index);
+        return;
+    }
     if (!replica->pose) {
         pair->reasons = 0;
     }
@@ -51,7 +60,7 @@ void cw_replica_clear_reason(cw_replica *replica, cw_reason reason) {
     review_members(replica, reason);
 }
 
-static void review_pairs(cw_witness *witness) {
+void cw_witness_review(cw_witness *witness) {
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         if (witness->pairs.items[i].replica) {
             cw_sight_review(witness, i);
@@ -83,13 +92,14 @@ void cw_witness_set_reason(cw_witness *witness, cw_replica *replica, cw_reason r
 
 void cw_replica_set_space(cw_replica *replica, uint32_t space) {
     replica->space = space;
+    cw_replica_stir(replica);
     cw_sight_review_replica(replica);
     /* A player is always shown to its own witness, which is how that one is found. */
     for (uint32_t i = 0; replica->audience && i < replica->audience->shown_count; i++) {
         cw_witness *witness = replica->audience->members.items[i].witness;
         if (witness->player == replica) {
             cw_witness_change_space(witness);
-            review_pairs(witness);
+            cw_witness_review(witness);
             break;
         }
     }
@@ -98,6 +108,7 @@ void cw_replica_set_space(cw_replica *replica, uint32_t space) {
 void cw_replica_set_layers(cw_replica *replica, uint32_t layers) {
     if (replica->layers != layers) {
         replica->layers = layers;
+        cw_replica_stir(replica);
         cw_sight_review_replica(replica);
     }
 }
@@ -110,7 +121,7 @@ void cw_replica_set_linked(cw_replica *replica, bool is_linked) {
 void cw_witness_set_layers(cw_witness *witness, uint32_t layers) {
     if (witness->layers != layers) {
         witness->layers = layers;
-        review_pairs(witness);
+        cw_witness_review(witness);
     }
 }
 

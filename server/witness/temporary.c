@@ -39,6 +39,35 @@ void cw_temporary_release(cw_temporary *temporary) {
     }
 }
 
+void cw_temporary_write(const cw_temporary *temporary, cw_buffer *out) {
+    const cw_packed_motion *motion = &temporary->motion;
+    cw_write_varint(out, temporary->type);
+    cw_write_signed(out, motion->x);
+    cw_write_signed(out, motion->z);
+    cw_write_u8(out, motion->flags);
+    cw_write_sized(out, (cw_bytes){motion->tail, motion->tail_size});
+    cw_write_sized(out, (cw_bytes){temporary->changes, temporary->size});
+}
+
+cw_temporary *cw_temporary_read(const cw_schema *schema, cw_reader *reader) {
+    uint32_t type = cw_read_bounded(reader, schema->type_count - 1);
+    cw_packed_motion motion = {.x = (int32_t)cw_read_signed(reader)};
+    motion.z = (int32_t)cw_read_signed(reader);
+    motion.flags = cw_read_u8(reader);
+    cw_bytes tail = cw_read_sized(reader);
+    cw_bytes changes = cw_read_sized(reader);
+    if (reader->failed || tail.size > sizeof motion.tail || changes.size > CW_MAX_TEMPORARY_SIZE) {
+        cw_reader_fail(reader);
+        return NULL;
+    }
+    motion.tail_size = (uint8_t)tail.size;
+    memcpy(motion.tail, tail.data, tail.size);
+    cw_temporary *temporary = cw_alloc(1, sizeof *temporary + changes.size);
+    *temporary = (cw_temporary){1, type, (uint32_t)changes.size, motion};
+    memcpy(temporary->changes, changes.data, changes.size);
+    return temporary;
+}
+
 static uint32_t span_of(const cw_temporaries *debts) {
     return debts->list.count - debts->first;
 }

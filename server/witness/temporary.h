@@ -17,5 +17,9 @@ cw_temporary *cw_temporary_create(const cw_entity_type *type, const cw_motion *p
                                   const cw_value *values, cw_error *error);
 void cw_temporary_release(cw_temporary *temporary);
 
+/* For another cell. Reading gives NULL if it fails the reader. */
+void cw_temporary_write(const cw_temporary *temporary, cw_buffer *out);
+cw_temporary *cw_temporary_read(const cw_schema *schema, cw_reader *reader);
+
 /* The witness holds it from now on. */
 void cw_witness_owe_temporary(cw_witness *witness, cw_temporary *temporary);

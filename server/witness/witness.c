@@ -18,6 +18,7 @@ static void start_session(cw_witness *witness, cw_client_identity client) {
     const cw_replicator *replicator = witness->replicator;
     witness->session = client.session;
     witness->wire_types = cw_realloc(witness->wire_types, client.type_count, sizeof(uint32_t));
+    witness->type_count = client.type_count;
     memcpy(witness->wire_types, client.wire_types, client.type_count * sizeof(uint32_t));
     witness->budget = cw_budget_create(replicator->config.bytes_per_second, now_of(replicator));
     witness->next_ticket = replicator->config.first_number;
@@ -59,12 +60,11 @@ void cw_witness_change_space(cw_witness *witness) {
     witness->space_from = owe_own_motion(witness);
 }
 
-cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, bool announces) {
+cw_witness *cw_witness_create_blank(cw_replica *player) {
     cw_replicator *replicator = player->replicator;
     cw_witness *witness = cw_alloc(1, sizeof *witness);
     witness->replicator = replicator;
     witness->player = player;
-    witness->announces = announces;
     witness->layers = 1;
     witness->correction = replicator->config.first_number;
     witness->temporaries.next_number = replicator->config.first_number;
@@ -72,6 +72,12 @@ cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, boo
     witness->next_checksum_tick = replicator->tick + (uint64_t)replicator->config.tick_rate;
     witness->place = replicator->witnesses.count;
     cw_array_push(&replicator->witnesses, witness);
+    return witness;
+}
+
+cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, bool announces) {
+    cw_witness *witness = cw_witness_create_blank(player);
+    witness->announces = announces;
     start_session(witness, client);
     cw_witness_set_reason(witness, player, CW_SEEN_AS_PLAYER, true);
     return witness;

@@ -4,7 +4,13 @@
 
 #include "common/physics/geometry.h"
 #include "common/schema/codec.h"
+#include "common/wire/motion.h"
 #include "server/link/mailbox.h"
+
+/* Beyond what a script can set, since a rider's are sums of those of its vehicles. */
+#define CW_MOST_TAPED_SPEED (100 * CW_MAX_SPEED)
+#define CW_MOST_TAPED_ANGLE 1e8
+#define CW_MOST_TAPED_ACCELERATION 1e9
 
 typedef struct cw_tape {
     cw_buffer *out; /* NULL while reading */
@@ -22,6 +28,26 @@ static inline void cw_tape_u32(cw_tape tape, uint32_t *field, uint32_t most) {
         cw_write_varint(tape.out, *field);
     } else {
         *field = cw_read_bounded(tape.in, most);
+    }
+}
+
+static inline void cw_tape_number(cw_tape tape, uint32_t *field) {
+    cw_tape_u32(tape, field, UINT32_MAX);
+}
+
+/* For a field that is narrow, or has no address. */
+#define CW_TAPE_SMALL(tape, field, most)                                                           \
+    do {                                                                                           \
+        uint32_t wide = (field);                                                                   \
+        cw_tape_u32((tape), &wide, (most));                                                        \
+        (field) = wide;                                                                            \
+    } while (0)
+
+static inline void cw_tape_u64(cw_tape tape, uint64_t *field) {
+    if (tape.out) {
+        cw_write_varint(tape.out, *field);
+    } else {
+        *field = cw_read_varint(tape.in);
     }
 }
 
@@ -67,6 +93,11 @@ static inline void cw_tape_real(cw_tape tape, double *field, double least, doubl
     }
 }
 
+/* Anything but NaN. */
+static inline void cw_tape_double(cw_tape tape, double *field) {
+    cw_tape_real(tape, field, -INFINITY, INFINITY);
+}
+
 static inline void cw_tape_float(cw_tape tape, float *field, double least, double most) {
     double real = *field;
     cw_tape_real(tape, &real, least, most);
@@ -90,6 +121,23 @@ static inline void cw_tape_bounds(cw_tape tape, cw_bounds *field, double limit) 
     cw_tape_vec3(tape, &field->maxs, limit);
     cw_tape_require(tape, field->mins.x <= field->maxs.x && field->mins.y <= field->maxs.y &&
                               field->mins.z <= field->maxs.z);
+}
+
+/* But for its vehicle. */
+static inline void cw_tape_motion(cw_tape tape, cw_motion *motion) {
+    cw_tape_vec3(tape, &motion->position, CW_MAX_COORDINATE);
+    cw_tape_vec3(tape, &motion->velocity, CW_MOST_TAPED_SPEED);
+    cw_tape_direction(tape, &motion->direction, CW_MOST_TAPED_ANGLE);
+    cw_tape_direction(tape, &motion->spin, CW_MOST_TAPED_ANGLE);
+    cw_tape_float(tape, &motion->acceleration.x, -CW_MOST_TAPED_ACCELERATION,
+                  CW_MOST_TAPED_ACCELERATION);
+    cw_tape_float(tape, &motion->acceleration.y, -CW_MOST_TAPED_ACCELERATION,
+                  CW_MOST_TAPED_ACCELERATION);
+    cw_tape_float(tape, &motion->acceleration.z, -CW_MOST_TAPED_ACCELERATION,
+                  CW_MOST_TAPED_ACCELERATION);
+    uint32_t jumps = motion->jumps;
+    cw_tape_u32(tape, &jumps, 3);
+    motion->jumps = (uint8_t)jumps;
 }
 
 /* Any plain data. */

@@ -56,7 +56,12 @@ static void open_province(realm *all, province *each, uint32_t id) {
         .from_gateway = &each->to_cell,
         .to_gateway = &each->from_cell,
         .log = &all->log,
-        .hooks = {all, all->handled, admit, start_player, run_hook, .release = release},
+        .hooks = {.context = all,
+                  .handled = all->handled,
+                  .admit = admit,
+                  .start_player = start_player,
+                  .run = run_hook,
+                  .release = release},
         .ids = {take_block, all},
         .is_clustered = true,
     });

@@ -212,6 +212,21 @@ def test_global_data_that_is_stored_on_import_is_only_a_starting_value():
         assert sim.base.eval("dict(cellwright.globalData)") == {"tax": 5, "toll": 1}
 
 
+def test_a_save_made_before_a_reload_keeps_its_mailboxes_and_runs_the_new_code():
+    with forge() as (sim, anvil):
+        sim.base.eval("cellwright.globalData.update(guild=__import__('main').guild)")
+        sim.step(2)
+        guild = anvil.guild = cellwright.globalData["guild"]
+        anvil.addTimer(1, 0, [guild])
+        cellwright.saveSpace("slot")
+        edit(ANVIL, "self.heat += STEP", "self.log.append(userData)")
+        sim.reload()
+        cellwright.loadSpace("slot")
+        sim.run(2)
+        (loaded,) = cellwright.find(type="Anvil")
+        assert anvil.isDestroyed and (loaded.guild, loaded.log) == (guild, [[guild]])
+
+
 def test_a_script_asks_for_a_reload_and_hears_of_it():
     with forge() as (sim, anvil):
         append(TOOL, "\n    def onReload(self):\n        self.log.append('told')\n        1 / 0\n")

@@ -12,6 +12,7 @@ PAGES += ["docs/accounts.md", "docs/async.md"]
 PAGES += ["docs/base.md"]
 PAGES += ["docs/persistence.md"]
 PAGES += ["docs/console.md"]
+PAGES += ["docs/saves.md", "docs/reload.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 

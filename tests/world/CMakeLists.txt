@@ -27,6 +27,7 @@ endif()
 
 cw_world_test(components tests/world/parts)
 cw_world_test(awaited_calls tests/world/bank)
+cw_world_test(saves tests/world/vault)
 cw_world_test(tasks tests/world/errands)
 cw_world_test(physics tests/world/gym)
 cw_world_test(placing tests/world/placing)

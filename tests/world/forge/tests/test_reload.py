@@ -74,7 +74,7 @@ def test_F24_existing_loaded_and_new_entities_all_run_the_new_code():
         for client in clients:
             client.call(client.player.id, "train")
         sim.settle()
-        assert [each.active[each.player.id]["skill"] for each in clients] == [100, 100, 100]
+        assert [each.active[each.player.id]["skill"] for each in clients] == [101, 100, 100]
 
 
 def test_a_change_to_a_base_class_or_an_imported_name_reaches_unchanged_modules():

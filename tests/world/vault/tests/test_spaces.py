@@ -50,6 +50,20 @@ def test_a_save_that_a_callback_asks_for_holds_the_end_of_that_tick():
         assert chests()[0].log == ["made", ("after",), "restored"]
 
 
+def test_players_and_stored_entities_are_never_doubled():
+    with Sim() as sim:
+        ann = sim.join("ann", scripts=False).player
+        chest, stored = sim.spawn("Chest", (0, 0, 0)), sim.spawn("Chest", (1, 0, 0))
+        answer(sim, stored.writeToDB())
+        chest.friend, chest.known = stored, [ann, stored]
+        answer(sim, cellwright.saveSpace("slot"))
+        stored.gold = 9
+        answer(sim, cellwright.loadSpace("slot"))
+        (chest,) = [each for each in chests() if each is not stored]
+        assert (len(cellwright.entities), stored.gold) == (3, 9)
+        assert (chest.friend, chest.known) == (stored, [ann, stored])
+
+
 def test_a_player_is_found_by_name_in_another_run_or_else_has_left():
     with Sim() as sim:
         chest = sim.spawn("Chest", (0, 0, 0))

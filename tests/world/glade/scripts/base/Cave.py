@@ -1,0 +1,5 @@
+import KBEngine
+
+
+class Cave(KBEngine.Space):
+    pass

@@ -1,0 +1,8 @@
+<root>
+  <Account hasClient="true"/>
+  <Ranger hasClient="true"/>
+  <Wolf hasClient="true"/>
+  <Atlas/>
+  <Clearing/>
+  <Cave/>
+</root>

@@ -40,8 +40,8 @@ test("sessions", async (t) => {
 
   await t.test("arguments arrive as they were given, and bad ones name their place", async () => {
     const [client, { cell }] = await join(server.url, { name: "ann", serverKey: server.key });
-    let heard: unknown;
-    client.on("call", (call) => (heard = call.arguments[1]));
+    let heard = "";
+    client.on("call", (call) => (heard = String(call.arguments[1])));
     const good = [-128, 2n ** 64n - 1n, 0.5, [1, 2], [null, { name: "é", marks: [-1] }], null];
     const loop: unknown[] = [];
     loop.push(loop);
@@ -66,7 +66,7 @@ test("sessions", async (t) => {
     const plain = [true, 127, 128, -1, 2n ** 63n, 0.25, Uint8Array.of(0), { a: null }];
     cell.echo(...good.slice(0, 5), new Map([[[1, "k"], plain]]));
     assert.equal(
-      String(await until("it hears", () => heard)).replace(/Vector2\(.*?\)/, "V"),
+      (await until("it hears", () => heard)).replace(/Vector2\(.*?\)/, "V"),
       "(-128, 18446744073709551615, 0.5, V, [None, {'name': 'é', 'marks': [-1]}], " +
         "{(1, 'k'): [True, 127, 128, -1, 9223372036854775808, 0.25, b'\\x00', {'a': None}]})",
     );

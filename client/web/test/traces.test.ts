@@ -82,7 +82,12 @@ async function compare(t: TestContext, world: string, scenario: string): Promise
     assertSame(normalised(output), normalised(printed.trimEnd().split("\n").map(parseLine)), name);
 
     const held = client.entities().map(({ id, properties }) => [id, properties.tiles ?? []]);
-    assert.deepEqual(Object.fromEntries(held), JSON.parse(read(name.replace(".trace", ".json"))));
+    assert.deepEqual(
+      [held, client.whereabouts?.spaceData ?? []].map(
+        (pairs) => Object.fromEntries(pairs) as object,
+      ),
+      JSON.parse(read(name.replace(".trace", ".json"))),
+    );
     assert.deepEqual([client.stats.badRecords, client.stats.refreshes], [0, 0]);
     all = all.concat(output);
   }
@@ -124,4 +129,12 @@ test("both clients predict a driven player alike", async (t) => {
   const counts = lines.filter(([kind]) => kind === "state").map((line) => line[1] as number[]);
   assert.ok(counts.some((each) => each[5] > 300));
   assert.deepEqual(new Set(counts.map((each) => each[7])), new Set([0, 1]));
+});
+
+test("both clients follow a player that changes, or has no cell part", async (t) => {
+  const lines = await compare(t, join(ROOT, "tests/world/realm"), "players");
+  const shown = lines
+    .filter(([kind]) => kind === "state")
+    .flatMap((line) => line.slice(2) as number[][]);
+  assert.ok(new Set(shown.filter((entity) => entity[2]).map(([id]) => id)).size >= 3);
 });

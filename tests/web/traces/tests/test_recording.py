@@ -32,15 +32,15 @@ class Recorded:
         self.sim.step()
         self.note("look", 0)
 
-    def finish(self):
+    def finish(self, **space_data):
         """Beside the trace goes what the server has, of all that the client should now see."""
         self.note("pause", 0)
         self.sim.run(3)
         self.sim.settle()
         self.note("look", 1)
-        seen = {id: cellwright.entities[id] for id in self.client.active}
+        seen = {id: cellwright.entities.get(id) for id in self.client.active}
         truth = {id: list(getattr(entity, "tiles", [])) for id, entity in seen.items()}
-        self.path.with_suffix(".json").write_text(json.dumps(truth))
+        self.path.with_suffix(".json").write_text(json.dumps([truth, space_data]))
 
 
 def anywhere():
@@ -134,6 +134,8 @@ def test_chaos():
             ann = Recorded(sim, "chaos", (0, 0, 0))
             spaces = [ann.client.player.spaceID, cellwright.createSpace()]
             for step in range(390):
+                if step % 100 == 0:
+                    cellwright.setSpaceData(spaces[0], "hour", str(step))
                 change_whole(random.choice(things))
                 change_part(random.choice(things))
                 change_motion(random.choice(things), things)
@@ -155,7 +157,7 @@ def test_chaos():
             for thing in things:
                 thing.velocity = thing.acceleration = (0, 0, 0)
                 thing.teleport(None, anywhere(), (0, 0, 0))
-            ann.finish()
+            ann.finish(hour="300")
 
 
 def test_driving():
@@ -180,4 +182,25 @@ def test_driving():
                 ann.note("drive", *wish, yaw, 0.3, int(jump))
                 ann.client.drive(wish, yaw, 0.3, jump)
                 ann.step()
+            ann.finish()
+
+
+def test_players():
+    """For tests/world/realm: the client's player changes, and gains and loses its cell part."""
+    actions = [
+        "e.hasClient or cellwright.findPlayer('ann').giveClientTo(e)",
+        "e.destroyCellEntity() if e.cell else e.createCellEntity()",
+        "(e.bag.append('coin'), setattr(e, 'gold', e.gold + 1))",
+        "e.hasClient and e.client.hear('news')",
+    ]
+    for seed in SEEDS:
+        with Sim(seed, near_wrap=seed % 2 == 1, **BAD_LINK) as sim:
+            ann = Recorded(sim, "players", None)
+            heroes = [ann.client.id]
+            heroes += [sim.base.eval("cellwright.createEntity('Hero').id") for _ in range(2)]
+            for _ in range(100):
+                hero, action = random.choice(heroes), random.choice(actions)
+                sim.base.eval(f"(lambda e: {action})(entities[{hero}])")
+                for _ in range(random.choice([0, 1, 6])):
+                    ann.step()
             ann.finish()

@@ -21,6 +21,7 @@ typedef enum cw_store_port {
     CW_STORE_BASE,
     CW_STORE_ACCOUNTS,
     CW_STORE_SAVES,
+    CW_STORE_JOURNAL,
     CW_STORE_PORT_COUNT,
 } cw_store_port;
 
@@ -64,6 +65,29 @@ typedef enum cw_store_kind {
     CW_STORE_BLOB_DELETE,
     CW_STORE_BLOB_LIST, /* `data` gets each name, sized, in order */
 
+    /* The rest of these, down to FOUND, are for the members of a cluster. There a held row takes
+     * the writes of any member that has its epoch, and it stays held when its holder departs. */
+
+    /* The journal's rows go by `holder` (0 for the sender) and `name`, which may be any bytes. A
+     * row keeps that `holder` as its address when another member takes it over. */
+    CW_STORE_JOURNAL_PUT, /* `data`; the holder may have departed */
+    CW_STORE_JOURNAL_DELETE,
+    CW_STORE_JOURNAL_CLEAR, /* deletes each row at `holder`'s address that the sender holds */
+    /* Each row that the sender holds, and whose name starts with `name`, gives a JOURNAL_PUT reply
+     * with this ticket, in order of address and name. This request's own reply follows them. */
+    CW_STORE_JOURNAL_LIST,
+    /* The sender inherits the journal rows and the claims of `holder`, including those that it had
+     * inherited itself. Answers as LIST does, with the rows that moved; or BUSY if `holder` is
+     * still a member. Send it again for rows that come later: see cw_registry_orphans. */
+    CW_STORE_TAKE_OVER,
+    /* Frees the entity rows that came with `holder`'s TAKE_OVER, and were not claimed since. */
+    CW_STORE_FREE_CLAIMS,
+    CW_STORE_ASSIGN, /* passes the claim on `id`, given `epoch`, to `holder` (0 for the sender) */
+    /* A LOAD, by `id`, of a row that the sender or a departed member holds. STALE if it is free,
+     * and BUSY if another member holds it. */
+    CW_STORE_RECLAIM,
+    CW_STORE_FOUND, /* the registry's: the sender has started the world for its duty */
+
     /* Stands for many WRITEs of the port's part, with no tickets. For each, `data` has its id,
      * epoch and type as varints, and then fields up to a 0: a varint (1 for the state, or 2 plus a
      * property's index), and the state or the encoded value, sized. */
@@ -102,6 +126,7 @@ typedef struct cw_store_message {
     int64_t epoch;
     uint32_t type;     /* its index in the schema */
     uint32_t property; /* its index in the type */
+    uint32_t holder;   /* a member of the cluster */
     /* Joins a CREATE, WRITE, RELEASE or DELETE to the one sent just before it. If any of a run is
      * refused, none of it is stored; but a WRITE's DUPLICATE is not such a refusal. */
     bool is_joined;
@@ -122,4 +147,8 @@ cw_bytes cw_store_read_run(cw_reader *reader, uint32_t *count);
 
 static inline bool cw_store_changes_entity(cw_store_kind kind) {
     return kind <= CW_STORE_DELETE;
+}
+
+static inline bool cw_store_is_for_members(cw_store_kind kind) {
+    return kind >= CW_STORE_JOURNAL_PUT && kind <= CW_STORE_FOUND;
 }

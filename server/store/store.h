@@ -9,6 +9,14 @@
 
 typedef struct cw_store cw_store;
 
+/* What a process brings to a cluster. */
+typedef struct cw_membership {
+    unsigned duties; /* of cw_duty; 0 for a server that is alone */
+    /* These, and the definitions, must be the same in every member. */
+    uint32_t protocol, tick_rate;
+    cw_time lease;
+} cw_membership;
+
 /* What the pointers point to must outlive the store. */
 typedef struct cw_store_config {
     const cw_schema *schema;
@@ -18,12 +26,26 @@ typedef struct cw_store_config {
     const char *folder;
     const char *url;      /* of PostgreSQL; NULL or empty for SQLite in the folder */
     size_t backlog_limit; /* in bytes; 0 for 64 MiB */
+
+    /* A member joins as it opens. It needs a `url` and no folder; or else `shared`, a simulated
+     * store whose database, delay and failures it then has too. */
+    cw_membership membership;
+    cw_store *shared;
+    /* Optional. Called on any thread when a poll would bring something new. */
+    void (*wake)(void *context);
+    void *context;
 } cw_store_config;
 
-/* Migrates what is stored to the schema, and frees every row that an earlier run held. */
+/* Migrates what is stored to the schema, and frees every row that an earlier run held. In a cluster
+ * only the member that begins it does so. */
 cw_store *cw_store_open(const cw_store_config *config, cw_error *error);
 /* Gives up whatever has not been committed: drain first. Accepts NULL. */
 void cw_store_close(cw_store *store);
+
+/* Above 0 and never used twice, if it is a cluster's member; otherwise 0. */
+uint32_t cw_store_member(const cw_store *store);
+/* A member's line to the list of members, for its registry. */
+struct cw_roster *cw_store_roster(cw_store *store);
 
 /* A database id that no stored row has or had, from 1 up. */
 int64_t cw_store_new_id(cw_store *store);
@@ -34,7 +56,7 @@ void cw_store_send(cw_store *store, const cw_store_message *request);
 /* False when the port has no reply. Its bytes last until the next cw_store_poll or drain. */
 bool cw_store_receive(cw_store *store, cw_store_port port, cw_store_message *reply);
 
-/* The node calls these before and after each tick. */
+/* The node calls these before and after each tick. A member may call them at any time. */
 void cw_store_poll(cw_store *store, cw_time now);
 void cw_store_submit(cw_store *store, cw_time now);
 /* Submits, waits until all is committed, and polls; for start-up and shutdown. Fails after
@@ -57,6 +79,9 @@ cw_store_stats cw_store_get_stats(const cw_store *store);
 void cw_store_set_delay(cw_store *store, cw_time delay);
 /* Every commit fails with this cause, until it is NULL again. */
 void cw_store_set_failure(cw_store *store, const char *cause);
+/* While it is out of reach, its commits fail and its lease is not renewed. */
+void cw_store_set_reachable(cw_store *store, bool is_reachable);
 /* As if the process had died and started again with `schema`: uncommitted requests and unread
- * replies are gone, and every row is free. If it fails, the store keeps its old schema. */
+ * replies are gone, and every row is free. If it fails, the store keeps its old schema. It ends
+ * the cluster that shared it, and is not for a member. */
 bool cw_store_restart(cw_store *store, const cw_schema *schema, cw_error *error);

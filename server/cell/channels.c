@@ -20,7 +20,7 @@ static cw_named_channel *find_channel(const cw_cell *cell, const char *name) {
     return found ? *found : NULL;
 }
 
-static cw_membership *membership_of(const cw_seat *seat, const cw_named_channel *channel) {
+static cw_subscription *membership_of(const cw_seat *seat, const cw_named_channel *channel) {
     for (uint32_t i = 0; i < seat->memberships.count; i++) {
         if (seat->memberships.items[i].channel == channel) {
             return &seat->memberships.items[i];
@@ -47,11 +47,11 @@ static void join(cw_cell *cell, cw_seat *seat, const char *name) {
             abort(); /* out of memory, as in cw_alloc */
         }
     }
-    cw_array_push(&seat->memberships, (cw_membership){channel, channel->seats.count});
+    cw_array_push(&seat->memberships, (cw_subscription){channel, channel->seats.count});
     cw_array_push(&channel->seats, seat);
 }
 
-static void leave(cw_cell *cell, cw_seat *seat, cw_membership *membership) {
+static void leave(cw_cell *cell, cw_seat *seat, cw_subscription *membership) {
     cw_named_channel *channel = membership->channel;
     cw_seat *last = cw_array_pop(&channel->seats);
     channel->seats.items[membership->place] = last;
@@ -139,7 +139,7 @@ void cw_channels_take(cw_cell *cell, const cw_mail *mail) {
     } else if (seat && mail->kind == CW_MAIL_JOIN) {
         join(cell, seat, name);
     } else if (seat) {
-        cw_membership *membership = membership_of(seat, find_channel(cell, name));
+        cw_subscription *membership = membership_of(seat, find_channel(cell, name));
         if (membership) {
             leave(cell, seat, membership);
         }

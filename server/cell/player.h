@@ -9,10 +9,10 @@ enum {
     CW_MAX_DELAYED_CALLS_SIZE = 1 << 20
 };
 
-typedef struct cw_membership {
+typedef struct cw_subscription {
     struct cw_named_channel *channel;
     uint32_t place; /* among its seats */
-} cw_membership;
+} cw_subscription;
 
 typedef struct cw_seat {
     cw_entity *player; /* NULL with a shell, and while its client is told that it was destroyed */
@@ -47,7 +47,7 @@ typedef struct cw_seat {
     /* Stands for a proxy that has no cell part. It has no script, and is in space 0. */
     cw_replica *shell;
     cw_motion shell_pose;
-    CW_ARRAY(cw_membership) memberships;
+    CW_ARRAY(cw_subscription) memberships;
 } cw_seat;
 
 /* What its client knows as its player, or NULL. */

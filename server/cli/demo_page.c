@@ -37,7 +37,7 @@ void cw_demo_page_open(cw_demo_page *page, const cw_world *world, cw_server_conf
 char *cw_demo_page_invitation(const cw_demo_page *page, const cw_server *server) {
     cw_address address = cw_udp_address(server->udp);
     return page->absence
-               ? cw_format("There is no page to play it in: %s.", page->absence)
+               ? cw_format("No page for browsers: %s.", page->absence)
                : cw_format("Play it in a browser: http://%s/", cw_address_format(&address).text);
 }
 

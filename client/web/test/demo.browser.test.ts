@@ -60,7 +60,7 @@ async function meetUdpClient(page: Page, other: Client) {
   const from = other.player!.pose.position;
   other.drive({ wishVelocity: { x: 0, y: 0, z: -3 }, yaw: 0 });
   await page.waitForFunction(
-    ([id, z]) => client.entity(id)!.pose.position.z < z - 2,
+    ([id, z]) => (client.entity(id)?.pose.position.z ?? z) < z - 2,
     [otherId, from.z],
   );
   other.drive({ wishVelocity: { x: 0, y: 0, z: 0 }, yaw: 0 });
@@ -69,7 +69,7 @@ async function meetUdpClient(page: Page, other: Client) {
   await page.keyboard.down("d");
   await until(
     "UDP sees the browser move",
-    () => other.entity(ownId)!.pose.position.x > before.x + 1,
+    () => (other.entity(ownId)?.pose.position.x ?? 0) > before.x + 1,
   );
   await page.keyboard.up("d");
   assert.equal(other.entity(ownId)?.properties.name, NAME);
@@ -143,9 +143,11 @@ async function rideTheLift(page: Page) {
     await walk(page, "z", 0);
     await walk(page, "x", 20);
     await walk(page, "z", 26).catch(() => undefined);
-    await page.waitForFunction(
-      () => client.player!.pose.position.y > 2.7 || client.player!.pose.position.z < 20,
-    );
+    await page.waitForFunction(() => {
+      const { x, y, z } = client.player!.pose.position;
+      const isOnLift = Math.abs(x - 20) < 2.4 && Math.abs(z - 26) < 2.4;
+      return y > 2.7 || !isOnLift;
+    });
     return (await positionOf(page)).y > 2.7;
   });
   await screenshot(page, "lift");
@@ -168,6 +170,7 @@ test("a browser plays the demo, beside bots and a UDP client", async (t) => {
   const other = new Client(definitionsOf(ROOT, temporaryFolder(t)));
   t.after(() => other.disconnect());
   await other.connect(new UdpTransport(host), { name: "guest over UDP" });
+  await until("the UDP client has a player", () => other.player);
 
   await withPage(t, `${address}?name=${encodeURIComponent(NAME)}`, async (page) => {
     await page.waitForFunction(() => "client" in window && client.isPredicting);

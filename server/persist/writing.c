@@ -221,6 +221,16 @@ static void patch_places(cw_keeper *keeper, bool is_last) {
     }
 }
 
+/* Nothing reports a change to a cell part that is in its base's care. */
+static void write_cell_parts(cw_keeper *keeper) {
+    for (uint32_t i = 0; i < keeper->rows.count; i++) {
+        cw_replica *replica = keeper->rows.items[i].replica;
+        if (replica && replica->type->has_part[CW_ROLE_CELL]) {
+            cw_keeper_write(keeper, replica, 0, CW_AUTO_LOAD_UNCHANGED, (cw_bytes){0});
+        }
+    }
+}
+
 void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
     if (!keeper->ledger) {
         return;
@@ -229,6 +239,9 @@ void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
      */
     if (!keeper->has_sent && !is_last && cw_store_get_stats(keeper->config.store).is_failing) {
         return;
+    }
+    if (is_last && keeper->config.write_cell_part) {
+        write_cell_parts(keeper);
     }
     keeper->has_sent = false;
     keeper->patch.size = 0;

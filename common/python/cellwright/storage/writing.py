@@ -67,7 +67,9 @@ def write_whole(entity: Entity, auto_load: bool | None, done: Callable[[bool], o
     elif _has_cell(entity):
         _write_both(entity, auto_load, done)
     else:
-        write_own(entity, auto_load).add_done_callback(lambda own: done(own.result()))
+        # A player that was deleted while it played gets its name back.
+        name = entity.loginName if role.name == "cell" and _is_logged_in(entity) else ""
+        write_own(entity, auto_load, name).add_done_callback(lambda own: done(own.result()))
 
 
 def _write_both(entity: Entity, auto_load: bool | None, done: Callable[[bool], object]) -> None:

@@ -137,6 +137,16 @@ def test_a_deleted_player_starts_anew():
         assert not sim.join("ann").player.wasLoaded
 
 
+def test_a_player_that_is_deleted_and_written_again_keeps_its_login():
+    with Sim() as sim:
+        ann = sim.join("ann")
+        cellwright.deleteFromDB(ann.player)
+        ann.player.gold = 1
+        assert outcome(sim, ann.player.writeToDB())
+        sim.restart()
+        assert sim.join("ann").player.gold == 1
+
+
 def test_a_players_mailbox_finds_an_entity_that_loads_at_start():
     with Sim() as sim:
         sim.join("ann").player.guild = stored(sim, "Guild", name="owls")

@@ -131,11 +131,20 @@ def test_an_entity_that_never_had_a_cell_part_is_reloaded_with_its_cell_data():
         assert answer(sim, "cellwright.createEntityFromDBID('Golem', 0, hear)") == (None, 0, False)
 
 
+def test_a_clean_shutdown_stores_cell_data():
+    with Sim() as sim:
+        answer(sim, "golem = cellwright.createEntity('Golem'); golem.writeToDB(hear, True)")
+        base(sim, "golem.cellData['gold'] = 5; None")
+        sim.restart()
+        assert base(sim, "one('Golem').cellData['gold']") == 5
+
+
 def test_cell_data_that_cannot_be_stored_is_not_confirmed():
     with Sim() as sim:
         creation = "golem = cellwright.createEntity('Golem', gold='much')"
         assert answer(sim, f"{creation}; golem.writeToDB(hear)")[0] is False
         assert "cellData['gold']" in str(sim.errors.pop())
+        assert answer(sim, "golem.cellData['gold'] = 1; golem.writeToDB(hear)")[0] is True
 
 
 def test_destroy_can_delete_store_or_leave_out_the_last_write():

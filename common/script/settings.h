@@ -51,6 +51,10 @@ typedef struct cw_settings {
         double call_timeout;
     } script;
     struct {
+        double margin, ghost_distance;
+        uint32_t handovers_per_tick;
+    } cluster;
+    struct {
         char url[4096]; /* empty for SQLite; it may hold a password */
     } store;
     struct {

@@ -65,6 +65,9 @@ static const field fields[] = {
     FIELD(accounts.token_seconds),
     FIELD(script.time_limit),
     FIELD(script.call_timeout),
+    FIELD(cluster.margin),
+    FIELD(cluster.ghost_distance),
+    FIELD(cluster.handovers_per_tick),
     FIELD(store.url),
 };
 

@@ -20,6 +20,8 @@ typedef struct cw_border {
 /* For a cell whose config says that it is clustered. A zeroed border removes it. */
 void cw_cell_set_border(cw_cell *cell, cw_border border);
 uint64_t cw_cell_tick_number(const cw_cell *cell);
+/* Moves its clock on without ticking. What was due meanwhile happens on the next tick. */
+void cw_cell_skip_to(cw_cell *cell, uint64_t tick);
 double cw_cell_tick_rate(const cw_cell *cell);
 /* The ids of the entities that may have changed since their replicas were last calmed. */
 cw_u32_array *cw_cell_stirred(cw_cell *cell);

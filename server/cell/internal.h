@@ -117,7 +117,7 @@ struct cw_cell {
     const cw_entity_type *player_type; /* or NULL */
     cw_motion start;                   /* where players appear */
     uint64_t tick;
-    uint64_t skipped_ticks; /* by which loading a save has put the clock on */
+    uint64_t skipped_ticks; /* by which a save, or a cluster, has put the clock on */
     bool is_ticking;
     double seconds_per_tick;
     cw_cell_stats stats;
@@ -262,6 +262,8 @@ void cw_wheel_free(cw_wheel *wheel);
 void cw_timers_remove(cw_cell *cell, cw_entity *entity);
 /* It has woken, and missed a think while it slept. */
 void cw_timers_resume_think(cw_cell *cell, cw_entity *entity);
+/* The clock has jumped past some. */
+void cw_timers_catch_up(cw_cell *cell);
 void cw_run_timers(cw_cell *cell);
 
 /* traps.c */

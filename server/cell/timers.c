@@ -200,6 +200,15 @@ void cw_timers_restore(cw_cell *cell, cw_entity *entity, cw_packed_timer packed,
     schedule(cell, index, packed.due);
 }
 
+void cw_timers_catch_up(cw_cell *cell) {
+    for (uint32_t i = 0; i < cell->wheel.timers.count; i++) {
+        const cw_timer *timer = &cell->wheel.timers.items[i];
+        if (timer->is_on_wheel && timer->due_tick <= cell->tick) {
+            schedule(cell, i, timer->due);
+        }
+    }
+}
+
 static int compare_due(const void *left, const void *right) {
     const cw_due_timer *a = left;
     const cw_due_timer *b = right;

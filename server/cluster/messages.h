@@ -25,6 +25,7 @@ typedef enum cw_message_kind {
     CW_MESSAGE_LOGIN,
     CW_MESSAGE_SEAT_LETTER, /* by courier */
     CW_MESSAGE_FOR_CLIENT,
+    CW_MESSAGE_PUBLISHED, /* the cell has sent all its updates for a tick */
 
     CW_MESSAGE_KIND_COUNT,
 } cw_message_kind;

@@ -96,6 +96,10 @@ void cw_porter_forward(cw_porter *porter) {
             forget(porter, known);
         }
     }
+    porter->message.size = 0;
+    cw_write_varint(&porter->message, cw_cell_tick_number(porter->config.cell));
+    cw_cluster_broadcast(porter->config.cluster, CW_DUTY_GATEWAY, CW_MESSAGE_PUBLISHED,
+                         cw_buffer_bytes(&porter->message));
 }
 
 /* ---- Seats that move ---- */

@@ -3,6 +3,11 @@
 #include "common/core/id_map.h"
 #include "server/cluster/link_fields.h"
 
+enum {
+    /* A cell that is this many ticks late is not waited for. */
+    SILENT_TICKS = 3
+};
+
 typedef struct session {
     uint32_t own_id; /* the gateway's */
     uint32_t id;     /* the cluster's */
@@ -15,6 +20,7 @@ struct cw_relay {
     cw_courier *courier;
     CW_ARRAY(session) sessions;
     cw_id_map place_of_own_id, place_of_id;
+    cw_id_map tick_of_cell; /* the low bits of the last that each has published */
     bool must_resend;
     cw_buffer message;
     cw_relay_stats stats;
@@ -107,6 +113,25 @@ static bool take_for_client(void *context, const cw_mesh_message *received) {
     return true;
 }
 
+static bool take_published(void *context, const cw_mesh_message *message) {
+    cw_relay *relay = context;
+    cw_reader reader = cw_reader_of(message->body);
+    cw_id_map_set(&relay->tick_of_cell, message->from, cw_read_varint(&reader) & INT32_MAX);
+    return !reader.failed;
+}
+
+bool cw_relay_has_heard_all(const cw_relay *relay, uint64_t tick) {
+    const cw_plan *plan = &relay->config.cluster->plan;
+    for (uint32_t i = 0; i < plan->peers.count; i++) {
+        uint32_t heard = cw_id_map_get(&relay->tick_of_cell, plan->peers.items[i].id);
+        uint32_t lag = ((uint32_t)tick - heard) & INT32_MAX;
+        if (heard != CW_NOT_FOUND && lag && lag <= SILENT_TICKS) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool take_letter(void *context, const cw_mesh_message *message) {
     return cw_courier_take(((cw_relay *)context)->courier, message);
 }
@@ -119,6 +144,7 @@ static bool is_never_here(void *context, uint32_t id) {
 
 static void on_departure(void *context, const cw_departure *departure) {
     cw_relay *relay = context;
+    cw_id_map_remove(&relay->tick_of_cell, departure->id);
     relay->must_resend |= (departure->duties & CW_DUTY_CELL) != 0;
 }
 
@@ -140,6 +166,7 @@ cw_relay *cw_relay_create(const cw_relay_config *config) {
                              &cluster->plan, relay, is_never_here, NULL});
     cw_cluster_add_part(cluster, (cw_cluster_part){relay, on_departure, NULL, work});
     cw_cluster_listen(cluster, CW_MESSAGE_FOR_CLIENT, take_for_client, relay);
+    cw_cluster_listen(cluster, CW_MESSAGE_PUBLISHED, take_published, relay);
     cw_cluster_listen(cluster, CW_MESSAGE_SEAT_LETTER, take_letter, relay);
     return relay;
 }
@@ -149,6 +176,7 @@ void cw_relay_destroy(cw_relay *relay) {
     cw_array_free(&relay->sessions);
     cw_id_map_free(&relay->place_of_own_id);
     cw_id_map_free(&relay->place_of_id);
+    cw_id_map_free(&relay->tick_of_cell);
     cw_buffer_free(&relay->message);
     free(relay);
 }

@@ -27,4 +27,6 @@ cw_relay *cw_relay_create(const cw_relay_config *config);
 void cw_relay_destroy(cw_relay *relay);
 /* Empties the link from the gateway into the mesh. The other link fills in cw_cluster_work. */
 void cw_relay_forward(cw_relay *relay);
+/* Whether every cell has sent its updates for this tick, but for those that have fallen silent. */
+bool cw_relay_has_heard_all(const cw_relay *relay, uint64_t tick);
 cw_relay_stats cw_relay_get_stats(const cw_relay *relay);

@@ -55,13 +55,11 @@ static uint64_t run_of(const cw_node_config *config) {
     return run;
 }
 
-cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
-    cw_node *node = cw_alloc(1, sizeof *node);
-    node->schema = config->schema;
-    node->log = config->log;
-    node->interpreter = config->interpreter;
-    node->store = config->store;
-    node->first_number = config->starts_near_wrap ? NUMBER_NEAR_WRAP : 0;
+static bool has_duty(const cw_node_config *config, cw_duty duty) {
+    return !config->membership.cluster || config->membership.duty == duty;
+}
+
+static cw_runtime_config configure_runtime(cw_node *node, const cw_node_config *config) {
     cw_runtime_config runtime = {
         .interpreter = config->interpreter,
         .cell = {.schema = config->schema,
@@ -81,27 +79,57 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
         runtime.cell.exchange = (cw_exchange){cw_node_exchange, node};
         uint32_t blocks = (node->first_number & INT32_MAX) / (2 * CW_ID_BLOCK_SIZE);
         node->id_blocks_taken[CW_ROLE_CELL] = node->id_blocks_taken[CW_ROLE_BASE] = blocks;
-        node->base = create_base(config, &runtime, problems);
     }
-    node->runtime = cw_runtime_create(&runtime, problems);
-    if (!node->runtime || (runtime.cell.post && !node->base)) {
+    if (config->membership.cluster) {
+        runtime.cell.is_clustered = true;
+        runtime.cell.ids = config->membership.ids;
+    }
+    return runtime;
+}
+
+static bool create_scripted_roles(cw_node *node, const cw_node_config *config,
+                                  cw_problems *problems) {
+    cw_runtime_config runtime = configure_runtime(node, config);
+    bool needs_base = runtime.cell.post && has_duty(config, CW_DUTY_BASE);
+    bool needs_cell = has_duty(config, CW_DUTY_CELL);
+    node->base = needs_base ? create_base(config, &runtime, problems) : NULL;
+    node->runtime = needs_cell ? cw_runtime_create(&runtime, problems) : NULL;
+    node->cell = node->runtime ? cw_runtime_cell(node->runtime) : NULL;
+    return (node->base || !needs_base) && (node->runtime || !needs_cell);
+}
+
+cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
+    cw_node *node = cw_alloc(1, sizeof *node);
+    node->schema = config->schema;
+    node->settings = config->settings;
+    node->log = config->log;
+    node->interpreter = config->interpreter;
+    node->store = config->store;
+    node->first_number = config->starts_near_wrap ? NUMBER_NEAR_WRAP : 0;
+    if (!create_scripted_roles(node, config, problems)) {
         cw_runtime_destroy(node->runtime);
         cw_base_runtime_destroy(node->base);
         cw_post_free(&node->post);
         free(node);
         return NULL;
     }
-    node->cell = cw_runtime_cell(node->runtime);
-    cw_interpreter *base = node->base ? cw_base_runtime_interpreter(node->base) : NULL;
-    cw_node_accounts_open(&node->accounts, config, (cw_interpreter *[]){config->interpreter, base});
-    node->gateway = create_gateway(node, config);
+    cw_interpreter *scripted[] = {node->runtime ? config->interpreter : NULL,
+                                  node->base ? cw_base_runtime_interpreter(node->base) : NULL};
+    cw_node_accounts_open(&node->accounts, config, scripted);
+    node->gateway = has_duty(config, CW_DUTY_GATEWAY) ? create_gateway(node, config) : NULL;
+    if (config->membership.cluster) {
+        cw_node_join(node, &config->membership);
+    }
     cw_take_reload_request(node->interpreter); /* that an earlier world left */
     return node;
 }
 
 void cw_node_destroy(cw_node *node) {
     if (node) {
-        cw_gateway_free(node->gateway);
+        cw_node_part(node);
+        if (node->gateway) {
+            cw_gateway_free(node->gateway);
+        }
         cw_node_accounts_close(&node->accounts);
         cw_runtime_destroy(node->runtime);
         cw_base_runtime_destroy(node->base);
@@ -112,20 +140,22 @@ void cw_node_destroy(cw_node *node) {
     }
 }
 
-static void flush_storage(cw_node *node, bool is_last) {
-    cw_storage_flush(cw_runtime_storage(node->runtime), is_last);
+void cw_node_flush_storage(cw_node *node, bool is_last) {
+    if (node->runtime) {
+        cw_storage_flush(cw_runtime_storage(node->runtime), is_last);
+    }
     if (node->base) {
         cw_base_runtime_flush(node->base, is_last);
     }
 }
 
 bool cw_node_start(cw_node *node, cw_error *error) {
-    if (!cw_runtime_start(node->runtime, error)) {
+    if (node->runtime && !cw_runtime_start(node->runtime, error)) {
         return false;
     }
     if (node->base) {
         cw_node_exchange(node);
-        flush_storage(node, false);
+        cw_node_flush_storage(node, false);
         if (!cw_base_runtime_start(node->base, error)) {
             return false;
         }
@@ -139,11 +169,13 @@ void cw_node_stop(cw_node *node) {
         cw_base_runtime_stop(node->base);
         cw_node_exchange(node);
     }
-    cw_runtime_stop(node->runtime);
+    if (node->runtime) {
+        cw_runtime_stop(node->runtime);
+    }
     if (node->base) {
         cw_node_exchange(node);
     }
-    flush_storage(node, true);
+    cw_node_flush_storage(node, true);
 }
 
 void cw_node_step(cw_node *node, cw_time now) {
@@ -157,73 +189,11 @@ void cw_node_step(cw_node *node, cw_time now) {
     cw_cell_tick(node->cell);
     cw_runtime_tend_saves(node->runtime);
     cw_node_reload_if_asked(node);
-    flush_storage(node, false);
+    cw_node_flush_storage(node, false);
     cw_store_submit(node->store, now);
 }
 
 void cw_node_tick(cw_node *node, cw_time now) {
     cw_node_step(node, now);
     cw_gateway_flush(node->gateway, now);
-}
-
-cw_counters cw_node_counters(const cw_node *node) {
-    cw_cell_stats cell = cw_cell_get_stats(node->cell);
-    const cw_gateway_stats *gateway = cw_gateway_get_stats(node->gateway);
-    cw_store_stats store = cw_store_get_stats(node->store);
-    cw_base_stats base =
-        node->base ? cw_base_get_stats(cw_base_runtime_base(node->base)) : (cw_base_stats){0};
-    return (cw_counters){{
-        {"ticks", cell.ticks},
-        {"entities", cell.entities},
-        {"players", cell.players},
-        {"spaces", cell.spaces},
-        {"moves", cell.moves},
-        {"moves_refused", cell.moves_refused},
-        {"inputs", cell.inputs},
-        {"inputs_dropped", cell.inputs_dropped},
-        {"inputs_missed", cell.inputs_missed},
-        {"calls", cell.calls},
-        {"calls_refused", cell.calls_refused},
-        {"calls_delayed", cell.calls_delayed},
-        {"bad_requests", cell.bad_requests},
-        {"base_entities", base.entities},
-        {"logins_waiting", base.waiting_logins},
-        {"mail", node->post.delivered},
-        {"calls_dropped", node->post.dropped_calls},
-        {"records", cell.replication.records},
-        {"parcels", cell.replication.parcels},
-        {"enters", cell.replication.enters},
-        {"returns", cell.replication.returns},
-        {"leaves", cell.replication.leaves},
-        {"drops", cell.replication.drops},
-        {"deferred", cell.replication.deferred},
-        {"ranked", cell.replication.ranked},
-        {"temporaries", cell.replication.temporaries},
-        {"temporaries_given_up", cell.replication.temporaries_given_up},
-        {"backoffs", cell.replication.backoffs},
-        {"checksums", cell.replication.checksums},
-        {"repairs", cell.replication.repairs},
-        {"datagrams_received", gateway->datagrams_received},
-        {"bytes_received", gateway->bytes_received},
-        {"datagrams_sent", gateway->datagrams_sent},
-        {"bytes_sent", gateway->bytes_sent},
-        {"updates_delivered", gateway->updates_delivered},
-        {"updates_lost", gateway->updates_lost},
-        {"logins", gateway->logins},
-        {"refusals", gateway->refusals},
-        {"timeouts", gateway->timeouts},
-        {"address_changes", gateway->address_changes},
-        {"malformed", gateway->malformed},
-        {"forged", gateway->forged},
-        {"replayed", gateway->replayed},
-        {"throttled", gateway->throttled},
-        {"store_requests", store.requests},
-        {"store_refusals", store.refusals},
-        {"store_commits", store.commits},
-        {"store_rows_written", store.rows_written},
-        {"store_failures", store.failures},
-        {"store_failing", store.is_failing},
-        {"store_backlog_bytes", store.backlog},
-        {"store_lag_ms", (uint64_t)(store.lag / CW_MILLISECOND)},
-    }};
 }

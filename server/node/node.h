@@ -7,6 +7,7 @@
 #include "server/base_script/runtime.h"
 #include "server/gateway/gateway.h"
 #include "server/node/accounts.h"
+#include "server/node/member.h"
 #include "server/store/store.h"
 
 /* What the pointers point to must outlive the node. */
@@ -20,6 +21,7 @@ typedef struct cw_node_config {
     bool allows_guests;
     const cw_token_keys *token_keys; /* copied; NULL for the secret that `key` gives */
     int64_t (*read_date)(void);      /* seconds since 1970; NULL in a simulation */
+    cw_membership_config membership;
 
     /* For simulations. Zero is right for a real server. */
     cw_entropy entropy;
@@ -35,6 +37,8 @@ typedef struct cw_node {
     const cw_schema *schema;
     const cw_log *log;
     cw_interpreter *interpreter; /* the cell's */
+    const cw_settings *settings;
+    /* A member of a cluster has only one of the roles, and NULL for the rest. */
     cw_gateway *gateway;
     cw_runtime *runtime;
     cw_cell *cell;
@@ -43,6 +47,7 @@ typedef struct cw_node {
     uint32_t id_blocks_taken[CW_ROLE_COUNT];
     cw_store *store;
     cw_node_accounts accounts;
+    cw_node_member member;
     uint32_t first_number; /* what ticks on the wire count from */
 } cw_node;
 
@@ -61,12 +66,15 @@ void cw_node_tick(cw_node *node, cw_time now);
  * work counts as part of every round trip. */
 void cw_node_step(cw_node *node, cw_time now);
 
+/* Hands the roles' changes to the store. */
+void cw_node_flush_storage(cw_node *node, bool is_last);
+
 /* Named counts of what the roles have done. A NULL name ends them. */
 typedef struct cw_counters {
     struct {
         const char *name;
         uint64_t value;
-    } items[96];
+    } items[128];
 } cw_counters;
 
 cw_counters cw_node_counters(const cw_node *node);

@@ -18,7 +18,7 @@ static cw_schema *read_definitions(const cw_node *node, cw_problems *problems) {
         }
     }
     cw_problems_free(&found);
-    if (fresh && !node->base && cw_has_base_scripts(fresh)) {
+    if (fresh && !cw_has_base_scripts(running) && cw_has_base_scripts(fresh)) {
         cw_problems_add(problems, CW_SEVERITY_ERROR, fresh->script_folder[CW_ROLE_BASE], 0,
                         "the world had no base scripts when it started, so restart the server");
     } else if (fresh) {
@@ -32,12 +32,16 @@ static cw_schema *read_definitions(const cw_node *node, cw_problems *problems) {
 }
 
 static void replace_scripts(cw_node *node, const cw_schema *fresh, cw_problems *problems) {
-    cw_runtime_stage(node->runtime, fresh, problems);
+    if (node->runtime) {
+        cw_runtime_stage(node->runtime, fresh, problems);
+    }
     if (node->base) {
         cw_base_runtime_stage(node->base, fresh, problems);
     }
     bool adopts = !problems->errors;
-    cw_runtime_settle(node->runtime, adopts, problems);
+    if (node->runtime) {
+        cw_runtime_settle(node->runtime, adopts, problems);
+    }
     if (node->base) {
         cw_base_runtime_settle(node->base, adopts, problems);
     }
@@ -80,7 +84,9 @@ bool cw_node_reload(cw_node *node) {
     char *errors = report(node, &problems);
     cw_log_write(node->log, is_done ? CW_LOG_INFO : CW_LOG_WARNING, "%s",
                  is_done ? "the scripts were reloaded" : "the old scripts are still running");
-    cw_runtime_announce(node->runtime, is_done ? NULL : errors);
+    if (node->runtime) {
+        cw_runtime_announce(node->runtime, is_done ? NULL : errors);
+    }
     if (node->base) {
         cw_base_runtime_announce(node->base, is_done ? NULL : errors);
     }

@@ -66,6 +66,13 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
     free_scratch_beyond(replicator, KEPT_SCRATCH_SIZE);
 }
 
+void cw_replicator_skip_to(cw_replicator *replicator, uint64_t tick) {
+    replicator->tick = tick;
+    for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
+        replicator->witnesses.items[i]->budget.unanswered_since = -1;
+    }
+}
+
 cw_u32_array *cw_replicator_stirred(cw_replicator *replicator) {
     return &replicator->stirred;
 }

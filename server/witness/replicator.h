@@ -43,6 +43,8 @@ void cw_replicator_destroy(cw_replicator *replicator);
 void cw_replicator_expect_fates(const cw_replicator *replicator);
 /* Once per tick, when the entities are as that tick leaves them. */
 void cw_replicate(cw_replicator *replicator, uint64_t tick);
+/* Ticks have passed in which nothing was sent, which is no fault of the clients'. */
+void cw_replicator_skip_to(cw_replicator *replicator, uint64_t tick);
 /* The ids of the calm replicas that have since stirred. The caller empties it, and calms them. */
 cw_u32_array *cw_replicator_stirred(cw_replicator *replicator);
 /* The ids of destroyed entities that some client may still know. */

@@ -98,6 +98,9 @@ SETTINGS = {
     "script.time_limit": Setting(2.0, 0, 86_400),
     "script.call_timeout": Setting(10.0, 0.001, 86_400),
     "store.url": Setting(""),
+    "cluster.margin": Setting(10.0, 0, 10_000),
+    "cluster.ghost_distance": Setting(0.0, 0, 10_000),
+    "cluster.handovers_per_tick": Setting(500, 1, 1_000_000),
 }
 
 # Names that are set aside for features which this version lacks.

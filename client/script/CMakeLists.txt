@@ -1,3 +1,7 @@
+if(NOT TARGET PkgConfig::python)
+  return()
+endif()
+
 cw_library(cw_client_script
   SOURCES
     classes.c client_only.c driving.c entity.c entity_map.c events.c model.c module.c placed.c

@@ -1,7 +1,7 @@
 # The pages are built only where `npm ci` has run in this folder, so the program needs no Node.
 file(GLOB packages CONFIGURE_DEPENDS node_modules/.package-lock.json)
 find_program(CELLWRIGHT_NODE node)
-if(NOT packages OR NOT CELLWRIGHT_NODE)
+if(CELLWRIGHT_CLIENT_ONLY OR NOT packages OR NOT CELLWRIGHT_NODE)
   return()
 endif()
 

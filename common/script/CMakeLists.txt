@@ -1,3 +1,7 @@
+if(NOT TARGET PkgConfig::python)
+  return()
+endif()
+
 cw_library(cw_script
   SOURCES
     host.c share.c threads.c watchdog.c report.c output.c handler.c helper.c tasks.c

@@ -63,10 +63,12 @@ static bool add_exceptions(PyObject *module, cw_core_state *state) {
 
 static int execute(PyObject *module) {
     cw_core_state *state = PyModule_GetState(module);
+    /* A guest runs client scripts, which have no tracked lists, and heapq is not its own. */
+    bool is_guest = cw_interpreter_current()->is_guest;
     bool ok = (state->converters = PyDict_New()) && (state->repeats = PyDict_New()) &&
               add_exceptions(module, state) && cw_add_vector_types(module, state) &&
               cw_add_list_type(module, state) && cw_add_dict_types(module, state) &&
-              cw_guard_heapq(module) && cw_add_task_functions(module, state) &&
+              (is_guest || cw_guard_heapq(module)) && cw_add_task_functions(module, state) &&
               cw_add_reload_functions(module);
     return ok ? 0 : -1;
 }

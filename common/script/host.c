@@ -100,18 +100,24 @@ static bool set_paths(const cw_host *host) {
     return ok;
 }
 
-/* Makes the current CPython interpreter one of ours. */
-static bool adopt(cw_host *host, interpreter_state *state) {
-    cw_interpreter *interpreter = &state->shared;
+/* Makes cw_interpreter_current find it in the current CPython interpreter. */
+static bool register_interpreter(cw_host *host, cw_interpreter *interpreter) {
     interpreter->host = host;
     interpreter->watchdog = host->watchdog;
     interpreter->thread = PyThreadState_Get();
 
     PyObject *capsule = PyCapsule_New(interpreter, interpreter_key, NULL);
     PyObject *slots = PyInterpreterState_GetDict(PyInterpreterState_Get());
-    bool ok = capsule && PyDict_SetItemString(slots, interpreter_key, capsule) == 0 &&
-              set_paths(host) && PySys_SetObject("stdout", PySys_GetObject("stderr")) == 0;
+    bool ok = capsule && PyDict_SetItemString(slots, interpreter_key, capsule) == 0;
     Py_XDECREF(capsule);
+    return ok;
+}
+
+/* Makes the current CPython interpreter one of ours. */
+static bool adopt(cw_host *host, interpreter_state *state) {
+    cw_interpreter *interpreter = &state->shared;
+    bool ok = register_interpreter(host, interpreter) && set_paths(host) &&
+              PySys_SetObject("stdout", PySys_GetObject("stderr")) == 0;
     if (ok && state != &host->main) {
         /* The C half of asyncio leaks state between interpreters. */
         ok = PyDict_SetItemString(PyImport_GetModuleDict(), "_asyncio", Py_None) == 0;
@@ -162,6 +168,19 @@ cw_host *cw_host_start(const cw_host_config *config, cw_error *error) {
     }
     host->entered = &host->main.shared;
     cw_watchdog_follow(host->watchdog, host->entered);
+    return host;
+}
+
+cw_host *cw_host_join(void) {
+    cw_host *host = cw_alloc(1, sizeof *host);
+    host->watchdog = cw_watchdog_start();
+    host->entered = &host->main.shared;
+    host->entered->is_guest = true;
+    if (!register_interpreter(host, host->entered)) {
+        cw_watchdog_stop(host->watchdog);
+        free_host(host);
+        return NULL;
+    }
     return host;
 }
 

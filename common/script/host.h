@@ -28,6 +28,7 @@ typedef struct cw_interpreter {
     struct cw_watchdog *watchdog; /* the host's */
     struct cw_core_state *core;   /* the types of its `_cellwright_core` */
     PyThreadState *thread;
+    bool is_guest; /* of a program that started Python itself */
     bool is_reporting;
     uint64_t exception_count; /* of those reported */
 
@@ -41,6 +42,10 @@ typedef struct cw_interpreter {
 /* Once per process. Returns with the main interpreter entered. Scripts' print() goes to standard
  * error, and SIGPIPE is ignored from now on. */
 cw_host *cw_host_start(const cw_host_config *config, cw_error *error);
+/* Makes the running interpreter, which is another program's, a host for the rest of its life. It
+ * leaves that program's signals, streams and sys.path alone. The caller then imports
+ * `_cellwright_core`. Returns NULL with an exception set. */
+cw_host *cw_host_join(void);
 /* Also destroys the sub-interpreters that are left. Accepts NULL. */
 void cw_host_stop(cw_host *host);
 cw_interpreter *cw_host_main(cw_host *host);

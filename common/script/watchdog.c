@@ -17,6 +17,7 @@ enum {
 typedef struct watchdog_state {
     cw_watchdog shared;
     uv_thread_t thread;
+    bool has_thread; /* from when it first has a limit */
 
     uv_mutex_t mutex; /* guards this group, and is held while the thread waits for the GIL */
     uv_cond_t changed;
@@ -91,9 +92,8 @@ static void lock(watchdog_state *state) {
 
 cw_watchdog *cw_watchdog_start(void) {
     watchdog_state *state = cw_alloc(1, sizeof *state);
-    if (uv_mutex_init(&state->mutex) < 0 || uv_cond_init(&state->changed) < 0 ||
-        uv_thread_create(&state->thread, watch, state) < 0) {
-        Py_FatalError("cannot start the watchdog's thread");
+    if (uv_mutex_init(&state->mutex) < 0 || uv_cond_init(&state->changed) < 0) {
+        Py_FatalError("cannot start the watchdog");
     }
     return &state->shared;
 }
@@ -104,7 +104,9 @@ void cw_watchdog_stop(cw_watchdog *watchdog) {
     state->should_stop = true;
     uv_cond_signal(&state->changed);
     uv_mutex_unlock(&state->mutex);
-    uv_thread_join(&state->thread);
+    if (state->has_thread) {
+        uv_thread_join(&state->thread);
+    }
     uv_cond_destroy(&state->changed);
     uv_mutex_destroy(&state->mutex);
     free(state);
@@ -115,6 +117,12 @@ double cw_watchdog_set_limit(cw_watchdog *watchdog, double seconds) {
     lock(state);
     double old = state->limit;
     state->limit = seconds;
+    if (seconds > 0 && !state->has_thread) {
+        state->has_thread = true;
+        if (uv_thread_create(&state->thread, watch, state) < 0) {
+            Py_FatalError("cannot start the watchdog's thread");
+        }
+    }
     uv_cond_signal(&state->changed);
     uv_mutex_unlock(&state->mutex);
     return old;

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 
 from . import stock
+from .role import is_guest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,16 @@ _opened: tuple[str, list[str], set[str]] | None = None
 # During a reload, the modules whose namespaces are to be used again.
 retired: dict[str, ModuleType] = {}
 on_forget: list[Callable[[], object]] = []  # the open world's last hooks
+
+
+class Folders:
+    """Stands in for sys.path where that is a game's. It is asked last, and so hides nothing."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self.folders = folders
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, self.folders) if path is None else None
 
 
 def scripts_folder() -> str:
@@ -46,6 +57,9 @@ def open_world(scripts: str, folders: list[str]) -> None:
 
 
 def add_folders(folders: list[str]) -> None:
+    if is_guest:
+        sys.meta_path.append(Folders(folders))
+        return
     # After the standard library, which a script must not replace, and before installed packages.
     installed = (i for i, entry in enumerate(sys.path) if entry.endswith("-packages"))
     index = next(installed, len(sys.path))
@@ -140,7 +154,10 @@ def forget() -> None:
         del sys.modules[name]
     _forget_adaptor()
     stock.forget()
-    sys.path[:] = old_path
+    if is_guest:
+        sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, Folders)]
+    else:
+        sys.path[:] = old_path
     for folder in list(sys.path_importer_cache):
         if os.path.join(folder, "").startswith(scripts):
             del sys.path_importer_cache[folder]

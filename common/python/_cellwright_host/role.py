@@ -11,13 +11,15 @@ if TYPE_CHECKING:
 
 name: str | None = None
 native: ModuleType | None = None
+# Whether this is a game's own interpreter, which has the wheel installed.
+is_guest = "_cellwright_core" not in sys.builtin_module_names
 
 
 def prepare(wanted: str) -> ModuleType:
     global name, native
     if native is None:
         module_name = f"_cellwright_{wanted}"
-        if module_name not in sys.builtin_module_names:
+        if module_name not in sys.builtin_module_names and module_name not in sys.modules:
             raise RuntimeError(f"this program cannot run {wanted} scripts")
         name, native = wanted, __import__(module_name)
         if "cellwright" in sys.modules:

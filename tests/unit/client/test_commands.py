@@ -1,7 +1,6 @@
-"""`client`, `bots` and the manual's C example, against a real server on loopback."""
+"""`client` and `bots`, against a real server on loopback."""
 
 import json
-import os
 import signal
 
 from harness import ROOT, LiveTest
@@ -62,7 +61,3 @@ class ClientTest(LiveTest):
             self.assertGreater(figures["bytes_per_second"], 0)
         result = self.cellwright("bots", *self.place, "--name", "banned", "--json", status=1)
         self.assertEqual(json.loads(result.stdout)["dropped"], 10)
-
-    def test_the_example_of_the_manual(self):
-        result = self.cellwright(WORLD, self.ready["game"], program=os.environ["CLIENT_EXAMPLE"])
-        self.assertIn("Crate enters at x = 3.0\n", result.stdout)

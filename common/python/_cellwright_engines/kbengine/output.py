@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from _cellwright_host import role
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -29,6 +31,8 @@ class LabelledStream:
 def scriptLogType(logType: int) -> None:
     if logType not in range(len(_LABELS)):
         raise ValueError(f"{logType!r} is not one of the LOG_TYPE constants")
+    if role.is_guest:
+        return  # the game's own lines would be labelled too
     stream = sys.stdout
     labelled = stream if isinstance(stream, LabelledStream) else LabelledStream(stream)
     labelled.label = _LABELS[logType]

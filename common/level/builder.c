@@ -47,7 +47,8 @@ bool cw_level_can_go_on(cw_level_builder *self, uint32_t line) {
 }
 
 bool cw_level_read_file(cw_level_builder *self, const char *path, cw_buffer *out, cw_error *error) {
-    if (++self->file_count > CW_MAX_LEVEL_FILES) {
+    cw_array_push(&self->files, cw_arena_copy_string(&self->arena, path));
+    if (self->files.count > CW_MAX_LEVEL_FILES) {
         return cw_fail(error, "the level has more than %d files", CW_MAX_LEVEL_FILES);
     }
     if (!cw_read_regular_file(path, CW_MAX_LEVEL_SIZE, out, error)) {
@@ -122,6 +123,8 @@ cw_level *cw_level_finish(cw_level_builder *self) {
     *owned = (owned_level){self->level, self->arena};
     cw_level *level = &owned->level;
     crypto_generichash_final(&self->digest, level->digest, sizeof level->digest);
+    level->files = self->files.items;
+    level->file_count = self->files.count;
     level->written = self->written.items;
     level->written_count = self->written.count;
     level->entities = self->entities.items;
@@ -146,6 +149,7 @@ cw_level *cw_level_finish(cw_level_builder *self) {
 
 void cw_level_free(cw_level *level) {
     if (level) {
+        free((void *)level->files);
         free((void *)level->written);
         free((void *)level->entities);
         free((void *)level->models);

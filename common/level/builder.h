@@ -19,13 +19,14 @@ typedef struct cw_level_builder {
     CW_ARRAY(cw_model) models;
     CW_ARRAY(cw_brush) brushes;
     cw_planes planes;
+    CW_ARRAY(const char *) files;
     CW_ARRAY(cw_level_key) keys; /* of the entity being read */
     cw_hull hull, spare;
 
     const char *file; /* that problems are reported against */
     cw_problems *problems;
     bool has_failed;
-    uint32_t warning_count, file_count, key_count;
+    uint32_t warning_count, key_count;
     uint64_t steps, files_size, keys_size;
 } cw_level_builder;
 

@@ -102,6 +102,8 @@ typedef struct cw_level {
     double units_per_metre;
     /* Of every file that was read, but not of the options. */
     uint8_t digest[CW_LEVEL_DIGEST_SIZE];
+    const char *const *files; /* their paths: its own, then any tilesets and templates */
+    uint32_t file_count;
 
     /* The file as written. Only classname, keys and line are set. */
     const cw_level_entity *written;

@@ -78,6 +78,9 @@ cw_schema *cw_schema_load_with(const char *world, cw_schema_options options,
         }
         cw_review_unused_files(&loader);
     }
+    if (has_list && !loader.error_count && options.inspect) {
+        options.inspect(options.context, &loader);
+    }
     free_loader(&loader);
     if (!has_list || loader.is_list_broken || (loader.error_count && !options.tolerates_errors)) {
         cw_schema_free(&storage->schema);

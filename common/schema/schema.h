@@ -149,11 +149,16 @@ typedef struct cw_schema {
     cw_name_map classnames; /* in lower case, to indices */
 } cw_schema;
 
+struct cw_loader;
+
 typedef struct cw_schema_options {
     const char *extends; /* overrides world.toml's, unless it is NULL */
     /* After errors, return what could be read, so that `check` can go on to the scripts, and NULL
      * only if there is no list of types. Never run a world on that. */
     bool tolerates_errors;
+    /* Optional. Sees the files that a sound schema was made of, before they are freed. */
+    void (*inspect)(void *context, struct cw_loader *loader);
+    void *context;
 } cw_schema_options;
 
 /* Reads a world in our layout, or a BigWorld or KBEngine folder or its `scripts` folder. Adds every

@@ -17,14 +17,19 @@ add_executable(cellwright
   demo_watch.c
   file_watch.c
   generate.c
+  generate_c.c
   generate_ts.c
+  generated_file.c
   key.c
   level.c
   listeners.c
   main.c
   modules.c
   new.c
+  pack.c
+  pack_sources.c
   progress.c
+  progress_script.c
   serve.c
   server.c
   store.c

@@ -2,6 +2,7 @@
 #include "server/cli/visit.h"
 
 #include "server/cli/commands.h"
+#include "server/cli/progress.h"
 
 enum {
     MAX_BOTS = 60000, /* each takes a port */
@@ -23,6 +24,7 @@ typedef struct tally {
     /* Every `stride`th. The middle of the run is known only at its end, which a signal may set. */
     CW_ARRAY(sample) samples;
     uint64_t taken, stride;
+    cw_progress progress;
 } tally;
 
 static void say(uint32_t count, const char *what, const char *text) {
@@ -81,6 +83,16 @@ static void take_sample(void *context, const cw_crowd *crowd) {
     }
 }
 
+static void sample_and_show(void *context, const cw_crowd *crowd) {
+    tally *self = context;
+    take_sample(self, crowd);
+    char step[100];
+    snprintf(step, sizeof step, "%u of %u connected; seconds", self->connected,
+             self->visit.crowd.count);
+    double seconds = self->latest.seconds - self->samples.items[0].seconds;
+    cw_progress_show(&self->progress, step, (uint64_t)seconds, (uint64_t)ceil(self->visit.seconds));
+}
+
 static void print_figures(const tally *self) {
     const sample *end = &self->latest;
     const sample *middle = self->samples.items;
@@ -109,7 +121,7 @@ int cw_command_bots(int argc, char **argv) {
         .visit = {
             .command = "bots",
             .crowd = {.name = "bot", .is_numbered = true, .on_client = observe, .context = &self},
-            .on_sample = take_sample,
+            .on_sample = sample_and_show,
             .on_stopping = take_sample}};
     uint64_t count = 10;
     const cw_option options[] = {
@@ -128,6 +140,7 @@ int cw_command_bots(int argc, char **argv) {
     }
     self.visit.crowd.count = (uint32_t)count;
     status = cw_visit_run(&self.visit);
+    cw_progress_end(&self.progress);
     if (status == CW_EXIT_OK) {
         print_figures(&self);
         status = self.dropped ? CW_EXIT_FAILED : CW_EXIT_OK;

@@ -4,6 +4,7 @@
 #include "common/script/loader.h"
 #include "server/base_script/runtime.h"
 #include "server/cli/commands.h"
+#include "server/cli/progress.h"
 #include "server/output/json.h"
 #include "server/script/runtime.h"
 
@@ -127,14 +128,19 @@ int cw_command_check(int argc, char **argv) {
     }
 
     cw_problems problems = {0};
+    cw_progress progress = {0};
+    cw_progress_begin_step(&progress, "reading the definitions");
     cw_world world = {.schema = cw_world_read_schema(path, &assignments, true, &problems)};
     if (world.schema) {
         cw_world_configure(&world, &assignments, &problems);
     }
+    cw_progress_begin_step(&progress, "checking the scripts");
     uint32_t scripts = world.host && !defs_only ? check_scripts(&world, &problems) : 0;
+    cw_progress_begin_step(&progress, "checking the level");
     char *level = world.host && !defs_only && *world.settings.level
                       ? cw_check_level(world.schema, &world.settings, &problems)
                       : NULL;
+    cw_progress_end(&progress);
     cw_print_problems(&problems);
     if (level && *level) {
         char *line = cw_printable(level, strlen(level));

@@ -20,6 +20,7 @@ int cw_command_generate(int argc, char **argv);
 int cw_command_key(int argc, char **argv);
 int cw_command_level(int argc, char **argv);
 int cw_command_new(int argc, char **argv);
+int cw_command_pack(int argc, char **argv);
 int cw_command_serve(int argc, char **argv);
 int cw_command_store(int argc, char **argv);
 int cw_command_test(int argc, char **argv);

@@ -6,6 +6,7 @@
 #include "common/script/helper.h"
 #include "common/script/loader.h"
 #include "server/cli/commands.h"
+#include "server/cli/generate_c.h"
 #include "server/cli/generate_ts.h"
 
 static PyObject *describe_property(const cw_converter *converter, const cw_property *property) {
@@ -86,13 +87,18 @@ static int generate_fgd(const cw_world *world, const char *folder) {
     return status;
 }
 
+static const struct target {
+    const char *name;
+    int (*generate)(const cw_world *world, const char *folder);
+} targets[] = {{"c", cw_generate_c}, {"fgd", generate_fgd}, {"ts", cw_generate_ts}};
+
 int cw_command_generate(int argc, char **argv) {
     const char *target = NULL;
     const char *path = NULL;
     const char *folder = ".";
     cw_words assignments = {0};
     const cw_option options[] = {
-        {"TARGET", .text = &target, .help = "fgd, for a level editor; or ts, for the web client"},
+        {"TARGET", .text = &target, .help = "c or ts, for a client; or fgd, for a level editor"},
         {"WORLD", .text = &path, .help = "the world's folder"},
         {"--out", "DIR", .text = &folder, .help = "where to write; default: the current folder"},
         CW_OPTION_SET(&assignments),
@@ -104,18 +110,21 @@ int cw_command_generate(int argc, char **argv) {
                           options, CW_COUNT_OF(options), &status)) {
         return status;
     }
-    if (!strcmp(target, "stubs") || !strcmp(target, "c")) {
-        return cw_usage_error(argv[0], "this version cannot generate %s yet, only fgd and ts",
-                              target);
+    if (!strcmp(target, "stubs")) {
+        return cw_usage_error(argv[0], "this version cannot generate stubs yet");
     }
-    bool is_ts = !strcmp(target, "ts");
-    if (!is_ts && strcmp(target, "fgd") != 0) {
-        return cw_usage_error(argv[0], "unknown target '%s'; this version has fgd and ts", target);
+    const struct target *chosen = NULL;
+    for (size_t i = 0; i < CW_COUNT_OF(targets); i++) {
+        chosen = strcmp(target, targets[i].name) ? chosen : &targets[i];
+    }
+    if (!chosen) {
+        return cw_usage_error(argv[0], "unknown target '%s'; this version has c, fgd and ts",
+                              target);
     }
     cw_world world;
     status = cw_world_open(&world, path, &assignments);
     if (status == CW_EXIT_OK) {
-        status = is_ts ? cw_generate_ts(&world, folder) : generate_fgd(&world, folder);
+        status = chosen->generate(&world, folder);
         cw_world_close(&world);
     }
     return status;

@@ -2,6 +2,7 @@
 
 #include "common/script/report.h"
 #include "server/cli/commands.h"
+#include "server/cli/progress_script.h"
 #include "server/sim/module.h"
 
 static PyObject *list_of(const cw_words *words) {
@@ -20,9 +21,9 @@ static PyObject *list_of(const cw_words *words) {
 static int run_tests(const char *path, const cw_words *files, const char *keyword, uint64_t seed) {
     PyObject *runner = PyImport_ImportModule("cellwright.testing.runner");
     PyObject *result =
-        runner ? PyObject_CallMethod(runner, "main", "NNNK", PyUnicode_DecodeFSDefault(path),
+        runner ? PyObject_CallMethod(runner, "main", "NNNKN", PyUnicode_DecodeFSDefault(path),
                                      list_of(files), PyUnicode_DecodeFSDefault(keyword),
-                                     (unsigned long long)seed)
+                                     (unsigned long long)seed, cw_progress_function())
                : NULL;
     int status = result ? (int)PyLong_AsLong(result) : -1;
     Py_XDECREF(result);

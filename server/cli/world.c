@@ -57,8 +57,8 @@ static char *find_extends(const cw_words *assignments) {
 cw_schema *cw_world_read_schema(const char *path, const cw_words *assignments,
                                 bool tolerates_errors, cw_problems *problems) {
     char *extends = find_extends(assignments);
-    cw_schema *schema =
-        cw_schema_load_with(path, (cw_schema_options){extends, tolerates_errors}, problems);
+    cw_schema_options options = {.extends = extends, .tolerates_errors = tolerates_errors};
+    cw_schema *schema = cw_schema_load_with(path, options, problems);
     free(extends);
     return schema;
 }

@@ -244,8 +244,6 @@ class Fgd(LiveTest):
         self.assertEqual(kinds, ["Solid", "Point", "Point"])
 
     def test_wrong_calls_and_bad_hints(self):
-        self.assertIn("cannot generate c yet",
-                      self.cellwright("generate", "c", PLACING, status=2).stderr)
         (self.folder / "file").touch()
         self.assertIn("cannot write it", self.cellwright(
             "generate", "fgd", PLACING, "--out", "file", status=1).stderr)

@@ -74,6 +74,19 @@ static cw_group group_of(const cw_xml *element) {
     return strcmp(element->name, "ServerOnlyEntities") ? CW_GROUP_NONE : CW_GROUP_SERVER_ONLY;
 }
 
+/* `cellwright pack` leaves out the files that would tell, and says it outright. */
+static bool read_stated_engine(cw_loader *loader, const cw_xml *list) {
+    const char *engine = list ? cw_xml_attribute(list, "engine") : NULL;
+    if (!engine) {
+        return false;
+    }
+    if (!strcmp(engine, "kbengine")) {
+        loader->schema->dialect = CW_DIALECT_KBENGINE;
+    }
+    loader->puts_own_members_first = cw_xml_attribute(list, "ownMembersFirst") != NULL;
+    return true;
+}
+
 static void decide_engine(cw_loader *loader, const cw_xml *list) {
     const char *scripts = loader->schema->scripts;
     bool is_kbengine = holds(loader, scripts, "entity_defs/types.xml") ||
@@ -134,7 +147,7 @@ static bool list_own_types(cw_loader *loader, const char *folder) {
         return !is_needed;
     }
     const cw_xml *list = cw_read_xml(loader, path);
-    if (!cw_is_own_dialect(loader)) {
+    if (!cw_is_own_dialect(loader) && !read_stated_engine(loader, list)) {
         decide_engine(loader, list);
     }
     list_group(loader, list, CW_GROUP_CLIENT_SERVER);

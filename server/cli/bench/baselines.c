@@ -7,6 +7,7 @@
 #include "server/cli/bench/figures.h"
 #include "server/cli/bench/jobs.h"
 #include "server/cli/commands.h"
+#include "server/cli/progress.h"
 
 enum {
     TIME_LIMIT_SECONDS = 600,
@@ -38,7 +39,7 @@ static void run(baselines *self, const char *name, const char *needed_file, char
                          name, needed_file);
         return;
     }
-    fprintf(stderr, "running %s\n", name);
+    cw_progress_announce("running %s\n", name);
     cw_error error;
     int status = CW_EXIT_FAILED;
     self->arguments = arguments;

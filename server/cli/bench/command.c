@@ -9,6 +9,7 @@
 #include "server/cli/bench/jobs.h"
 #include "server/cli/bench/store.h"
 #include "server/cli/commands.h"
+#include "server/cli/progress.h"
 
 #define NAMES "town, world, crowd, brawl, asleep, border, rockets or store"
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
@@ -92,10 +93,10 @@ static int run_alone(const request *asked, const char *share, cw_figures *figure
     cw_bench_plan plan = plan_of(asked, figures->workload);
     plan.folder = folder;
     bool is_stored = figures->workload->is_stored;
-    fprintf(stderr, "running %s: %s, %g s to warm up, %g s to measure\n", name,
-            is_stored ? "without the store and with it" : "logins",
-            (double)plan.warm_up_ticks / CW_BENCH_TICK_RATE,
-            (double)plan.ticks / CW_BENCH_TICK_RATE);
+    cw_progress_announce("running %s: %s, %g s to warm up, %g s to measure\n", name,
+                         is_stored ? "without the store and with it" : "logins",
+                         (double)plan.warm_up_ticks / CW_BENCH_TICK_RATE,
+                         (double)plan.ticks / CW_BENCH_TICK_RATE);
     int status = is_stored ? cw_bench_store(&plan, figures) : measure(&plan, figures);
     free(folder);
     return status;

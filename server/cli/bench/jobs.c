@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "server/cli/commands.h"
+#include "server/cli/progress.h"
 
 static time_t whole_seconds(void) {
     struct timespec now;
@@ -65,8 +66,9 @@ static int collect(cw_job *job, cw_error *error) {
 
 /* Returns a status, or the negative of a signal that interrupted the wait. */
 static int wait_for(cw_job *jobs, size_t count, double seconds, const sigset_t *signals,
-                    cw_error *error) {
+                    cw_progress *progress, cw_error *error) {
     for (time_t start = whole_seconds(); (double)(whole_seconds() - start) <= seconds;) {
+        cw_progress_show(progress, "seconds so far", (uint64_t)(whole_seconds() - start), 0);
         int number = sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1});
         if (number > 0 && number != SIGCHLD) {
             return -number;
@@ -104,7 +106,10 @@ int cw_run_jobs(cw_job *jobs, size_t count, double seconds, cw_error *error) {
     while (started < count && start(&jobs[started], &usual_mask, error)) {
         started++;
     }
-    int status = started < count ? CW_EXIT_FAILED : wait_for(jobs, count, seconds, &signals, error);
+    cw_progress progress = {0};
+    int status = started < count ? CW_EXIT_FAILED
+                                 : wait_for(jobs, count, seconds, &signals, &progress, error);
+    cw_progress_end(&progress);
     for (size_t i = 0; i < started; i++) {
         end(&jobs[i]);
     }

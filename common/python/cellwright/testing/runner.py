@@ -21,6 +21,8 @@ from .sim import current_run
 _HAS_TESTS = re.compile(rb"^(\xef\xbb\xbf)?(async )?def test_|\0", re.MULTILINE)
 _OWN_FOLDER = os.path.dirname(__file__)
 
+Show = Callable[..., None]  # as in server/cli/progress_script.h
+
 
 def _files_under(folder: Path) -> Iterator[Path]:
     """Leaves out files that define no test, and folders that are worlds of their own."""
@@ -80,14 +82,15 @@ def _traceback_of(exception: BaseException) -> str:
 
 
 class Runner:
-    def __init__(self, out: TextIO, world: str, keyword: str, seed: int) -> None:
-        self.out = out
+    def __init__(self, out: TextIO, world: str, keyword: str, seed: int, show: Show) -> None:
+        self.out, self.show = out, show
         self.world = world
         self.keyword = keyword
         self.seed = seed
         self.passed = self.failed = self.skipped = 0
 
     def say(self, text: str) -> None:
+        self.show()
         print(text, file=self.out, flush=True)
 
     def fail(self, title: str, exception: BaseException) -> None:
@@ -117,7 +120,7 @@ class Runner:
             self.say(f"PASS {title}")
         current_run.sims.clear()
 
-    def run_file(self, path: Path) -> None:
+    def run_file(self, path: Path, number: int, count: int) -> None:
         try:
             module = _import_file(path)
         except BaseException as exception:
@@ -126,6 +129,7 @@ class Runner:
         for name, test in list(vars(module).items()):
             is_chosen = self.keyword in name or self.keyword in path.stem
             if name.startswith("test_") and callable(test) and is_chosen:
+                self.show(f"running {name!a}; files done", number, count)
                 self.run_test(path, name, test)
             elif is_chosen and _is_test_class(test, module):
                 self.skipped += 1
@@ -142,7 +146,7 @@ def _find(world: str, given: list[str]) -> list[Path]:
     return files
 
 
-def main(world: str, given: list[str], keyword: str, seed: int) -> int:
+def main(world: str, given: list[str], keyword: str, seed: int, show: Show) -> int:
     """Returns the exit status."""
     try:
         files = _find(world, given)
@@ -150,9 +154,9 @@ def main(world: str, given: list[str], keyword: str, seed: int) -> int:
         print(f"cellwright test: {error}", file=sys.stderr)
         return 1
     with open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as out:
-        runner = Runner(out, world, keyword, seed)
-        for path in files:
-            runner.run_file(path)
+        runner = Runner(out, world, keyword, seed, show)
+        for number, path in enumerate(files):
+            runner.run_file(path, number, len(files))
         skipped = f", {runner.skipped} skipped" if runner.skipped else ""
         runner.say(f"{runner.passed} passed, {runner.failed} failed{skipped}")
     if not runner.passed + runner.failed + runner.skipped:

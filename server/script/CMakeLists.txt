@@ -12,15 +12,18 @@ cw_library(cw_cell_script
     level_reader.c
     levels.c
     module.c
+    objects.c
     parts.c
     property.c
     queries.c
     reload.c
     remote.c
+    retinue.c
     rewound.c
     runtime.c
     saves.c
     space_data.c
     stored.c
     temporary.c
-  USES cw_binding cw_cell cw_persist_script cw_placement cw_script cw_store)
+    troupe.c
+  USES cw_binding cw_cell cw_cluster cw_persist_script cw_placement cw_script cw_store)

@@ -46,7 +46,7 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
     class->methods = cw_alloc(type->method_count[CW_ROLE_CELL], sizeof *class->methods);
     for (uint32_t i = 0; i < type->method_count[CW_ROLE_CELL]; i++) {
         const cw_method *method = &type->methods[CW_ROLE_CELL][i];
-        if (method->exposure != CW_NOT_EXPOSED || runtime->config.cell.post) {
+        if (method->exposure != CW_NOT_EXPOSED || runtime->config.cell.post || runtime->troupe) {
             class->methods[i] = cw_handler_find(interpreter, class->object, method->name);
         }
     }

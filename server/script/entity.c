@@ -1,23 +1,58 @@
 /* cellwright.Entity: a handle to an entity that C owns. This file is its life and its identity. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
 #include "common/script/tasks.h"
 
-static cw_entity *entity_of(PyObject *object) {
+static inline cw_entity *locate(PyObject *object, cw_runtime **runtime) {
     const cw_entity_object *self = (cw_entity_object *)object;
+    if (self->troupe) {
+        return cw_troupe_locate(self, runtime);
+    }
+    *runtime = self->runtime;
     return self->runtime ? cw_cell_resolve(self->runtime->cell, self->handle) : NULL;
 }
 
+cw_entity *cw_entity_of(PyObject *object) {
+    cw_runtime *runtime = NULL;
+    return locate(object, &runtime);
+}
+
+/* For one that is not here. */
+static bool is_out_of_reach(PyObject *object) {
+    const cw_entity_object *self = (cw_entity_object *)object;
+    return self->troupe && !cw_troupe_has_ended(self->troupe, self->id);
+}
+
+static bool refuse_absent(PyObject *object, bool is_alive) {
+    const cw_module_state *state = cw_state_of_type(Py_TYPE(object));
+    PyErr_Format(is_alive ? state->ghost_error : state->interpreter->core->destroyed_error,
+                 is_alive ? "%s %u is out of reach, on another cell" : "%s %u has been destroyed",
+                 Py_TYPE(object)->tp_name, ((cw_entity_object *)object)->id);
+    return false;
+}
+
 bool cw_resolve(PyObject *object, cw_self *self) {
-    cw_entity *entity = entity_of(object);
+    cw_runtime *runtime = NULL;
+    cw_entity *entity = locate(object, &runtime);
     if (!entity) {
-        PyErr_Format(cw_state_of_type(Py_TYPE(object))->interpreter->core->destroyed_error,
-                     "%s %u has been destroyed", Py_TYPE(object)->tp_name,
-                     ((cw_entity_object *)object)->id);
+        return refuse_absent(object, is_out_of_reach(object));
+    }
+    *self = (cw_self){entity, runtime->cell, runtime, runtime->interpreter};
+    return true;
+}
+
+bool cw_resolve_real(PyObject *object, cw_self *self) {
+    if (!cw_resolve(object, self)) {
         return false;
     }
-    cw_runtime *runtime = ((cw_entity_object *)object)->runtime;
-    *self = (cw_self){entity, runtime->cell, runtime, runtime->interpreter};
+    if (self->entity->is_ghost) {
+        PyErr_Format(self->runtime->module->ghost_error,
+                     "%s %u is a ghost here, and cannot be changed: call one of its declared cell "
+                     "methods, or one that is marked @cellwright.onReal",
+                     Py_TYPE(object)->tp_name, self->entity->id);
+        return false;
+    }
+    cw_replica_stir(self->entity->replica);
     return true;
 }
 
@@ -48,7 +83,7 @@ bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self) {
         PyErr_SetString(PyExc_AttributeError, "this attribute cannot be deleted");
         return false;
     }
-    return cw_resolve(object, self);
+    return cw_resolve_real(object, self);
 }
 
 static bool apply_defaults(PyObject *object, const cw_class *class, bool has_client) {
@@ -101,6 +136,9 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
     self->runtime = runtime;
     self->type = entity->replica->type;
     entity->script = Py_NewRef(object);
+    if (runtime->troupe) {
+        cw_troupe_enrol(runtime->troupe, self);
+    }
     if (!apply_defaults(object, class, entity->seat != NULL) ||
         !apply_attributes(object, attributes)) {
         Py_CLEAR(object);
@@ -109,30 +147,41 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
 }
 
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
-    const cw_class *class = &runtime->classes[((cw_entity_object *)object)->type->index];
-    if (class->is_named_from_birth && entity_of(object)) {
+    const cw_entity_object *self = (cw_entity_object *)object;
+    const cw_class *class = &runtime->classes[self->type->index];
+    runtime = self->runtime ? self->runtime : runtime; /* the test spawns on any cell */
+    if (class->is_named_from_birth && cw_entity_of(object)) {
         cw_gameplay_index(runtime, object);
     }
-    if (entity_of(object)) {
+    if (cw_entity_of(object)) {
         cw_call_entity(runtime, object, &class->init, "__init__", NULL, 0);
     }
-    if (entity_of(object)) {
+    if (cw_entity_of(object)) {
         cw_call_entity(runtime, object, &class->on_set_up, "onSetUp", NULL, 0);
     }
-    if (entity_of(object)) {
+    if (cw_entity_of(object)) {
         cw_call_entity(runtime, object, &class->on_spawn, "onSpawn", NULL, 0);
     }
 }
 
-void cw_entity_object_release(PyObject *object) {
+void cw_entity_object_release(cw_runtime *runtime, PyObject *object) {
     cw_entity_object *self = (cw_entity_object *)object;
-    if (self->runtime) {
-        cw_tasks_end_of(self->runtime->interpreter, object);
+    /* In a cluster it may be real on a sibling, or have come here again since. */
+    if (self->runtime == runtime &&
+        (runtime->is_ending || !cw_cell_resolve(runtime->cell, self->handle))) {
+        cw_tasks_end_of(runtime->interpreter, object);
+        self->runtime = NULL;
+        cw_release_mirrors(&self->mirrors, self->type);
+        Py_CLEAR(self->thinker);
     }
-    self->runtime = NULL;
-    cw_release_mirrors(&self->mirrors, self->type);
-    Py_CLEAR(self->thinker);
     Py_DECREF(object);
+}
+
+static void deallocate(PyObject *object) {
+    if (((cw_entity_object *)object)->troupe) {
+        cw_troupe_forget((cw_entity_object *)object);
+    }
+    cw_free_object(object);
 }
 
 static bool is_kind_of(const cw_entity_type *type, const char *kind) {
@@ -207,14 +256,15 @@ static PyObject *get_id(PyObject *object, void *closure) {
 
 static PyObject *get_is_destroyed(PyObject *object, void *closure) {
     (void)closure;
-    return PyBool_FromLong(!entity_of(object));
+    return PyBool_FromLong(!cw_entity_of(object) && !is_out_of_reach(object));
 }
 
 static PyObject *get_class_name(PyObject *object, void *closure) {
     (void)closure;
     const cw_entity_object *self = (cw_entity_object *)object;
     /* A released entity may have outlived its definitions. */
-    return self->runtime ? PyUnicode_FromString(self->type->name) : PyType_GetName(Py_TYPE(object));
+    return self->runtime || self->troupe ? PyUnicode_FromString(self->type->name)
+                                         : PyType_GetName(Py_TYPE(object));
 }
 
 static PyObject *get_space(PyObject *object, void *closure) {
@@ -254,9 +304,11 @@ static PyObject *destroy(PyObject *object, PyObject *unused) {
 }
 
 static PyObject *represent(PyObject *object) {
+    const char *state = cw_entity_of(object)      ? ""
+                        : is_out_of_reach(object) ? ", out of reach"
+                                                  : ", destroyed";
     return PyUnicode_FromFormat("<%s %u%s>", Py_TYPE(object)->tp_name,
-                                ((cw_entity_object *)object)->id,
-                                entity_of(object) ? "" : ", destroyed");
+                                ((cw_entity_object *)object)->id, state);
 }
 
 /* By id, so that a set of entities has the same order in every run. */
@@ -307,7 +359,7 @@ PyTypeObject *cw_make_entity_type(PyObject *module) {
     PyType_Slot slots[] = {
         {Py_tp_doc, "The base of every cell entity's class."},
         {Py_tp_new, refuse_new},
-        {Py_tp_dealloc, cw_free_object},
+        {Py_tp_dealloc, deallocate},
         {Py_tp_repr, represent},
         {Py_tp_hash, hash},
         {0, NULL},

@@ -3,6 +3,7 @@
 
 #include "common/script/helper.h"
 #include "common/script/watchdog.h"
+#include "server/script/troupe.h"
 
 enum {
     MOST_HOOK_ARGUMENTS = 5
@@ -13,7 +14,9 @@ void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *han
     if (!cw_handler_exists(handler)) {
         return;
     }
+    cw_runtime *visited_from = cw_troupe_visit(runtime);
     PyObject *result = cw_handler_call(runtime->interpreter, handler, object, arguments, count);
+    cw_troupe_return(visited_from);
     if (result) {
         cw_watchdog_release(runtime->interpreter->watchdog, result);
     } else {
@@ -177,9 +180,9 @@ static bool start_player(void *context, cw_entity *player) {
 }
 
 static void release(void *context, void *script) {
-    const cw_runtime *runtime = context;
+    cw_runtime *runtime = context;
     cw_watchdog_arm(runtime->interpreter->watchdog);
-    cw_entity_object_release(script);
+    cw_entity_object_release(runtime, script);
     cw_watchdog_disarm(runtime->interpreter->watchdog);
 }
 

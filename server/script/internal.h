@@ -20,10 +20,13 @@ enum {
     CW_VECTOR_ATTRIBUTE_COUNT = 6
 };
 
+typedef struct cw_troupe cw_troupe;
+
 typedef struct cw_module_state {
     cw_binding_state shared;
     cw_interpreter *interpreter;
     cw_runtime *runtime; /* NULL unless a world is running */
+    PyObject *ghost_error;
     PyTypeObject *entity_type, *remote_type;
     PyTypeObject *physics_type, *trace_type, *contact_type;
 } cw_module_state;
@@ -55,7 +58,8 @@ struct cw_runtime {
     cw_scripts scripts;
     cw_class *classes; /* by type index */
     uint32_t *handled;
-    cw_handler on_start, on_login, on_stop;
+    cw_handler on_start, on_cell_start, on_login, on_stop;
+    bool has_started;
     cw_binding binding;
     cw_converter converter;
     bool has_unsent_saves;
@@ -63,13 +67,24 @@ struct cw_runtime {
     PyObject *levels;            /* levels.py's Library; NULL until a level is needed */
     PyObject *tick_seconds;      /* onTick's argument */
     PyObject *vector_names[CW_VECTOR_ATTRIBUTE_COUNT];
+
+    /* The rest is zero outside a cluster. */
+    cw_troupe *troupe;
+    struct cw_frontier *frontier;
+    uint32_t member;
+    bool is_ending;
+    PyObject *set_aside; /* its Python state, while a sibling's is in place */
+    double task_alarm;   /* the same */
 };
 
 typedef struct cw_entity_object {
     PyObject_HEAD
-    cw_runtime *runtime; /* NULL once the cell has released it */
+    /* NULL once the cell has released it. Among siblings, the one where it was last real. */
+    cw_runtime *runtime;
+    cw_troupe *troupe; /* NULL outside a cluster */
     cw_handle handle;
     uint32_t id;
+    bool is_native;      /* it has been real in this interpreter */
     cw_mirror **mirrors; /* by property index; NULL until one is needed */
     const cw_entity_type *type;
     PyObject *thinker; /* what setThink gave it, or NULL */
@@ -91,6 +106,9 @@ typedef struct cw_spawn_request {
     uint32_t space;
 } cw_spawn_request;
 
+/* runtime.c */
+void cw_find_main_hooks(cw_runtime *runtime);
+
 /* temporary.c */
 PyObject *cw_py_spawn_temporary(PyObject *module, PyObject *arguments, PyObject *keywords);
 
@@ -110,10 +128,14 @@ bool cw_space_from_python(const cw_runtime *runtime, PyObject *object, uint32_t 
 
 /* entity.c */
 PyTypeObject *cw_make_entity_type(PyObject *module);
-/* Raises DestroyedError. Converting a script's object can run that script, and so destroy the
- * entity: resolve again before using it. */
+/* NULL if it is destroyed, or out of reach. */
+cw_entity *cw_entity_of(PyObject *object);
+/* Raises DestroyedError, or GhostError if it is out of reach. Converting a script's object can run
+ * that script, and so destroy the entity: resolve again before using it. */
 bool cw_resolve(PyObject *object, cw_self *self);
-/* The same for an argument, which raises TypeError if it is no entity. */
+/* The same before a change, which raises GhostError unless it is real. */
+bool cw_resolve_real(PyObject *object, cw_self *self);
+/* As cw_resolve for an argument, which raises TypeError if it is no entity. */
 bool cw_resolve_argument(const cw_runtime *runtime, PyObject *object, const char *what,
                          cw_self *out);
 /* The same, and raises RuntimeError unless it has a client. */
@@ -125,7 +147,8 @@ bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self);
 PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObject *attributes);
 /* Runs __init__, onSetUp and onSpawn. */
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object);
-void cw_entity_object_release(PyObject *object);
+/* The cell has finished with a real's or a ghost's object. */
+void cw_entity_object_release(cw_runtime *runtime, PyObject *object);
 /* A list of the objects of the entities in `slots`, but for `except` and those not of `kind`. */
 PyObject *cw_list_entities(const cw_cell *cell, const cw_u32_array *slots, const cw_entity *except,
                            const char *kind);

@@ -1,6 +1,8 @@
 /* `_cellwright_cell`: the names that `cellwright` offers to cell scripts. */
 #include "server/script/physics.h"
 
+#include "server/script/troupe.h"
+
 cw_runtime *cw_running(const cw_module_state *state) {
     return cw_binding_running(&state->shared) ? state->runtime : NULL;
 }
@@ -66,6 +68,7 @@ PyObject *cw_create_entity(cw_runtime *runtime, const cw_spawn_request *request,
                                 ? "is client-only, since it has a client script and no cell script"
                                 : "has no cell part");
     }
+    runtime = cw_runtime_at(runtime, request->space, request->position);
     cw_error error;
     cw_entity *entity = cw_cell_spawn(runtime->cell, request->type, request->space,
                                       request->position, request->direction, &error);
@@ -221,7 +224,7 @@ static PyObject *find(PyObject *module, PyObject *arguments, PyObject *keys) {
     }
     PyObject *found = PyList_New(0);
     const cw_entity *entity = NULL;
-    for (uint32_t slot = 0; found && (entity = cw_cell_next(runtime->cell, &slot));) {
+    for (uint32_t slot = 0; found && (entity = cw_runtime_next(runtime, &slot));) {
         PyObject *object = entity->script;
         int is_match = object ? matches(runtime, object, keys) : 0;
         if (is_match < 0 || (is_match && PyList_Append(found, object) < 0)) {
@@ -250,7 +253,7 @@ static bool read_entity(const cw_runtime *runtime, PyObject *object, const char 
                      Py_TYPE(object)->tp_name);
         return false;
     }
-    *entity = *id > 0 && *id <= INT32_MAX ? cw_cell_find(runtime->cell, (uint32_t)*id) : NULL;
+    *entity = *id > 0 && *id <= INT32_MAX ? cw_runtime_find(runtime, (uint32_t)*id) : NULL;
     return true;
 }
 
@@ -300,7 +303,7 @@ static const PyMethodDef host_functions[] = {
 };
 
 static int add_names(PyObject *module, const cw_module_state *state) {
-    PyObject *names = Py_BuildValue("[ss]", "Entity", "rewound");
+    PyObject *names = Py_BuildValue("[sss]", "Entity", "GhostError", "rewound");
     for (const PyMethodDef *function = functions; names && function->ml_name; function++) {
         PyObject *name = PyUnicode_FromString(function->ml_name);
         if (!name || PyList_Append(names, name) < 0) {
@@ -312,6 +315,7 @@ static int add_names(PyObject *module, const cw_module_state *state) {
                  PyModule_AddFunctions(module, (PyMethodDef *)host_functions) == 0 &&
                  cw_level_reader_add_functions(module) == 0 &&
                  PyModule_AddObjectRef(module, "__all__", names) == 0 &&
+                 PyModule_AddObjectRef(module, "GhostError", state->ghost_error) == 0 &&
                  PyModule_AddObjectRef(module, "Entity", (PyObject *)state->entity_type) == 0;
     Py_XDECREF(names);
     return is_ok && cw_add_physics(module, PyModule_GetState(module)) ? 0 : -1;
@@ -320,13 +324,16 @@ static int add_names(PyObject *module, const cw_module_state *state) {
 static int execute(PyObject *module) {
     cw_module_state *state = PyModule_GetState(module);
     state->interpreter = cw_interpreter_current();
-    bool has_types = (state->entity_type = cw_make_entity_type(module)) &&
+    state->ghost_error = PyErr_NewExceptionWithDoc(
+        "cellwright.GhostError", "The entity is real on another cell.", PyExc_RuntimeError, NULL);
+    bool has_types = state->ghost_error && (state->entity_type = cw_make_entity_type(module)) &&
                      (state->remote_type = cw_make_remote_type(module));
     return has_types && cw_gameplay_add_functions(module) == 0 ? add_names(module, state) : -1;
 }
 
 static int traverse(PyObject *module, visitproc visit, void *arg) {
     const cw_module_state *state = PyModule_GetState(module);
+    Py_VISIT(state->ghost_error);
     Py_VISIT(state->entity_type);
     Py_VISIT(state->remote_type);
     Py_VISIT(state->physics_type);
@@ -337,6 +344,7 @@ static int traverse(PyObject *module, visitproc visit, void *arg) {
 
 static int clear(PyObject *module) {
     cw_module_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->ghost_error);
     Py_CLEAR(state->entity_type);
     Py_CLEAR(state->remote_type);
     Py_CLEAR(state->physics_type);

@@ -1,5 +1,5 @@
 /* The cell's side of what it shares with the base: cell parts, calls by mailbox, and notes. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
 #include "common/script/helper.h"
 #include "common/script/watchdog.h"
@@ -8,14 +8,12 @@
 /* ---- How the shared bindings reach the cell ---- */
 
 static PyObject *find(void *context, uint32_t id) {
-    const cw_runtime *runtime = context;
-    const cw_entity *entity = runtime->cell ? cw_cell_find(runtime->cell, id) : NULL;
+    const cw_entity *entity = cw_runtime_find(context, id);
     return entity ? entity->script : NULL;
 }
 
 static PyObject *next(void *context, uint32_t *slot, uint32_t *id) {
-    const cw_cell *cell = ((cw_runtime *)context)->cell;
-    for (const cw_entity *entity; (entity = cw_cell_next(cell, slot));) {
+    for (const cw_entity *entity; (entity = cw_runtime_next(context, slot));) {
         if (entity->script) {
             *id = entity->id;
             return entity->script;
@@ -25,7 +23,16 @@ static PyObject *next(void *context, uint32_t *slot, uint32_t *id) {
 }
 
 static uint32_t count(void *context) {
-    return cw_cell_get_stats(((cw_runtime *)context)->cell).entities;
+    const cw_runtime *runtime = context;
+    if (!cw_is_test_acting(runtime->troupe)) {
+        cw_cell_stats stats = cw_cell_get_stats(runtime->cell);
+        return stats.entities + stats.ghosts;
+    }
+    uint32_t found = 0;
+    for (uint32_t cursor = 0; cw_runtime_next(runtime, &cursor);) {
+        found++;
+    }
+    return found;
 }
 
 static bool identify(void *context, PyObject *object, cw_mailbox *mailbox) {

@@ -1,8 +1,20 @@
 /* How declared properties reach a cell entity's storage. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
+
+static bool resolve_in_cluster(cw_entity_object *object, cw_holder *holder) {
+    cw_self self;
+    if (!cw_resolve((PyObject *)object, &self)) {
+        return false;
+    }
+    *holder = (cw_holder){self.entity->replica, &object->troupe->converter, &object->mirrors};
+    return true;
+}
 
 static bool resolve_holder(PyObject *object, cw_holder *holder) {
     cw_entity_object *self = (cw_entity_object *)object;
+    if (self->troupe) {
+        return resolve_in_cluster(self, holder);
+    }
     cw_entity *entity = self->runtime ? cw_cell_resolve(self->runtime->cell, self->handle) : NULL;
     if (!entity) {
         cw_resolve(object, &(cw_self){0}); /* which raises */

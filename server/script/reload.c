@@ -1,5 +1,5 @@
 /* The cell's side of a reload. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
 #include "common/script/reload.h"
 #include "server/cell/handling.h"
@@ -29,12 +29,7 @@ void cw_runtime_stage(cw_runtime *runtime, const cw_schema *schema, cw_problems 
         staged->classes = fitting.classes;
         staged->handled = fitting.handled;
     }
-    runtime->module->shared.running = &runtime->binding;
-}
-
-static void find_again(cw_runtime *runtime, cw_handler *handler, const char *name) {
-    cw_handler_free(handler);
-    *handler = cw_handler_find(runtime->interpreter, runtime->scripts.main, name);
+    runtime->module->shared.running = &runtime->module->runtime->binding;
 }
 
 static void free_classes(const cw_runtime *runtime, const cw_cell_code *code) {
@@ -49,6 +44,7 @@ void cw_runtime_settle(cw_runtime *runtime, bool adopts, cw_problems *problems) 
     if (adopts) {
         swap_classes(runtime, code);
         cw_cell_change_handled(runtime->cell, runtime->handled);
+        cw_troupe_share_code(runtime);
         Py_XDECREF(PyObject_CallMethod(runtime->gameplay.module, "forget_classes", NULL));
         PyErr_Clear();
     }
@@ -56,9 +52,8 @@ void cw_runtime_settle(cw_runtime *runtime, bool adopts, cw_problems *problems) 
     cw_scripts_settle(&runtime->scripts, &code->scripts, adopts, problems);
     free(code);
     if (adopts) {
-        find_again(runtime, &runtime->on_start, "onStart");
-        find_again(runtime, &runtime->on_login, "onLogin");
-        find_again(runtime, &runtime->on_stop, "onStop");
+        cw_find_main_hooks(runtime);
+        cw_troupe_share_code(runtime);
     }
 }
 

@@ -1,5 +1,6 @@
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
+#include "common/script/helper.h"
 #include "common/script/tasks.h"
 
 static bool load_scripts(cw_runtime *runtime, cw_problems *problems) {
@@ -11,13 +12,32 @@ static bool load_scripts(cw_runtime *runtime, cw_problems *problems) {
         return false;
     }
     runtime->module = PyModule_GetState(module);
+    if (runtime->config.cell.is_clustered && !cw_troupe_admit(runtime)) {
+        return cw_add_exception(problems, runtime->schema->root);
+    }
     cw_prepare_binding(runtime, module);
-    if (cw_gameplay_start(runtime, problems) &&
+    if (cw_gameplay_start(runtime, problems) && !runtime->config.sibling &&
         cw_scripts_load(&runtime->scripts, runtime->interpreter, runtime->schema, CW_ROLE_CELL,
                         problems)) {
         cw_classes_prepare(runtime, problems);
     }
     return problems->errors == errors;
+}
+
+static void free_main_hooks(cw_runtime *runtime) {
+    cw_handler_free(&runtime->on_start);
+    cw_handler_free(&runtime->on_cell_start);
+    cw_handler_free(&runtime->on_login);
+    cw_handler_free(&runtime->on_stop);
+}
+
+void cw_find_main_hooks(cw_runtime *runtime) {
+    free_main_hooks(runtime);
+    PyObject *main = runtime->scripts.main;
+    runtime->on_start = cw_handler_find(runtime->interpreter, main, "onStart");
+    runtime->on_cell_start = cw_handler_find(runtime->interpreter, main, "onCellStart");
+    runtime->on_login = cw_handler_find(runtime->interpreter, main, "onLogin");
+    runtime->on_stop = cw_handler_find(runtime->interpreter, main, "onStop");
 }
 
 cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *problems) {
@@ -30,11 +50,9 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
         cw_runtime_destroy(runtime);
         return NULL;
     }
-    PyObject *main = runtime->scripts.main;
-    runtime->on_start = cw_handler_find(runtime->interpreter, main, "onStart");
-    runtime->on_login = cw_handler_find(runtime->interpreter, main, "onLogin");
-    runtime->on_stop = cw_handler_find(runtime->interpreter, main, "onStop");
-
+    if (!config->sibling) {
+        cw_find_main_hooks(runtime);
+    }
     runtime->config.cell.hooks = cw_hooks_of(runtime);
     runtime->cell = cw_cell_create(&runtime->config.cell);
     runtime->module->runtime = runtime;
@@ -43,6 +61,10 @@ cw_runtime *cw_runtime_create(const cw_runtime_config *config, cw_problems *prob
         cw_runtime_destroy(runtime);
         return NULL;
     }
+    if (runtime->troupe) {
+        runtime->troupe->converter = runtime->converter;
+        cw_runtime_enter(runtime->troupe->acting);
+    }
     return runtime;
 }
 
@@ -50,7 +72,10 @@ void cw_runtime_destroy(cw_runtime *runtime) {
     if (!runtime) {
         return;
     }
+    runtime->is_ending = true;
+    runtime->frontier = NULL;
     if (runtime->cell) {
+        cw_troupe_visit(runtime);
         cw_tasks_end_all(runtime->interpreter);
         runtime->module->runtime = NULL;
         cw_binding_stop(&runtime->binding);
@@ -60,11 +85,12 @@ void cw_runtime_destroy(cw_runtime *runtime) {
     }
     cw_gameplay_stop(runtime);
     Py_XDECREF(runtime->levels);
-    cw_handler_free(&runtime->on_start);
-    cw_handler_free(&runtime->on_login);
-    cw_handler_free(&runtime->on_stop);
-    cw_classes_free(runtime);
-    cw_scripts_free(&runtime->scripts);
+    if (!runtime->troupe || cw_troupe_dismiss(runtime)) {
+        free_main_hooks(runtime);
+        cw_classes_free(runtime);
+        cw_scripts_free(&runtime->scripts);
+    }
+    Py_XDECREF(runtime->set_aside);
     Py_XDECREF(runtime->tick_seconds);
     for (size_t i = 0; i < CW_VECTOR_ATTRIBUTE_COUNT; i++) {
         Py_XDECREF(runtime->vector_names[i]);
@@ -80,7 +106,15 @@ cw_storage *cw_runtime_storage(const cw_runtime *runtime) {
     return runtime->storage;
 }
 
+void cw_runtime_start_cell(cw_runtime *runtime) {
+    if (!runtime->has_started) {
+        runtime->has_started = true;
+        cw_call_main(runtime->interpreter, &runtime->on_cell_start, "onCellStart", NULL, 0);
+    }
+}
+
 bool cw_runtime_start(cw_runtime *runtime, cw_error *error) {
+    cw_runtime_start_cell(runtime);
     cw_levels_populate_default(runtime);
     if (!cw_storage_load_at_start(runtime->storage, error)) {
         return false;

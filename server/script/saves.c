@@ -1,6 +1,6 @@
 /* The native footing of saves, which are the Python package `cellwright.saves`. Its functions trust
  * that package, and the save's bytes not at all. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
 #include "common/script/helper.h"
 #include "server/cell/saves.h"
@@ -249,6 +249,9 @@ static void give_scripts(cw_runtime *runtime, const cw_saved_space *saved, PyObj
         object->runtime = runtime;
         object->handle = cw_handle_of(entity);
         entity->script = Py_NewRef(object);
+        if (runtime->troupe) {
+            cw_troupe_enrol(runtime->troupe, object);
+        }
     }
 }
 

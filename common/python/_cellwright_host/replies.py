@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
+
 from _cellwright_core import DestroyedError, _report
 from cellwright.tasks import Future, RemoteError, check_seconds
 
-from . import role, scheduler
+from . import per_cell, role, scheduler
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +34,8 @@ class Call(Future):
 
 
 _unanswered: dict[int, Call] = {}
-scheduler.on_reset.append(_unanswered.clear)
+per_cell.keep(sys.modules[__name__], _unanswered=dict)
+scheduler.on_reset.append(lambda: _unanswered.clear())
 _last_id = 0  # it goes on from world to world, so a late reply finds nothing
 
 

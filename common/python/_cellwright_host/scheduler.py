@@ -3,11 +3,12 @@ client through its `callback`, which knows whose turn it is when clients share a
 
 from __future__ import annotations
 
+import sys
 from _heapq import heapify, heappop, heappush
 
 from _cellwright_core import _wakeAt
 
-from . import role
+from . import per_cell, role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _ready: list[Action] = []
 _timers: list[list[Any]] = []  # a heap of [due, number, action]; no action once it is over
 _last_number = 0
 _cancelled_count = 0
+per_cell.keep(sys.modules[__name__], _ready=list, _timers=list, _cancelled_count=int)
 
 
 def _engine() -> Any:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
+
 # `collections.abc` would import far more, in every interpreter.
 from _collections_abc import MutableMapping
 
-from . import role
+from . import per_cell, role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,6 +101,8 @@ def _take_console_note(note: Any) -> None:
 
 handlers["console"] = _take_console_note
 _data = GlobalData()
+per_cell.keep_whole(_data)
+per_cell.keep(sys.modules[__name__], main=lambda: None)
 handlers.update({"globalData": _data._take, "globalData confirmed": _data._confirm})
 
 

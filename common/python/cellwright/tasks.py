@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+
 from _cellwright_core import DestroyedError, RangeError, ScriptTimeout
 from _cellwright_core import _guarded, _report, _tasksByOwner
-from _cellwright_host import role, scheduler
+from _cellwright_host import per_cell, role, scheduler
 from _cellwright_host.signatures import most_arguments
 
 TYPE_CHECKING = False
@@ -90,6 +92,7 @@ class Future:
 
 
 _waiting: dict[Task, None] = {}  # on a server, in order
+per_cell.keep(sys.modules[__name__], _waiting=dict)
 # The blocks that are open, and within which no task may wait.
 indivisible: list[str] = []
 
@@ -299,6 +302,7 @@ def _end_all() -> None:
     for task in list(_waiting):
         task._callbacks.clear()
         task.cancel()
+    for task in _waiting:
+        _tasksByOwner.pop(id(task._owner), None)
     _waiting.clear()
-    _tasksByOwner.clear()
     scheduler.reset()

@@ -9,7 +9,7 @@ from _cellwright_host.loader import unbound
 from _cellwright_host.signatures import most_arguments
 
 from ..tasks import adopt
-from .state import engine, state
+from .state import engine, parameter_counts, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,11 +55,11 @@ def warn(entity: Entity, message: str) -> None:
 
 
 def _parameter_count(kind: type, name: str) -> int:
-    count = state.parameter_counts.get((kind, name))
+    count = parameter_counts.get((kind, name))
     if count is None:
         handler = unbound(kind, name)
         count = -1 if handler is None else most_arguments(handler, True)
-        state.parameter_counts[kind, name] = count
+        parameter_counts[kind, name] = count
     return count
 
 
@@ -69,7 +69,7 @@ def handles(entity: Entity, name: str) -> bool:
 
 def callHandler(entity: Entity, name: str, *arguments: object) -> Any:
     """Gives it as many arguments as it declares. None if it is missing, or if it raised."""
-    count = state.parameter_counts.get((type(entity), name)) or _parameter_count(type(entity), name)
+    count = parameter_counts.get((type(entity), name)) or _parameter_count(type(entity), name)
     if count < 0 or entity.isDestroyed:
         return None
     try:

@@ -9,7 +9,7 @@ from ..saves import requests
 from . import bodies, calls, harm, names, targets, use_key
 from .calls import ring
 from .names import fit, index
-from .state import engine, state
+from .state import engine, parameter_counts, state
 
 __all__ = ["fit", "forget_classes", "index", "install", "ring", "start", "stop"]
 
@@ -73,8 +73,9 @@ def start(tick_rate: float, game: str, deathmatch: int) -> None:
 
 
 def forget_classes() -> None:
-    state.parameter_counts.clear()
+    parameter_counts.clear()
 
 
 def stop() -> None:
     state.reset()
+    forget_classes()

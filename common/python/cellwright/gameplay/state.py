@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _cellwright_host import role
+from _cellwright_host import per_cell, role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     Alarm: TypeAlias = tuple[float, int, Entity, Callable[..., object], tuple[Any, ...]]
 
 engine: Any = role.native
+# How many arguments a class's handler takes, or -1 if it has none.
+parameter_counts: dict[tuple[type, str], int] = {}
 
 
 class State:
@@ -23,8 +25,6 @@ class State:
     def reset(self, tick_seconds: float = 1, game: str = "", deathmatch: bool = False) -> None:
         self.tick_seconds, self.game, self.deathmatch = tick_seconds, game, deathmatch
         self.warnings: set[str] = set()
-        # How many arguments a class's handler takes, or -1 if it has none.
-        self.parameter_counts: dict[tuple[type, str], int] = {}
 
         self.alarms: list[Alarm] = []
         self.pending_alarms: set[int] = set()
@@ -49,3 +49,4 @@ class State:
 
 
 state = State()
+per_cell.keep_whole(state)

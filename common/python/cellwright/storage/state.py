@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _cellwright_host import role
+from _cellwright_host import per_cell, role
 
 from ..tasks import Future, run_callback
 
@@ -87,6 +87,7 @@ class State:
 
 
 state = State()
+per_cell.keep_whole(state)
 
 
 def new_ticket() -> int:

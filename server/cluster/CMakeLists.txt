@@ -12,7 +12,8 @@ cw_library(cw_cluster
     plan.c
     planner.c
     porter.c
+    registry.c
     relay.c
     sharing.c
     touches.c
-  USES cw_cell)
+  USES cw_store cw_cell)

@@ -5,13 +5,7 @@
 
 #include "server/cluster/cluster.h"
 #include "server/cluster/planner.h"
-#include "server/store/ids.h"
 #include "server/store/store.h"
-
-enum {
-    /* Goes up with any change to what members send to each other or keep in the journal. */
-    CW_CLUSTER_PROTOCOL = 1
-};
 
 #define CW_DEFAULT_LEASE (1200 * CW_MILLISECOND)
 
@@ -36,10 +30,14 @@ cw_registry *cw_registry_create(const cw_registry_config *config);
 /* Accepts NULL. Without cw_registry_leave, the others take it for a death. */
 void cw_registry_destroy(cw_registry *registry);
 
-/* Call it at least once a tick, even while the member may not act. It gives new plans to
+/* Call it every tick, and thrice a lease, even while the member may not act. It gives new plans to
  * cw_cluster_adopt, so call it only where cw_cluster_work may be called. On a simulated store all
  * that it asks is answered within the call: one call each, oldest member first, admits them all. */
 void cw_registry_update(cw_registry *registry, cw_time now);
+/* When the next update is due, unless the store wakes its caller first. */
+cw_time cw_registry_next_update(const cw_registry *registry);
+/* The next update calls the roll, however recent the last one was. */
+void cw_registry_hurry(cw_registry *registry);
 /* Whether it is in the plan and its lease is certain. If not, it must neither tick nor send. */
 bool cw_registry_may_act(const cw_registry *registry, cw_time now);
 /* Why it will never act again, or NULL. */
@@ -50,6 +48,8 @@ const char *cw_registry_dismissal(const cw_registry *registry);
  * turn passes on if a founder dies first. A cluster whose members all died is not new: those that
  * join it are their heirs. */
 bool cw_registry_take_founding(cw_registry *registry);
+/* Whether a member of that duty has done so. */
+bool cw_registry_is_founded(const cw_registry *registry, cw_duty duty);
 /* The departed members that still hold journal rows, as of the last renewal. */
 const cw_u32_array *cw_registry_orphans(const cw_registry *registry);
 

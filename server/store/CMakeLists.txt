@@ -10,13 +10,17 @@ cw_library(cw_store
     backlog.c
     changes.c
     engine.c
+    journal.c
     keys.c
+    members.c
     message.c
     migrate.c
     migrate_row.c
     place.c
     queries.c
     records.c
+    roll.c
+    roster.c
     rows.c
     sql.c
     sql_postgres.c

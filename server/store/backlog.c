@@ -54,15 +54,31 @@ static void expand(cw_buffer *out, const cw_store_message *patches) {
     }
 }
 
-void cw_store_backlog_add(cw_buffer *backlog, cw_bytes batches) {
+static bool has_patch(cw_bytes batches) {
     cw_store_message request;
     for (cw_reader reader = cw_reader_of(batches); cw_store_message_read(&reader, &request);) {
+        if (request.kind == CW_STORE_PATCH) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void cw_store_backlog_add(cw_buffer *backlog, cw_buffer *batches) {
+    if (!backlog->size && !has_patch(cw_buffer_bytes(batches))) {
+        cw_buffer_free(backlog);
+        *backlog = *batches;
+        *batches = (cw_buffer){0};
+    }
+    cw_reader reader = cw_reader_of(cw_buffer_bytes(batches));
+    for (cw_store_message request; cw_store_message_read(&reader, &request);) {
         if (request.kind == CW_STORE_PATCH) {
             expand(backlog, &request);
         } else {
             cw_store_message_write(backlog, &request);
         }
     }
+    cw_buffer_free(batches);
 }
 
 static uint32_t *latest_entry(merger *self, int64_t id, cw_store_port port) {
@@ -180,6 +196,10 @@ void cw_store_backlog_shed(cw_buffer *batch, cw_buffer *replies) {
         bool is_kept = changes_only_held_rows(run);
         cw_reader requests = cw_reader_of(run);
         for (cw_store_message request; cw_store_message_read(&requests, &request);) {
+            if (cw_store_is_for_members(request.kind)) {
+                cw_store_message_write(&kept, &request);
+                continue;
+            }
             if (request.ticket || !is_kept) {
                 cw_store_answer(replies, &request, CW_STORE_UNAVAILABLE,
                                 "too much is waiting for the store");

@@ -101,12 +101,12 @@ static cw_store_status create_row(cw_commit *commit, const cw_store_message *req
     return status == CW_STORE_OK ? write_parts(commit, row, request) : status;
 }
 
-static cw_store_status check_holder(cw_commit *commit, const cw_row *row, int64_t epoch) {
+cw_store_status cw_check_holder(cw_commit *commit, const cw_row *row, int64_t epoch) {
     if (!row->type) {
         return cw_refuse(commit, CW_STORE_NOT_FOUND, "no entity has the database id %" PRId64,
                          row->id);
     }
-    if (row->owner != commit->run || row->epoch != epoch) {
+    if (!cw_is_held(commit, row) || row->epoch != epoch) {
         return cw_refuse(commit, CW_STORE_STALE,
                          "the stored %s %" PRId64 " is no longer held by this entity",
                          row->type->name, row->id);
@@ -116,7 +116,7 @@ static cw_store_status check_holder(cw_commit *commit, const cw_row *row, int64_
 
 static cw_store_status write_row(cw_commit *commit, const cw_store_message *request) {
     cw_row *row = cw_rows_get(&commit->rows, request->id);
-    cw_store_status status = check_holder(commit, row, request->epoch);
+    cw_store_status status = cw_check_holder(commit, row, request->epoch);
     if (status != CW_STORE_OK) {
         return status;
     }
@@ -131,10 +131,10 @@ static cw_store_status check_deletion(cw_commit *commit, const cw_store_message 
                                       cw_row **row) {
     if (request->epoch && request->id) {
         *row = cw_rows_get(&commit->rows, request->id);
-        return check_holder(commit, *row, request->epoch);
+        return cw_check_holder(commit, *row, request->epoch);
     }
     cw_store_status status = cw_find_row(commit, request, row);
-    if (status == CW_STORE_OK && (*row)->owner == commit->run) {
+    if (status == CW_STORE_OK && cw_is_held(commit, *row)) {
         return cw_refuse(commit, CW_STORE_BUSY, "the %s %" PRId64 " is live", (*row)->type->name,
                          (*row)->id);
     }

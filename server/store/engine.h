@@ -3,6 +3,7 @@
 
 #include "common/core/log.h"
 #include "common/schema/schema.h"
+#include "server/store/membership.h"
 #include "server/store/tables.h"
 
 /* What has come of the requests so far. */
@@ -11,7 +12,7 @@ typedef struct cw_store_report {
     uint64_t commits, rows_written, failures;
     uint64_t last_batch; /* that is committed */
     size_t backlog;
-    bool is_failing;
+    bool is_failing, is_shut_out;
     cw_error cause;
 } cw_store_report;
 
@@ -19,6 +20,7 @@ typedef struct cw_engine {
     cw_sql *sql;
     const cw_schema *schema;
     cw_store_head head;
+    bool is_member;    /* and then the head's run is its id, and the commits are its own */
     size_t merge_size; /* a backlog is merged from this size up */
 
     /* The caller appends whole batches, and keeps the two numbers up to date. */
@@ -40,6 +42,10 @@ typedef struct cw_engine {
 /* Makes or migrates the tables, and starts a run in which no row is held. `sql` must be set. */
 bool cw_engine_start(cw_engine *engine, const cw_schema *schema, const cw_log *log,
                      cw_error *error);
+/* Instead of starting. On PostgreSQL it may wait for two leases, to see whether the members of a
+ * cluster that it does not fit are dead. */
+bool cw_engine_join(cw_engine *engine, const cw_membership *membership, const cw_log *log,
+                    cw_error *error);
 /* Tries once to commit the whole backlog. */
 bool cw_engine_commit(cw_engine *engine);
 /* Counts a failed attempt, and keeps the backlog small. */

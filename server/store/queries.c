@@ -40,15 +40,15 @@ cw_store_status cw_find_row(cw_commit *commit, const cw_store_message *request, 
     return CW_STORE_OK;
 }
 
-static void give_row(cw_commit *commit, cw_store_message reply, cw_row *row) {
-    if (reply.kind == CW_STORE_LOAD) {
+void cw_give_row(cw_commit *commit, cw_store_message reply, cw_row *row) {
+    if (reply.kind != CW_STORE_PEEK) {
         row->owner = commit->run;
         row->epoch++;
         row->is_changed = true;
     }
     reply.id = row->id;
     reply.type = row->type->index;
-    reply.epoch = row->owner == commit->run ? row->epoch : 0;
+    reply.epoch = cw_is_held(commit, row) ? row->epoch : 0;
     reply.name = row->name;
     reply.data = reply.text = (cw_bytes){0};
     reply.auto_load = row->loads_at_start ? CW_AUTO_LOAD_ON : CW_AUTO_LOAD_OFF;
@@ -65,11 +65,11 @@ static cw_store_status load(cw_commit *commit, cw_store_message *request) {
         return status;
     }
     request->id = row->id;
-    if (request->kind == CW_STORE_LOAD && row->owner == commit->run) {
+    if (request->kind == CW_STORE_LOAD && cw_is_held(commit, row)) {
         return cw_refuse(commit, CW_STORE_BUSY, "the %s %" PRId64 " is already live",
                          row->type->name, row->id);
     }
-    give_row(commit, *request, row);
+    cw_give_row(commit, *request, row);
     return CW_STORE_OK;
 }
 
@@ -106,9 +106,9 @@ static cw_store_status auto_load(cw_commit *commit, const cw_store_message *requ
     reply.kind = CW_STORE_LOAD;
     for (uint32_t i = 0; i < marked.ids.count; i++) {
         cw_row *row = cw_rows_get(&commit->rows, marked.ids.items[i]);
-        if (row->type && row->owner != commit->run &&
+        if (row->type && !cw_is_held(commit, row) &&
             row->type->has_part[CW_ROLE_BASE] == (request->port == CW_STORE_BASE)) {
-            give_row(commit, reply, row);
+            cw_give_row(commit, reply, row);
         }
     }
     cw_array_free(&marked.ids);

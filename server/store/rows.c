@@ -14,6 +14,11 @@ static const cw_sql_bulk select_rows = {
     "SELECT " COLUMNS " FROM cw_entities WHERE id = ANY($1)",
     1,
 };
+static const cw_sql_bulk lock_rows = {
+    "SELECT " COLUMNS " FROM cw_entities WHERE id = $1",
+    "SELECT " COLUMNS " FROM cw_entities WHERE id = ANY($1) ORDER BY id FOR UPDATE",
+    1,
+};
 static const cw_sql_bulk write_rows = {
     "INSERT INTO cw_entities VALUES (" PARAMETERS ", x'')" OR_UPDATE,
     "INSERT INTO cw_entities SELECT *, ''::bytea FROM unnest(" PARAMETERS ")" OR_UPDATE,
@@ -69,7 +74,8 @@ cw_row *cw_rows_get(cw_rows *rows, int64_t id) {
     for (; rows->fetched < rows->all.count; rows->fetched++) {
         cw_array_push(&ids, cw_sql_integer(rows->all.items[rows->fetched]->id));
     }
-    run_and_free(rows, &select_rows, &ids, (cw_sql_sink){take_row, rows});
+    run_and_free(rows, rows->locks ? &lock_rows : &select_rows, &ids,
+                 (cw_sql_sink){take_row, rows});
     return row;
 }
 

@@ -16,10 +16,11 @@ typedef struct cw_row {
     bool is_stored, is_changed;
 } cw_row;
 
-/* Set `sql` and `schema`, and zero the rest. */
+/* Set `sql`, `schema` and `locks`, and zero the rest. */
 typedef struct cw_rows {
     cw_sql *sql;
     const cw_schema *schema;
+    bool locks; /* what it reads, since others write too */
     cw_arena arena;
     cw_name_map indices; /* by the id as text */
     CW_ARRAY(cw_row *) all;

@@ -26,7 +26,7 @@ bool cw_sql_fail(cw_sql *sql, const char *format, ...) {
 }
 
 void cw_sql_begin(cw_sql *sql) {
-    sql->failed = false;
+    sql->failed = sql->has_deadlocked = false;
     sql->back_end->begin(sql);
 }
 

@@ -65,6 +65,8 @@ typedef struct cw_sql_bulk {
 typedef enum cw_sql_access {
     CW_SQL_READ, /* a steady view, beside a running server */
     CW_SQL_WRITE,
+    CW_SQL_SHARE, /* writes beside the other members of a cluster */
+    CW_SQL_LEASE, /* likewise, and keeps nobody out */
 } cw_sql_access;
 
 typedef struct cw_sql cw_sql;
@@ -84,6 +86,7 @@ struct cw_sql {
     cw_sql_access access;
     char *name; /* for messages; never holds a password */
     bool failed;
+    bool has_deadlocked; /* so the same transaction may well work at once */
     cw_error error;
     atomic_bool is_abandoned; /* any thread may set it, to end a wait */
 
@@ -96,6 +99,9 @@ struct cw_sql {
 cw_sql *cw_sqlite_open(const char *path, cw_sql_access access, cw_error *error);
 /* To write, it takes a lock on the database that lasts as long as the connection. */
 cw_sql *cw_postgres_open(const char *url, cw_sql_access access, cw_error *error);
+/* The database then ends any transaction in which this connection is idle, or waits for a lock, for
+ * so long. Call it outside a transaction. */
+void cw_postgres_limit_waits(cw_sql *sql, int64_t milliseconds);
 /* Accepts NULL. */
 void cw_sql_close(cw_sql *sql);
 

@@ -8,6 +8,7 @@
 #include "server/store/sql.h"
 
 #define SERVER_LOCK "7161124099823265138"
+#define DEADLOCK_DETECTED "40P01"
 
 enum {
     POLL_MILLISECONDS = 100,
@@ -27,6 +28,7 @@ typedef struct connection {
     PGconn *link; /* NULL after it broke */
     CW_ARRAY(const char *) statements;
     int64_t session_process, session_start; /* of the last session that held the lock */
+    int64_t longest_wait;                   /* in milliseconds; 0 for no limit */
     cw_buffer encoded[CW_SQL_MAX_COLUMNS];
     Oid types[CW_SQL_MAX_COLUMNS];
 } connection;
@@ -96,6 +98,8 @@ static bool take_results(connection *self, bool was_sent, cw_sql_sink sink) {
         ExecStatusType status = PQresultStatus(result);
         if (status == PGRES_FATAL_ERROR) {
             const char *primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+            const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+            self->sql.has_deadlocked |= state && !strcmp(state, DEADLOCK_DETECTED);
             fail(self, primary ? primary : PQresultErrorMessage(result));
         } else if (status == PGRES_SINGLE_TUPLE && sink.take && !self->sql.failed) {
             give_row(result, sink);
@@ -203,7 +207,11 @@ static void take_lock(connection *self) {
                " = $2",
                CW_SQL(cw_sql_integer(self->session_process), cw_sql_integer(self->session_start)));
     for (int i = 0; i < LOCK_POLLS && !sql->failed && !sql->is_abandoned; i++) {
-        if (cw_sql_run(sql, "SELECT 1 WHERE pg_try_advisory_lock(" SERVER_LOCK ")", CW_SQL_NONE)) {
+        if (cw_sql_run(sql,
+                       sql->access == CW_SQL_SHARE
+                           ? "SELECT 1 WHERE pg_try_advisory_lock_shared(" SERVER_LOCK ")"
+                           : "SELECT 1 WHERE pg_try_advisory_lock(" SERVER_LOCK ")",
+                       CW_SQL_NONE)) {
             const cw_sql_value *session =
                 cw_sql_run(sql,
                            "SELECT pid::bigint, " STARTED " FROM pg_stat_activity "
@@ -215,7 +223,17 @@ static void take_lock(connection *self) {
         }
         poll(NULL, 0, POLL_MILLISECONDS);
     }
-    cw_sql_fail(sql, "another server is using this database");
+    cw_sql_fail(sql, sql->access == CW_SQL_SHARE
+                         ? "a server that is not part of a cluster is using this database"
+                         : "another server is using this database");
+}
+
+void cw_postgres_limit_waits(cw_sql *sql, int64_t milliseconds) {
+    ((connection *)sql)->longest_wait = milliseconds;
+    cw_sql_run(sql,
+               "SELECT set_config('idle_in_transaction_session_timeout', $1::text, false), "
+               "set_config('lock_timeout', $1::text, false)",
+               CW_SQL(cw_sql_integer(milliseconds)));
 }
 
 static void ignore_notice(void *context, const char *message) {
@@ -238,9 +256,12 @@ static void set_up_session(connection *self) {
     }
     PQsetNoticeProcessor(self->link, ignore_notice, NULL);
     PQsetnonblocking(self->link, 1);
-    if (take_results(self, PQsendQuery(self->link, settings), (cw_sql_sink){0}) &&
-        self->sql.access == CW_SQL_WRITE) {
+    take_results(self, PQsendQuery(self->link, settings), (cw_sql_sink){0});
+    if (self->sql.access == CW_SQL_WRITE || self->sql.access == CW_SQL_SHARE) {
         take_lock(self);
+    }
+    if (self->longest_wait) {
+        cw_postgres_limit_waits(&self->sql, self->longest_wait);
     }
 }
 
@@ -277,8 +298,8 @@ static void begin(cw_sql *sql) {
         connect_link(self);
     }
     cw_sql_run(sql,
-               sql->access == CW_SQL_WRITE ? "BEGIN ISOLATION LEVEL READ COMMITTED"
-                                           : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+               sql->access != CW_SQL_READ ? "BEGIN ISOLATION LEVEL READ COMMITTED"
+                                          : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
                CW_SQL_NONE);
 }
 

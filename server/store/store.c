@@ -5,6 +5,7 @@
 
 #include "server/store/backlog.h"
 #include "server/store/place.h"
+#include "server/store/roster.h"
 #include "server/store/worker.h"
 
 /* A database that is silent for this long counts as failing, though no call to it has failed. */
@@ -27,8 +28,10 @@ struct cw_store {
     int folder_lock;
     cw_engine engine;
     cw_worker *worker; /* NULL if it is simulated */
+    cw_roster *roster; /* NULL unless it is a member */
     cw_time delay;
     char *failure;
+    bool is_out_of_reach;
 
     int64_t next_id;
     cw_buffer batch;
@@ -57,7 +60,61 @@ static bool start_worker(cw_store *store, cw_error *error) {
         return false;
     }
     store->next_id = store->engine.next_id;
-    store->worker = cw_worker_start(&store->engine, error);
+    store->worker = cw_worker_start(&store->engine, config->wake, config->context, error);
+    return store->worker != NULL;
+}
+
+static bool open_in_memory(cw_store *store, cw_error *error) {
+    cw_engine *engine = &store->engine;
+    engine->sql = engine->sql ? engine->sql : cw_sqlite_open(":memory:", CW_SQL_WRITE, error);
+    return engine->sql &&
+           (engine->head.run || cw_engine_start(engine, engine->schema, store->config.log, error));
+}
+
+static bool is_reachable(void *context) {
+    const cw_store *store = context;
+    return !store->is_out_of_reach &&
+           !(store->config.shared && store->config.shared->is_out_of_reach);
+}
+
+static bool join_simulated(cw_store *store, cw_error *error) {
+    const cw_store_config *config = &store->config;
+    if (!open_in_memory(config->shared, error)) {
+        return false;
+    }
+    store->engine.sql = config->shared->engine.sql;
+    if (!cw_engine_join(&store->engine, &config->membership, config->log, error)) {
+        return false;
+    }
+    /* The shared store goes on working, for what a test asks of it directly. */
+    config->shared->engine.head.run = store->engine.head.run;
+    store->roster = cw_roster_open(&(cw_roster_config){.sql = store->engine.sql,
+                                                       .member = cw_store_member(store),
+                                                       .membership = config->membership,
+                                                       .is_reachable = is_reachable,
+                                                       .context = store},
+                                   error);
+    return true;
+}
+
+static bool join(cw_store *store, cw_error *error) {
+    const cw_store_config *config = &store->config;
+    store->engine.sql = cw_postgres_open(config->url, CW_SQL_SHARE, error);
+    cw_sql *line = store->engine.sql ? cw_postgres_open(config->url, CW_SQL_LEASE, error) : NULL;
+    if (!line || !cw_engine_join(&store->engine, &config->membership, config->log, error)) {
+        cw_sql_close(line);
+        return false;
+    }
+    cw_postgres_limit_waits(line, config->membership.lease / 2 / CW_MILLISECOND);
+    store->roster = cw_roster_open(&(cw_roster_config){.sql = line,
+                                                       .member = cw_store_member(store),
+                                                       .membership = config->membership,
+                                                       .wake = config->wake,
+                                                       .context = config->context},
+                                   error);
+    store->worker = store->roster
+                        ? cw_worker_start(&store->engine, config->wake, config->context, error)
+                        : NULL;
     return store->worker != NULL;
 }
 
@@ -70,7 +127,10 @@ cw_store *cw_store_open(const cw_store_config *config, cw_error *error) {
     store->engine.merge_size = store->config.backlog_limit / 8;
     store->folder_lock = -1;
     store->next_id = 1;
-    if (config->folder && !start_worker(store, error)) {
+    bool is_open = config->shared              ? join_simulated(store, error)
+                   : config->membership.duties ? join(store, error)
+                                               : !config->folder || start_worker(store, error);
+    if (!is_open) {
         cw_store_close(store);
         return NULL;
     }
@@ -96,6 +156,10 @@ void cw_store_close(cw_store *store) {
         return;
     }
     cw_worker_stop(store->worker);
+    cw_roster_close(store->roster);
+    if (store->config.shared) {
+        store->engine.sql = NULL;
+    }
     cw_engine_free(&store->engine);
     if (store->folder_lock >= 0) {
         close(store->folder_lock);
@@ -105,8 +169,16 @@ void cw_store_close(cw_store *store) {
     free(store);
 }
 
+uint32_t cw_store_member(const cw_store *store) {
+    return store->engine.is_member ? (uint32_t)store->engine.head.run : 0;
+}
+
+struct cw_roster *cw_store_roster(cw_store *store) {
+    return store->roster;
+}
+
 int64_t cw_store_new_id(cw_store *store) {
-    return store->next_id++;
+    return store->roster ? cw_roster_take_ids(store->roster, CW_IDS_DATABASE, 1) : store->next_id++;
 }
 
 void cw_store_send(cw_store *store, const cw_store_message *request) {
@@ -146,11 +218,11 @@ void cw_store_submit(cw_store *store, cw_time now) {
     }
 }
 
-static bool open_in_memory(cw_store *store, cw_error *error) {
-    cw_engine *engine = &store->engine;
-    engine->sql = engine->sql ? engine->sql : cw_sqlite_open(":memory:", CW_SQL_WRITE, error);
-    return engine->sql &&
-           (engine->head.run || cw_engine_start(engine, engine->schema, store->config.log, error));
+static const char *simulated_failure(cw_store *store) {
+    const cw_store *shared = store->config.shared;
+    return !is_reachable(store)        ? "the database is out of reach"
+           : shared && !store->failure ? shared->failure
+                                       : store->failure;
 }
 
 /* Does what the worker would, for the batches that were sent by `due`. */
@@ -160,8 +232,7 @@ static void simulate(cw_store *store, cw_time due) {
     for (uint32_t i = 0; i < store->uncommitted.count; i++) {
         sent_batch *sent = &store->uncommitted.items[i];
         if (sent->time <= due && sent->requests.size && !delayed) {
-            cw_store_backlog_add(&engine->backlog, cw_buffer_bytes(&sent->requests));
-            cw_buffer_free(&sent->requests);
+            cw_store_backlog_add(&engine->backlog, &sent->requests);
             engine->last_batch = sent->number;
         }
         delayed += sent->requests.size;
@@ -169,8 +240,9 @@ static void simulate(cw_store *store, cw_time due) {
     engine->next_id = store->next_id;
     if (engine->backlog.size) {
         cw_error error;
-        if (store->failure || !open_in_memory(store, &error)) {
-            cw_engine_note_failure(engine, store->failure ? store->failure : error.message);
+        const char *failure = simulated_failure(store);
+        if (failure || !open_in_memory(store, &error)) {
+            cw_engine_note_failure(engine, failure ? failure : error.message);
         } else {
             cw_engine_commit(engine);
         }
@@ -247,6 +319,7 @@ static void collect(cw_store *store, cw_time due) {
     store->stats.rows_written = store->report.rows_written;
     store->stats.failures = store->report.failures;
     store->stats.backlog = store->report.backlog;
+    store->stats.is_shut_out = store->report.is_shut_out;
     report_health(store);
     deliver(store, &store->report.replies);
     deliver(store, &store->early_replies);
@@ -254,7 +327,7 @@ static void collect(cw_store *store, cw_time due) {
 
 void cw_store_poll(cw_store *store, cw_time now) {
     store->now = now;
-    collect(store, now - store->delay);
+    collect(store, now - store->delay - (store->config.shared ? store->config.shared->delay : 0));
 }
 
 bool cw_store_drain(cw_store *store, cw_time patience, cw_error *error) {
@@ -279,8 +352,12 @@ void cw_store_set_failure(cw_store *store, const char *cause) {
     store->failure = cause ? cw_copy_string(cause) : NULL;
 }
 
+void cw_store_set_reachable(cw_store *store, bool is_reachable) {
+    store->is_out_of_reach = !is_reachable;
+}
+
 bool cw_store_restart(cw_store *store, const cw_schema *schema, cw_error *error) {
-    assert(!store->worker);
+    assert(!store->worker && !store->roster);
     cw_engine *engine = &store->engine;
     forget_messages(store);
     cw_buffer_free(&engine->backlog);
@@ -289,7 +366,9 @@ bool cw_store_restart(cw_store *store, const cw_schema *schema, cw_error *error)
     store->stats.backlog = 0;
     store->stats.lag = 0;
     if (engine->head.run) {
-        return cw_engine_start(engine, schema, store->config.log, error);
+        bool is_started = cw_engine_start(engine, schema, store->config.log, error);
+        store->next_id = store->next_id > engine->next_id ? store->next_id : engine->next_id;
+        return is_started;
     }
     engine->schema = schema;
     return true;

@@ -5,17 +5,10 @@
 
 #include "common/core/clock.h"
 #include "common/core/log.h"
+#include "server/store/membership.h"
 #include "server/store/message.h"
 
 typedef struct cw_store cw_store;
-
-/* What a process brings to a cluster. */
-typedef struct cw_membership {
-    unsigned duties; /* of cw_duty; 0 for a server that is alone */
-    /* These, and the definitions, must be the same in every member. */
-    uint32_t protocol, tick_rate;
-    cw_time lease;
-} cw_membership;
 
 /* What the pointers point to must outlive the store. */
 typedef struct cw_store_config {
@@ -28,7 +21,7 @@ typedef struct cw_store_config {
     size_t backlog_limit; /* in bytes; 0 for 64 MiB */
 
     /* A member joins as it opens. It needs a `url` and no folder; or else `shared`, a simulated
-     * store whose database, delay and failures it then has too. */
+     * store that outlives it, whose database, delay and failures it then has too. */
     cw_membership membership;
     cw_store *shared;
     /* Optional. Called on any thread when a poll would bring something new. */
@@ -47,7 +40,7 @@ uint32_t cw_store_member(const cw_store *store);
 /* A member's line to the list of members, for its registry. */
 struct cw_roster *cw_store_roster(cw_store *store);
 
-/* A database id that no stored row has or had, from 1 up. */
+/* A database id that no stored row has or had, from 1 up. For a member, see cw_roster_take_ids. */
 int64_t cw_store_new_id(cw_store *store);
 /* Copies the request. Failed commits are retried for ever, so a reply may take long. Beyond the
  * backlog's limit a request is answered UNAVAILABLE at once. It is then dropped, except for a WRITE
@@ -69,6 +62,7 @@ typedef struct cw_store_stats {
     uint64_t backlog;  /* bytes that are not yet committed */
     cw_time lag;       /* the age of the oldest such batch, at the last poll */
     bool is_failing;
+    bool is_shut_out; /* no commit of this process will ever work again */
 } cw_store_stats;
 
 cw_store_stats cw_store_get_stats(const cw_store *store);

@@ -1,5 +1,7 @@
 #include "server/store/tables.h"
 
+#include "server/store/members.h"
+
 #define TABLES(ID, BYTES, SPARE_ROOM, CLUSTERED)                                                   \
     "CREATE TABLE cw_store (format BIGINT NOT NULL, run BIGINT NOT NULL, "                         \
     "commits BIGINT NOT NULL, next_id BIGINT NOT NULL)",                                           \
@@ -87,12 +89,15 @@ cw_store_head cw_head_read(cw_sql *sql) {
 }
 
 void cw_head_write(cw_sql *sql, cw_store_head head) {
-    cw_sql_run(sql, "UPDATE cw_store SET run = $1, commits = $2, next_id = $3",
+    cw_sql_run(sql,
+               "UPDATE cw_store SET run = $1, commits = $2, "
+               "next_id = CASE WHEN next_id > $3 THEN next_id ELSE $3 END",
                CW_SQL(cw_sql_integer(head.run), cw_sql_integer(head.commits),
                       cw_sql_integer(head.next_id)));
 }
 
 cw_store_head cw_head_start_run(cw_sql *sql) {
+    cw_members_end_cluster(sql);
     cw_store_head head = cw_head_read(sql);
     head.run++;
     cw_head_write(sql, head);

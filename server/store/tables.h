@@ -22,7 +22,7 @@ enum {
 extern const cw_table cw_tables[];
 
 typedef struct cw_store_head {
-    int64_t run;     /* counts the servers that have opened it */
+    int64_t run;     /* counts the servers and members that have opened it */
     int64_t commits; /* that changed anything */
     int64_t next_id;
 } cw_store_head;
@@ -32,6 +32,7 @@ bool cw_tables_exist(cw_sql *sql);
 /* Unless they exist. */
 void cw_tables_create(cw_sql *sql);
 cw_store_head cw_head_read(cw_sql *sql);
+/* It never lowers the next id. */
 void cw_head_write(cw_sql *sql, cw_store_head head);
-/* Frees every row, and shuts out any earlier server. Returns the new head. */
+/* Frees every row, and shuts out any earlier server or cluster. Returns the new head. */
 cw_store_head cw_head_start_run(cw_sql *sql);

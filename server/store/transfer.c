@@ -7,6 +7,7 @@
 
 #include "common/source/files.h"
 #include "server/store/layout.h"
+#include "server/store/members.h"
 #include "server/store/tables.h"
 
 enum {
@@ -66,6 +67,7 @@ static void make_room(cw_sql *to, bool may_replace) {
                          count_rows(to, &cw_tables[CW_TABLE_BLOBS]))) {
         cw_sql_fail(to, "it already holds data; back that up, and add --force to replace it");
     }
+    cw_members_end_cluster(to);
     for (const cw_table *table = cw_tables; table->count; table++) {
         cw_sql_run(to, table->clear, CW_SQL_NONE);
     }

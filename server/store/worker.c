@@ -1,16 +1,16 @@
 #include "server/store/worker.h"
 
-#include <linux/sched.h>
-#include <pthread.h>
-#include <time.h>
-
 #include "server/store/backlog.h"
+#include "server/store/waiting.h"
+#include <linux/sched.h>
 
 #define FIRST_PAUSE (50 * CW_MILLISECOND)
 #define LONGEST_PAUSE CW_SECOND
 
 struct cw_worker {
     cw_engine *engine;
+    void (*wake)(void *context);
+    void *context;
     pthread_t thread;
     pthread_mutex_t mutex; /* guards all below */
     pthread_cond_t changed;
@@ -20,13 +20,6 @@ struct cw_worker {
     cw_store_report report;
     bool is_stopping;
 };
-
-static struct timespec time_after(cw_time wait) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    cw_time end = time.tv_sec * CW_SECOND + time.tv_nsec / 1000 + wait;
-    return (struct timespec){.tv_sec = end / CW_SECOND, .tv_nsec = end % CW_SECOND * 1000};
-}
 
 static void move_bytes(cw_buffer *to, cw_buffer *from) {
     if (to->size) {
@@ -48,12 +41,14 @@ static bool commit_incoming(cw_worker *worker) {
     engine->last_batch = worker->last_batch;
     engine->next_id = worker->next_id;
     pthread_mutex_unlock(&worker->mutex);
-    cw_store_backlog_add(&engine->backlog, cw_buffer_bytes(&taken));
-    cw_buffer_free(&taken);
+    cw_store_backlog_add(&engine->backlog, &taken);
     bool is_committed = cw_engine_commit(engine);
     pthread_mutex_lock(&worker->mutex);
     cw_report_take(&worker->report, &engine->report);
     pthread_cond_broadcast(&worker->changed);
+    if (worker->wake && worker->report.replies.size) {
+        worker->wake(worker->context);
+    }
     return is_committed;
 }
 
@@ -69,9 +64,9 @@ static void *work(void *context) {
         } else if (commit_incoming(worker)) {
             pause = FIRST_PAUSE;
         } else {
-            struct timespec end = time_after(pause);
+            cw_time end = cw_steady_time() + pause;
             while (!worker->is_stopping &&
-                   pthread_cond_timedwait(&worker->changed, &worker->mutex, &end) == 0) {
+                   cw_condition_wait(&worker->changed, &worker->mutex, end)) {
             }
             pause = 2 * pause < LONGEST_PAUSE ? 2 * pause : LONGEST_PAUSE;
         }
@@ -88,14 +83,13 @@ static void free_worker(cw_worker *worker) {
     free(worker);
 }
 
-cw_worker *cw_worker_start(cw_engine *engine, cw_error *error) {
+cw_worker *cw_worker_start(cw_engine *engine, void (*wake)(void *context), void *context,
+                           cw_error *error) {
     cw_worker *worker = cw_alloc(1, sizeof *worker);
     worker->engine = engine;
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->changed, &steady);
-    pthread_condattr_destroy(&steady);
+    worker->wake = wake;
+    worker->context = context;
+    cw_condition_init(&worker->changed);
     pthread_mutex_init(&worker->mutex, NULL);
     int status = pthread_create(&worker->thread, NULL, work, worker);
     if (status != 0) {
@@ -137,13 +131,13 @@ void cw_worker_collect(cw_worker *worker, cw_store_report *report) {
 
 void cw_worker_await(cw_worker *worker, uint64_t number, cw_time patience) {
     pthread_mutex_lock(&worker->mutex);
-    struct timespec end = time_after(patience);
+    cw_time end = cw_steady_time() + patience;
     uint64_t commits = worker->report.commits;
     while (worker->report.last_batch < number &&
-           pthread_cond_timedwait(&worker->changed, &worker->mutex, &end) == 0) {
+           cw_condition_wait(&worker->changed, &worker->mutex, end)) {
         if (commits != worker->report.commits) {
             commits = worker->report.commits;
-            end = time_after(patience);
+            end = cw_steady_time() + patience;
         }
     }
     pthread_mutex_unlock(&worker->mutex);

@@ -6,8 +6,9 @@
 
 typedef struct cw_worker cw_worker;
 
-/* The engine is the worker's until it stops. */
-cw_worker *cw_worker_start(cw_engine *engine, cw_error *error);
+/* The engine is the worker's until it stops. `wake`, if given, hears when there are replies. */
+cw_worker *cw_worker_start(cw_engine *engine, void (*wake)(void *context), void *context,
+                           cw_error *error);
 /* Accepts NULL. */
 void cw_worker_stop(cw_worker *worker);
 /* Empties `batch`. */

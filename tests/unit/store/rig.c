@@ -78,8 +78,11 @@ bool rig_reopen(rig *self, cw_schema *schema) {
         cw_schema_free(self->schema);
         self->schema = schema;
     }
-    cw_store_config config = {self->schema, &self->log, *self->folder ? self->folder : NULL,
-                              self->url, self->backlog_limit};
+    cw_store_config config = {.schema = self->schema,
+                              .log = &self->log,
+                              .folder = *self->folder ? self->folder : NULL,
+                              .url = self->url,
+                              .backlog_limit = self->backlog_limit};
     self->store = cw_store_open(&config, &self->error);
     return self->store != NULL;
 }

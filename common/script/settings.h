@@ -51,7 +51,7 @@ typedef struct cw_settings {
         double call_timeout;
     } script;
     struct {
-        double margin, ghost_distance;
+        double margin, ghost_distance, least_load, first_border_x, first_border_z, lease_seconds;
         uint32_t handovers_per_tick;
     } cluster;
     struct {

@@ -36,9 +36,13 @@ double cw_cell_reach(const cw_cell *cell) {
     return fmax(reach, cw_traps_longest_range(cell, CW_DEFAULT_SPACE));
 }
 
+uint64_t cw_cell_busyness(const cw_cell *cell) {
+    return (uint64_t)cell->seats.count * PLAYER_WEIGHT + cell->movers.count + cell->tickers.count;
+}
+
 uint32_t cw_cell_sample_busy(const cw_cell *cell, const cw_entity **samples, uint32_t most) {
     uint64_t players = (uint64_t)cell->seats.count * PLAYER_WEIGHT;
-    uint64_t total = players + cell->movers.count + cell->tickers.count;
+    uint64_t total = cw_cell_busyness(cell);
     uint32_t count = 0;
     for (uint32_t i = 0; total && i < most; i++) {
         uint64_t at = (2 * i + 1) * total / (2 * most);

@@ -60,6 +60,8 @@ double cw_cell_reach(const cw_cell *cell);
 void cw_entity_set_witnessed_afar(cw_cell *cell, cw_entity *real, bool is_witnessed);
 /* Runs its hook, or passes the touch on if it is a ghost. `other` may be NULL, for the level. */
 void cw_entity_touch(cw_cell *cell, cw_entity *entity, cw_entity *other, const cw_contact *contact);
+/* What its players and running entities cost, counted in entities that move. */
+uint64_t cw_cell_busyness(const cw_cell *cell);
 /* Picks evenly among the entities that cost time, players by their greater cost. */
 uint32_t cw_cell_sample_busy(const cw_cell *cell, const cw_entity **samples, uint32_t most);
 

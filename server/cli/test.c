@@ -18,12 +18,14 @@ static PyObject *list_of(const cw_words *words) {
     return list;
 }
 
-static int run_tests(const char *path, const cw_words *files, const char *keyword, uint64_t seed) {
+static int run_tests(const char *path, const cw_words *files, const char *keyword, uint64_t seed,
+                     uint64_t cells) {
     PyObject *runner = PyImport_ImportModule("cellwright.testing.runner");
     PyObject *result =
-        runner ? PyObject_CallMethod(runner, "main", "NNNKN", PyUnicode_DecodeFSDefault(path),
+        runner ? PyObject_CallMethod(runner, "main", "NNNKKN", PyUnicode_DecodeFSDefault(path),
                                      list_of(files), PyUnicode_DecodeFSDefault(keyword),
-                                     (unsigned long long)seed, cw_progress_function())
+                                     (unsigned long long)seed, (unsigned long long)cells,
+                                     cw_progress_function())
                : NULL;
     int status = result ? (int)PyLong_AsLong(result) : -1;
     Py_XDECREF(result);
@@ -35,6 +37,7 @@ int cw_command_test(int argc, char **argv) {
     const char *path = NULL;
     const char *keyword = "";
     uint64_t seed = 0;
+    uint64_t cells = 1;
     cw_words files = {0};
     cw_words assignments = {0};
     const cw_option options[] = {
@@ -43,6 +46,7 @@ int cw_command_test(int argc, char **argv) {
          .help = "test files or folders; default: the world's tests/"},
         {"-k", "TEXT", .text = &keyword, .help = "run only the tests with this in their names"},
         {"--seed", "N", .integer = &seed, .help = "the seed of each Sim that names none"},
+        {"--cells", "N", .integer = &cells, .help = "the cells of each Sim that names none"},
         CW_OPTION_SET(&assignments),
     };
     int status = CW_EXIT_OK;
@@ -57,7 +61,7 @@ int cw_command_test(int argc, char **argv) {
     if (!cw_interpreter_prepare(cw_host_main(world.host), CW_ROLE_CELL, &error)) {
         status = cw_command_error(argv[0], "%s", error.message);
     } else if (!cw_sim_module_set_world(world.schema, overrides) ||
-               (status = run_tests(path, &files, keyword, seed)) < 0) {
+               (status = run_tests(path, &files, keyword, seed, cells)) < 0) {
         cw_fail_with_exception(&error);
         status = cw_command_error(argv[0], "%s", error.message);
     }

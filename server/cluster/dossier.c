@@ -109,6 +109,7 @@ static void take_ownership(const admission *work, cw_entity *real, cw_bytes read
     if (work->is_restore) {
         cw_replica_raise_epoch(real->replica);
         cw_courier_restore(frontier->courier, real->id);
+        frontier->stats.restores++;
     } else {
         cw_reader reader = cw_reader_of(marks);
         cw_courier_arrive(frontier->courier, real->id, &reader);

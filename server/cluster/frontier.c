@@ -73,6 +73,10 @@ uint32_t cw_frontier_owner_of(const cw_frontier *frontier, const cw_entity *enti
     return entity->is_ghost ? cw_share_find(frontier, entity)->owner : frontier->cluster->self;
 }
 
+bool cw_frontier_is_orphan(const cw_frontier *frontier, const cw_entity *ghost) {
+    return cw_share_find(frontier, ghost)->expires != 0;
+}
+
 void cw_frontier_pin(cw_frontier *frontier, cw_entity *real) {
     cw_share_of(frontier, real)->is_pinned = true;
     cw_replica_stir(real->replica);

@@ -82,7 +82,7 @@ typedef struct cw_frontier_stats {
     uint32_t ghosts, shared; /* here now; and reals of which others have ghosts */
     uint32_t strays;         /* reals that belong elsewhere, and wait their turn */
     uint32_t unreleased;     /* transfers */
-    uint64_t departures, arrivals, transfer_bytes;
+    uint64_t departures, arrivals, restores, transfer_bytes;
     uint64_t ghost_records, ghost_bytes;
     uint64_t ghosts_refused; /* for want of room */
     uint64_t conflicts;      /* entities that arrived while they were real here */
@@ -111,6 +111,8 @@ cw_courier *cw_frontier_courier(cw_frontier *frontier);
 uint32_t cw_frontier_home_of(const cw_frontier *frontier, uint32_t space, cw_vec3 position);
 /* The cell where it is real, as far as this one knows. */
 uint32_t cw_frontier_owner_of(const cw_frontier *frontier, const cw_entity *entity);
+/* Whether a ghost has no owner that keeps it up, and will go unless one comes. */
+bool cw_frontier_is_orphan(const cw_frontier *frontier, const cw_entity *ghost);
 /* Every cell keeps a ghost of it from now on, while it is in the default space. */
 void cw_frontier_pin(cw_frontier *frontier, cw_entity *real);
 /* Looks again at where every entity belongs, as it must when a space gets another host. */

@@ -263,6 +263,15 @@ bool cw_mesh_is_stalled(const cw_mesh *mesh, cw_time now) {
     return false;
 }
 
+cw_mesh_progress cw_mesh_progress_with(const cw_mesh *mesh, uint32_t peer) {
+    uint32_t place = cw_id_map_get(&mesh->place_of_peer, peer);
+    if (place == CW_NOT_FOUND) {
+        return (cw_mesh_progress){0};
+    }
+    const link *each = &mesh->links.items[place];
+    return (cw_mesh_progress){end_of(each), each->received - (each->in.size - each->in_read)};
+}
+
 cw_mesh_stats cw_mesh_get_stats(const cw_mesh *mesh) {
     cw_mesh_stats stats = mesh->stats;
     for (uint32_t i = 0; i < mesh->links.count; i++) {

@@ -47,4 +47,11 @@ bool cw_mesh_receive(cw_mesh *mesh, cw_mesh_message *message);
 void cw_mesh_close(cw_mesh *mesh, uint32_t peer);
 /* Whether a link has gone unanswered for so long that the carrier, or its far end, seems down. */
 bool cw_mesh_is_stalled(const cw_mesh *mesh, cw_time now);
+
+/* Bytes of messages: all that have been queued for a member, and all from it that were received. */
+typedef struct cw_mesh_progress {
+    uint64_t sent, handled;
+} cw_mesh_progress;
+
+cw_mesh_progress cw_mesh_progress_with(const cw_mesh *mesh, uint32_t peer);
 cw_mesh_stats cw_mesh_get_stats(const cw_mesh *mesh);

@@ -2,6 +2,49 @@
 
 #include "server/node/reload.h"
 
+#define BALANCE_SECONDS 1.0
+/* Metres by which a border moves at a time, which bounds the hand-overs that it causes. */
+#define LONGEST_BORDER_STEP 50.0
+
+cw_membership cw_membership_of(const cw_settings *settings, cw_duty duty) {
+    return (cw_membership){duty, CW_CLUSTER_PROTOCOL, (uint32_t)settings->tick_rate,
+                           cw_time_from_seconds(settings->cluster.lease_seconds)};
+}
+
+static void measure(void *context, cw_report *report) {
+    const cw_node_member *member = context;
+    report->load = member->load;
+    if (member->frontier) {
+        cw_frontier_sample_load(member->frontier, report);
+    }
+}
+
+static uint32_t take_id_block(void *context, cw_role role) {
+    (void)role;
+    return cw_registry_take_block(context, CW_IDS_ENTITY);
+}
+
+static uint32_t take_session_id(void *context) {
+    return cw_registry_new_id(context, CW_IDS_SESSION);
+}
+
+cw_id_source cw_node_enrol(cw_node *node, const cw_membership_config *config) {
+    cw_node_member *member = &node->member;
+    const cw_settings *settings = node->settings;
+    cw_mesh_config mesh = {cw_store_member(node->store), config->frame_size, config->transmit,
+                           config->context};
+    cw_policy policy = {
+        .balance_interval = (uint64_t)ceil(BALANCE_SECONDS * settings->tick_rate),
+        .least_load = settings->cluster.least_load,
+        .longest_step = LONGEST_BORDER_STEP,
+        .idle_border = {{settings->cluster.first_border_x, settings->cluster.first_border_z}},
+    };
+    member->cluster = cw_cluster_create(&mesh, node->log);
+    member->registry = cw_registry_create(
+        &(cw_registry_config){node->store, member->cluster, policy, measure, member});
+    return (cw_id_source){take_id_block, member->registry};
+}
+
 static void join_as_cell(cw_node *node) {
     cw_node_member *member = &node->member;
     const cw_settings *settings = node->settings;
@@ -15,18 +58,17 @@ static void join_as_cell(cw_node *node) {
     });
     member->porter = cw_porter_create(&(cw_porter_config){
         member->cluster, member->frontier, node->cell, &node->to_cell, &node->to_gateway});
+    cw_runtime_join(node->runtime, member->frontier);
 }
 
-void cw_node_join(cw_node *node, const cw_membership_config *config) {
+void cw_node_join(cw_node *node) {
     cw_node_member *member = &node->member;
-    member->cluster = config->cluster;
     if (node->cell) {
         join_as_cell(node);
     }
     if (node->gateway) {
-        member->relay =
-            cw_relay_create(&(cw_relay_config){member->cluster, &node->to_cell, &node->to_gateway,
-                                               config->ids.context, config->take_session_id});
+        member->relay = cw_relay_create(&(cw_relay_config){
+            member->cluster, &node->to_cell, &node->to_gateway, member->registry, take_session_id});
     }
 }
 
@@ -39,7 +81,24 @@ void cw_node_part(cw_node *node) {
         cw_porter_destroy(member->porter);
         cw_frontier_destroy(member->frontier);
     }
-    *member = (cw_node_member){0};
+    member->relay = NULL;
+    member->frontier = NULL;
+}
+
+void cw_node_withdraw(cw_node *node) {
+    cw_registry_destroy(node->member.registry);
+    if (node->member.cluster) {
+        cw_cluster_destroy(node->member.cluster);
+    }
+}
+
+bool cw_node_may_act(cw_node *node, cw_time now) {
+    cw_registry_update(node->member.registry, now);
+    return cw_registry_may_act(node->member.registry, now);
+}
+
+void cw_node_take_frame(cw_node *node, cw_bytes frame, cw_time now) {
+    cw_mesh_take(node->member.cluster->mesh, frame, now);
 }
 
 /* What the roles have changed goes to the store, and what they have said to the other members. */
@@ -53,6 +112,13 @@ void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
     cw_node_member *member = &node->member;
     member->tick = tick;
     member->is_ticking = true;
+    if (node->cell) {
+        cw_cell_skip_to(node->cell, tick - 1);
+    }
+    cw_error error;
+    if (!cw_node_start(node, &error)) {
+        cw_log_write(node->log, CW_LOG_ERROR, "the world did not start: %s", error.message);
+    }
     cw_store_poll(node->store, now);
     cw_node_accounts_update(&node->accounts, now);
     if (node->gateway) {
@@ -63,7 +129,6 @@ void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
         cw_base_runtime_tick(node->base);
     }
     if (node->cell) {
-        cw_cell_skip_to(node->cell, tick - 1);
         cw_storage_receive(cw_runtime_storage(node->runtime));
         cw_cell_simulate(node->cell);
         cw_frontier_speak(member->frontier);
@@ -97,4 +162,21 @@ void cw_node_end_tick(cw_node *node, cw_time now) {
     node->member.is_ticking = false;
     cw_node_reload_if_asked(node);
     send_all(node, now);
+}
+
+bool cw_node_is_unsettled(const cw_node *node) {
+    const cw_frontier *frontier = node->member.frontier;
+    return frontier && cw_frontier_get_stats(frontier).unreleased;
+}
+
+bool cw_node_is_empty(const cw_node *node) {
+    const cw_cluster *cluster = node->member.cluster;
+    const cw_peer *self = cw_plan_peer(&cluster->plan, cluster->self);
+    if (!self || !self->is_draining || cw_node_is_unsettled(node) ||
+        cw_partition_has(&cluster->plan.partition, cluster->self)) {
+        return false;
+    }
+    return (!node->cell || !cw_cell_get_stats(node->cell).entities) &&
+           (!node->gateway || cw_gateway_is_idle(node->gateway)) &&
+           (!node->base || !cw_base_get_stats(cw_base_runtime_base(node->base)).entities);
 }

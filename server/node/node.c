@@ -56,7 +56,7 @@ static uint64_t run_of(const cw_node_config *config) {
 }
 
 static bool has_duty(const cw_node_config *config, cw_duty duty) {
-    return !config->membership.cluster || config->membership.duty == duty;
+    return !config->membership.duty || config->membership.duty == duty;
 }
 
 static cw_runtime_config configure_runtime(cw_node *node, const cw_node_config *config) {
@@ -80,9 +80,10 @@ static cw_runtime_config configure_runtime(cw_node *node, const cw_node_config *
         uint32_t blocks = (node->first_number & INT32_MAX) / (2 * CW_ID_BLOCK_SIZE);
         node->id_blocks_taken[CW_ROLE_CELL] = node->id_blocks_taken[CW_ROLE_BASE] = blocks;
     }
-    if (config->membership.cluster) {
+    if (config->membership.duty) {
+        runtime.sibling = config->sibling;
         runtime.cell.is_clustered = true;
-        runtime.cell.ids = config->membership.ids;
+        runtime.cell.ids = cw_node_enrol(node, &config->membership);
     }
     return runtime;
 }
@@ -109,6 +110,7 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
     if (!create_scripted_roles(node, config, problems)) {
         cw_runtime_destroy(node->runtime);
         cw_base_runtime_destroy(node->base);
+        cw_node_withdraw(node);
         cw_post_free(&node->post);
         free(node);
         return NULL;
@@ -117,8 +119,8 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
                                   node->base ? cw_base_runtime_interpreter(node->base) : NULL};
     cw_node_accounts_open(&node->accounts, config, scripted);
     node->gateway = has_duty(config, CW_DUTY_GATEWAY) ? create_gateway(node, config) : NULL;
-    if (config->membership.cluster) {
-        cw_node_join(node, &config->membership);
+    if (config->membership.duty) {
+        cw_node_join(node);
     }
     cw_take_reload_request(node->interpreter); /* that an earlier world left */
     return node;
@@ -133,6 +135,7 @@ void cw_node_destroy(cw_node *node) {
         cw_node_accounts_close(&node->accounts);
         cw_runtime_destroy(node->runtime);
         cw_base_runtime_destroy(node->base);
+        cw_node_withdraw(node);
         cw_post_free(&node->post);
         cw_link_free(&node->to_cell);
         cw_link_free(&node->to_gateway);
@@ -150,6 +153,12 @@ void cw_node_flush_storage(cw_node *node, bool is_last) {
 }
 
 bool cw_node_start(cw_node *node, cw_error *error) {
+    if (node->member.registry && node->runtime) {
+        cw_runtime_start_cell(node->runtime);
+    }
+    if (node->member.registry && !cw_registry_take_founding(node->member.registry)) {
+        return true;
+    }
     if (node->runtime && !cw_runtime_start(node->runtime, error)) {
         return false;
     }

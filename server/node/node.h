@@ -26,6 +26,7 @@ typedef struct cw_node_config {
     /* For simulations. Zero is right for a real server. */
     cw_entropy entropy;
     uint64_t run;          /* tells it from the other runs on its store */
+    cw_runtime *sibling;   /* a living cell of the same cluster, or NULL */
     bool starts_near_wrap; /* every counter starts just below its wrap */
     void (*place_player)(void *context, cw_cell *cell, cw_entity *player);
     void (*prepare_base)(void *context, cw_interpreter *interpreter);
@@ -57,7 +58,8 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems);
 /* Accepts NULL. */
 void cw_node_destroy(cw_node *node);
 /* These two run onStart and onStop. The cell starts first, and stops last. Starting fails if
- * the store cannot give the entities that load at start. After stopping, drain the store. */
+ * the store cannot give the entities that load at start. After stopping, drain the store.
+ * A member starts only if it is its cluster's founder, and asks that on each tick by itself. */
 bool cw_node_start(cw_node *node, cw_error *error);
 void cw_node_stop(cw_node *node);
 /* Afterwards, send what is in the gateway's outbox. */

@@ -10,6 +10,10 @@ typedef struct cw_world_object {
     bool is_busy;       /* scripts are running, and must not drive the simulation themselves */
 } cw_world_object;
 
+static inline void cw_world_set_busy(PyObject *world, bool is_busy) {
+    ((cw_world_object *)world)->is_busy = is_busy;
+}
+
 /* Raises RuntimeError if the world is closed or busy. */
 cw_sim *cw_sim_of(PyObject *world);
 /* Raises WorldError, which lists the problems, and frees them. Returns NULL. */
@@ -22,3 +26,5 @@ PyObject *cw_counters_to_python(cw_counters counters);
 
 /* client_methods.c: World's methods about one client, which each names by its number. */
 extern const PyMethodDef cw_sim_client_methods[];
+/* cluster_methods.c */
+extern const PyMethodDef cw_sim_cluster_methods[];

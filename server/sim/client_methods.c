@@ -27,10 +27,6 @@ static cw_sim_client *parse(PyObject *world, PyObject *arguments, const char *fo
     return is_ok ? sim->clients.items[index] : NULL;
 }
 
-static void set_busy(PyObject *world, bool is_busy) {
-    ((cw_world_object *)world)->is_busy = is_busy;
-}
-
 static PyObject *raise_client_error(const cw_sim_client *client) {
     return PyErr_Format(PyExc_ValueError, "%s", cw_client_error(client->client));
 }
@@ -63,9 +59,9 @@ static PyObject *join(PyObject *world, PyObject *arguments) {
     login.registers = registers;
     login.has_scripts = has_scripts;
     cw_problems problems = {0};
-    set_busy(world, true);
+    cw_world_set_busy(world, true);
     const cw_sim_client *client = cw_sim_client_create(sim, &login, &problems);
-    set_busy(world, false);
+    cw_world_set_busy(world, false);
     if (!client) {
         return cw_raise_problems(world, &problems);
     }
@@ -80,7 +76,11 @@ static PyObject *sign_token(PyObject *world, PyObject *arguments) {
     if (!sim || !PyArg_ParseTuple(arguments, "sis", &order.name, &seconds, &order.claims)) {
         return NULL;
     }
-    const cw_node_accounts *accounts = &sim->node->accounts;
+    const cw_sim_server *gateway = cw_servers_find(sim, CW_DUTY_GATEWAY, 0);
+    if (!gateway) {
+        return PyErr_Format(PyExc_RuntimeError, "this Sim has no gateway left");
+    }
+    const cw_node_accounts *accounts = &gateway->node->accounts;
     order.audience = sim->config.settings.accounts.token_audience;
     order.expires_at = cw_accounts_date(accounts->service) + seconds;
     order.entropy = cw_entropy_seeded(&sim->entropy);
@@ -204,7 +204,8 @@ static PyObject *client_stats(PyObject *world, PyObject *arguments) {
 /* A client may call an entity that it does not hold, or that is gone. */
 static const char *type_to_call(const cw_sim_client *client, int32_t id, const char *method) {
     const cw_schema *schema = client->sim->config.schema;
-    const cw_entity *entity = cw_cell_find(client->sim->node->cell, (uint32_t)id);
+    const cw_sim_server *owner = cw_servers_owner_of(client->sim, (uint32_t)id);
+    const cw_entity *entity = owner ? cw_cell_find(owner->node->cell, (uint32_t)id) : NULL;
     cw_entity_info info;
     if (cw_client_entity_info(client->client, id, &info)) {
         return info.type;
@@ -294,13 +295,13 @@ static PyObject *evaluate(PyObject *world, PyObject *arguments) {
     }
     cw_buffer outcome = {0};
     cw_error error;
-    set_busy(world, true);
+    cw_world_set_busy(world, true);
     cw_script_scope scope = cw_scripted_client_enter(client->scripted);
     PyObject *text = PyUnicode_FromString(expression);
     bool is_ok = cw_cross("evaluate", text, &outcome) || cw_fail_with_exception(&error);
     Py_XDECREF(text);
     cw_scripted_client_leave(scope);
-    set_busy(world, false);
+    cw_world_set_busy(world, false);
     PyObject *result =
         is_ok ? PyBytes_FromStringAndSize((char *)outcome.data, (Py_ssize_t)outcome.size)
               : PyErr_Format(PyExc_RuntimeError, "%s", error.message);
@@ -313,9 +314,9 @@ static PyObject *disconnect(PyObject *world, PyObject *arguments) {
     if (!client) {
         return NULL;
     }
-    set_busy(world, true);
+    cw_world_set_busy(world, true);
     cw_client_disconnect(client->client);
-    set_busy(world, false);
+    cw_world_set_busy(world, false);
     Py_RETURN_NONE;
 }
 
@@ -384,9 +385,9 @@ static PyObject *deliver(PyObject *world, PyObject *arguments) {
     if (!client) {
         return NULL;
     }
-    set_busy(world, true);
+    cw_world_set_busy(world, true);
     cw_sim_deliver(client, (cw_bytes){bytes, (size_t)size});
-    set_busy(world, false);
+    cw_world_set_busy(world, false);
     Py_RETURN_NONE;
 }
 

@@ -93,6 +93,7 @@ cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_p
                               .has_start = login->position != NULL,
                               .start = login->position ? *login->position : (cw_vec3){0},
                               .route = {.quality = login->quality},
+                              .gateway = cw_servers_find(sim, CW_DUTY_GATEWAY, sim->clients.count),
                               .port = 1,
                               .last_heard = sim->now};
     client->event_stream = open_memstream(&client->events, &client->events_size);
@@ -131,7 +132,23 @@ void cw_sim_client_destroy(cw_sim_client *client) {
     free(client);
 }
 
+const cw_seat *cw_sim_client_seat(const cw_sim_client *client, const cw_node **node) {
+    const cw_sim_servers *servers = &client->sim->servers;
+    for (uint32_t i = 0; i < servers->all.count; i++) {
+        const cw_node *each = servers->all.items[i]->node;
+        const cw_seat *seat =
+            each && each->cell ? cw_cell_seat_of(each->cell, client->session) : NULL;
+        if (seat && cw_server_counts(servers->all.items[i])) {
+            if (node) {
+                *node = each;
+            }
+            return seat;
+        }
+    }
+    return NULL;
+}
+
 cw_entity *cw_sim_client_player(const cw_sim_client *client) {
-    const cw_seat *seat = cw_cell_seat_of(client->sim->node->cell, client->session);
+    const cw_seat *seat = cw_sim_client_seat(client, NULL);
     return seat ? seat->player : NULL;
 }

@@ -3,7 +3,6 @@
 #include "common/script/loader.h"
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
-#include "server/node/reload.h"
 #include "server/sim/binding.h"
 
 typedef struct module_state {
@@ -127,7 +126,7 @@ static bool open_world(cw_world_object *self, cw_sim_config *config, PyObject *s
     state->interpreter->on_exception = on_cell_exception;
     state->interpreter->exception_context = self;
     self->is_busy = true;
-    cw_node_start(self->sim->node, NULL); /* a new simulated store cannot fail */
+    cw_servers_start(self->sim, NULL); /* a new simulated store cannot fail */
     self->is_busy = false;
     return true;
 }
@@ -138,7 +137,9 @@ static PyObject *create_world(PyTypeObject *type, PyObject *arguments, PyObject 
     PyObject *settings = NULL;
     int starts_near_wrap = 0;
     PyObject *on_error = NULL;
-    if (!PyArg_ParseTuple(arguments, "KO!pO", &seed, &PyDict_Type, &settings, &starts_near_wrap,
+    cw_sim_layout layout;
+    if (!PyArg_ParseTuple(arguments, "KO!p(III)O", &seed, &PyDict_Type, &settings,
+                          &starts_near_wrap, &layout.cells, &layout.bases, &layout.gateways,
                           &on_error)) {
         return NULL;
     }
@@ -149,6 +150,7 @@ static PyObject *create_world(PyTypeObject *type, PyObject *arguments, PyObject 
     self->on_error = Py_NewRef(on_error);
     cw_sim_config config = {.seed = seed,
                             .starts_near_wrap = starts_near_wrap,
+                            .layout = layout,
                             .on_client_exception = on_client_exception,
                             .on_base_exception = on_base_exception,
                             .owner = self};
@@ -173,7 +175,7 @@ static PyObject *close_method(PyObject *object, PyObject *unused) {
         return NULL;
     }
     self->is_busy = true;
-    cw_node_stop(self->sim->node);
+    cw_servers_stop(self->sim);
     close_world(self);
     Py_RETURN_NONE;
 }
@@ -227,14 +229,15 @@ static PyObject *evaluate_on_base(PyObject *object, PyObject *expression) {
     if (!cw_sim_of(object) || !PyArg_Parse(expression, "s", &source)) {
         return NULL;
     }
-    if (!self->sim->node->base) {
+    const cw_sim_server *server = cw_servers_find(self->sim, CW_DUTY_BASE, 0);
+    if (!server || !server->node->base) {
         return PyErr_Format(PyExc_RuntimeError, "this world has no base scripts");
     }
     cw_buffer outcome = {0};
     cw_error error;
     self->is_busy = true;
     cw_interpreter *previous =
-        cw_interpreter_enter(cw_base_runtime_interpreter(self->sim->node->base));
+        cw_interpreter_enter(cw_base_runtime_interpreter(server->node->base));
     PyObject *text = PyUnicode_FromString(source);
     bool is_ok = cw_cross("evaluate", text, &outcome) || cw_fail_with_exception(&error);
     Py_XDECREF(text);
@@ -254,7 +257,7 @@ static PyObject *reload(PyObject *object, PyObject *unused) {
         return NULL;
     }
     self->is_busy = true;
-    cw_node_reload(self->sim->node);
+    cw_servers_reload(self->sim);
     self->is_busy = false;
     Py_RETURN_NONE;
 }
@@ -268,7 +271,7 @@ static PyObject *tick_rate(PyObject *object, PyObject *unused) {
 static PyObject *stats(PyObject *object, PyObject *unused) {
     (void)unused;
     const cw_sim *sim = cw_sim_of(object);
-    return sim ? cw_counters_to_python(cw_node_counters(sim->node)) : NULL;
+    return sim ? cw_counters_to_python(cw_servers_counters(sim)) : NULL;
 }
 
 PyObject *cw_counters_to_python(cw_counters counters) {
@@ -311,6 +314,16 @@ static const PyMethodDef world_methods[] = {
     {0},
 };
 
+static bool add_methods(PyObject *type, const PyMethodDef *methods) {
+    bool is_ok = true;
+    for (const PyMethodDef *each = methods; is_ok && each->ml_name; each++) {
+        PyObject *method = PyDescr_NewMethod((PyTypeObject *)type, (PyMethodDef *)each);
+        is_ok = method && PyObject_SetAttrString(type, each->ml_name, method) == 0;
+        Py_XDECREF(method);
+    }
+    return is_ok;
+}
+
 static PyObject *make_world_type(PyObject *module) {
     PyType_Slot slots[] = {
         {Py_tp_new, create_world},
@@ -321,12 +334,9 @@ static PyObject *make_world_type(PyObject *module) {
     PyType_Spec spec = {"_cellwright_sim.World", sizeof(cw_world_object), 0, Py_TPFLAGS_DEFAULT,
                         slots};
     PyObject *type = PyType_FromModuleAndSpec(module, &spec, NULL);
-    for (const PyMethodDef *each = cw_sim_client_methods; type && each->ml_name; each++) {
-        PyObject *method = PyDescr_NewMethod((PyTypeObject *)type, (PyMethodDef *)each);
-        if (!method || PyObject_SetAttrString(type, each->ml_name, method) < 0) {
-            Py_CLEAR(type);
-        }
-        Py_XDECREF(method);
+    if (type &&
+        !(add_methods(type, cw_sim_client_methods) && add_methods(type, cw_sim_cluster_methods))) {
+        Py_CLEAR(type);
     }
     return type;
 }

@@ -4,17 +4,35 @@
 /* As long as `serve` would go on telling its clients. */
 #define LONGEST_FAREWELL (5 * CW_SECOND)
 
+static bool are_gateways_idle(const cw_sim *sim) {
+    for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+        const cw_node *node = sim->servers.all.items[i]->node;
+        if (node && node->gateway && !cw_gateway_is_idle(node->gateway)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void shut_down(cw_sim *sim) {
-    cw_gateway_shut_down(sim->node->gateway, "the server is shutting down", sim->now);
+    for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+        const cw_node *node = sim->servers.all.items[i]->node;
+        if (node && node->gateway) {
+            cw_gateway_shut_down(node->gateway, "the server is shutting down", sim->now);
+        }
+    }
     cw_time deadline = sim->now + LONGEST_FAREWELL;
     do {
         cw_sim_step(sim);
-    } while (!cw_gateway_is_idle(sim->node->gateway) && sim->now < deadline);
-    cw_node_stop(sim->node);
-    cw_error error;
-    if (!cw_store_drain(sim->store, 0, &error)) {
-        cw_log_write(&sim->log, CW_LOG_ERROR, "the last changes were not stored: %s",
-                     error.message);
+    } while (!are_gateways_idle(sim) && sim->now < deadline);
+    cw_servers_stop(sim);
+    for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+        const cw_sim_server *server = sim->servers.all.items[i];
+        cw_error error;
+        if (server->node && !cw_store_drain(server->store, 0, &error)) {
+            cw_log_write(&sim->log, CW_LOG_ERROR, "the last changes were not stored: %s",
+                         error.message);
+        }
     }
 }
 
@@ -26,14 +44,14 @@ static void cut_off(cw_sim_client *client) {
         client->reason = cw_copy_string("the server has gone");
     }
     client->session = 0;
+    client->gateway = NULL;
 }
 
 bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems) {
     if (!is_crash) {
         shut_down(sim);
     }
-    cw_node_destroy(sim->node);
-    sim->node = NULL;
+    cw_servers_destroy(sim);
     for (uint32_t i = 0; i < sim->clients.count; i++) {
         cut_off(sim->clients.items[i]);
     }
@@ -41,9 +59,9 @@ bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems) {
     cw_error error;
     if (cw_store_restart(sim->store, schema, &error)) {
         sim->node_config.run++;
-        sim->node = cw_node_create(&sim->node_config, problems);
-        if (!sim->node || cw_node_start(sim->node, &error)) {
-            return sim->node != NULL;
+        bool is_created = cw_servers_create(sim, problems);
+        if (!is_created || cw_servers_start(sim, &error)) {
+            return is_created;
         }
     }
     cw_problems_add(problems, CW_SEVERITY_ERROR, schema->root, 0, "%s", error.message);

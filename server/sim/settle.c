@@ -5,6 +5,7 @@
 #include "server/cell/player.h"
 
 #define LONGEST_STAGE (600 * CW_SECOND)
+#define LONGEST_MOVE (10 * CW_SECOND)
 /* A client's reaction can be a call, which has results of its own. */
 enum {
     MOST_ROUNDS = 4
@@ -25,7 +26,7 @@ typedef struct stage {
 } stage;
 
 static const cw_seat *seat_of(const cw_sim_client *client) {
-    return cw_cell_seat_of(client->sim->node->cell, client->session);
+    return cw_sim_client_seat(client, NULL);
 }
 
 static void note_requests(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
@@ -53,10 +54,12 @@ static bool knows_proxy(const cw_sim_client *client, const cw_seat *seat, const 
 
 static void note_debt(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
     const cw_sim *sim = client->sim;
+    const cw_node *node = NULL;
+    cw_sim_client_seat(client, &node);
     cw_witness_note_debt(seat->witness, &wanted->debt);
     /* Loading a save can put the cell's clock ahead of ours. */
-    double ticks = round(cw_cell_time(sim->node->cell) * sim->config.settings.tick_rate);
-    wanted->tick = (uint32_t)(uint64_t)ticks + sim->node->first_number;
+    double ticks = round(cw_cell_time(node->cell) * sim->config.settings.tick_rate);
+    wanted->tick = (uint32_t)(uint64_t)ticks + node->first_number;
 }
 
 static bool is_debt_paid(const cw_sim_client *client, const cw_seat *seat, const goal *wanted) {
@@ -97,6 +100,11 @@ static bool is_stranded(const cw_sim_client *client) {
     return !seat_of(client) && (client->is_holding || client->route.quality.loss >= 1);
 }
 
+static bool is_between_cells(const cw_sim_client *client) {
+    return client->sim->config.layout.cells > 1 && client->session && !client->reason &&
+           !seat_of(client) && !is_stranded(client);
+}
+
 /* A session that is ending has settled once both sides know that. */
 static bool is_done(const cw_sim_client *client, const stage *step, const goal *wanted) {
     const cw_seat *seat = seat_of(client);
@@ -116,6 +124,9 @@ static bool has_timed_out(const cw_sim_client *client, const goal *wanted) {
 static bool run_stage(cw_sim *sim, const stage *step, goal *goals, cw_error *error) {
     cw_time since = sim->now;
     for (uint32_t i = 0; i < sim->clients.count; i++) {
+        while (is_between_cells(sim->clients.items[i]) && sim->now - since < LONGEST_MOVE) {
+            cw_sim_step(sim);
+        }
         const cw_seat *seat = seat_of(sim->clients.items[i]);
         if (seat) {
             step->note(sim->clients.items[i], seat, &goals[i]);
@@ -140,6 +151,9 @@ static bool run_round(cw_sim *sim, goal *goals, cw_error *error) {
     }
     /* One tick sends the changes, and the next shows whether what was moved has stopped. */
     cw_sim_step(sim);
+    if (!cw_servers_settle(sim, error)) {
+        return false;
+    }
     cw_sim_step(sim);
     return run_stage(sim, &player, goals, error) && run_stage(sim, &updates, goals, error) &&
            run_stage(sim, &loads, goals, error);

@@ -67,8 +67,8 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems) {
     };
     sim->server_key = node.key.public_key;
     sim->node_config = node;
-    sim->node = cw_node_create(&node, problems);
-    if (!sim->node) {
+    if (!cw_servers_create(sim, problems)) {
+        cw_servers_destroy(sim);
         cw_store_close(sim->store);
         free(sim);
         return NULL;
@@ -82,7 +82,7 @@ void cw_sim_destroy(cw_sim *sim) {
         cw_sim_client_destroy(sim->clients.items[i]);
     }
     cw_definitions_free(sim->definitions);
-    cw_node_destroy(sim->node);
+    cw_servers_destroy(sim);
     cw_store_close(sim->store);
     cw_recording_close(sim->next_recording);
     cw_network_free(&sim->network);
@@ -97,8 +97,8 @@ static cw_address address_of(const cw_transit *datagram) {
     return address;
 }
 
-static void send_outbox(cw_sim *sim) {
-    cw_outbox *outbox = cw_gateway_outbox(sim->node->gateway);
+static void send_outbox(cw_sim *sim, cw_gateway *gateway) {
+    cw_outbox *outbox = cw_gateway_outbox(gateway);
     for (uint32_t i = 0; i < outbox->datagrams.count; i++) {
         const cw_outgoing *outgoing = &outbox->datagrams.items[i];
         cw_transit datagram = {
@@ -117,6 +117,24 @@ static void send_outbox(cw_sim *sim) {
     cw_outbox_clear(outbox);
 }
 
+static void send_outboxes(cw_sim *sim) {
+    for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+        const cw_node *node = sim->servers.all.items[i]->node;
+        if (node && node->gateway) {
+            send_outbox(sim, node->gateway);
+        }
+    }
+}
+
+static void give_to_gateway(cw_sim *sim, const cw_sim_server *server, const cw_transit *datagram) {
+    if (server && server->node && server->paused_until <= sim->now) {
+        cw_address from = address_of(datagram);
+        cw_gateway_receive(server->node->gateway, &from,
+                           (cw_bytes){datagram->bytes, datagram->size}, sim->now);
+        send_outbox(sim, server->node->gateway);
+    }
+}
+
 void cw_sim_deliver(cw_sim_client *client, cw_bytes datagram) {
     cw_time now = client->sim->now;
     client->bytes_received += datagram.size;
@@ -132,9 +150,7 @@ static void run_network_until(cw_sim *sim, cw_time time) {
         cw_bytes bytes = {datagram.bytes, datagram.size};
         sim->now = datagram.arrival;
         if (!datagram.is_to_client) {
-            cw_address from = address_of(&datagram);
-            cw_gateway_receive(sim->node->gateway, &from, bytes, sim->now);
-            send_outbox(sim);
+            give_to_gateway(sim, client->gateway, &datagram);
         } else if (datagram.port == client->port && client->is_holding) {
             cw_array_push(&client->held, datagram);
             continue;
@@ -165,8 +181,14 @@ static void note_sessions(cw_sim *sim) {
     if (!client || client->session || client->reason || !cw_client_player(client->client)) {
         return;
     }
-    const cw_seat *seat = cw_cell_seat_named(sim->node->cell, client->name);
-    client->session = seat ? seat->session : 0;
+    for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+        const cw_node *node = sim->servers.all.items[i]->node;
+        const cw_seat *seat =
+            node && node->cell ? cw_cell_seat_named(node->cell, client->name) : NULL;
+        if (seat && (!client->session || !seat->closing_reason)) {
+            client->session = seat->session;
+        }
+    }
 }
 
 /* The tick comes just before the last frame, so that over a perfect link a client has applied it
@@ -179,8 +201,8 @@ void cw_sim_step(cw_sim *sim) {
     for (cw_time frame = 1; frame <= frames; frame++) {
         run_network_until(sim, start + length * frame / frames);
         if (frame == frames) {
-            cw_node_tick(sim->node, sim->now);
-            send_outbox(sim);
+            cw_servers_tick(sim);
+            send_outboxes(sim);
             run_network_until(sim, sim->now);
         }
         run_frame(sim);

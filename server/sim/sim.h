@@ -7,6 +7,7 @@
 #include "client/api/definitions.h"
 #include "client/script/scripts.h"
 #include "server/sim/network.h"
+#include "server/sim/servers.h"
 
 typedef struct cw_sim cw_sim;
 
@@ -28,6 +29,7 @@ typedef struct cw_sim_client {
     char *reason;     /* why it was disconnected, or NULL */
 
     cw_route route;
+    cw_sim_server *gateway; /* that it sends to; NULL once that is no more */
     uint16_t port;
     bool is_holding, is_tapped, is_loading_paused;
     CW_ARRAY(cw_transit) held;
@@ -47,6 +49,7 @@ typedef struct cw_sim_config {
     cw_settings settings;
     uint64_t seed;
     bool starts_near_wrap;
+    cw_sim_layout layout;
     /* Runs in a client's interpreter, with the sim as its context. */
     cw_exception_listener *on_client_exception;
     cw_exception_listener *on_base_exception; /* the same, in the base's */
@@ -60,7 +63,7 @@ struct cw_sim {
     cw_key server_key;
     cw_store *store;
     cw_node_config node_config;
-    cw_node *node;
+    cw_sim_servers servers;
     cw_definitions *definitions; /* its clients' */
     cw_network network;
     FILE *next_recording; /* for the next client to join, or NULL */
@@ -95,5 +98,7 @@ void cw_sim_deliver(cw_sim_client *client, cw_bytes datagram);
 /* Starts to log in. NULL if it added an error. */
 cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_problems *problems);
 void cw_sim_client_destroy(cw_sim_client *client);
+/* Its seat, and the node that has it, unless `node` is NULL. NULL if it has none just now. */
+const struct cw_seat *cw_sim_client_seat(const cw_sim_client *client, const cw_node **node);
 /* Its entity on the cell, or NULL. */
 cw_entity *cw_sim_client_player(const cw_sim_client *client);

@@ -18,8 +18,8 @@
     TYPE(CW_TYPE_FIXED_DICT, type_name, .fields = pair_fields, .field_count = 2, __VA_ARGS__)
 
 static const cw_field item_fields[] = {
-    {"count", UINT8, true}, {"tags", STRINGS, true}, {"at", VECTOR3, true}};
-static const cw_field pair_fields[] = {{"a", INT32, true}, {"keys", INT32, true}};
+    {"count", UINT8, NULL, true}, {"tags", STRINGS, NULL, true}, {"at", VECTOR3, NULL, true}};
+static const cw_field pair_fields[] = {{"a", INT32, NULL, true}, {"keys", INT32, NULL, true}};
 
 static const cw_type *const types[] = {
     UINT8,
@@ -150,8 +150,13 @@ static int property_init(property *self, PyObject *arguments, PyObject *keywords
     }
     assert(self->type);
     self->value = cw_value_default(self->type);
-    self->converter = (cw_converter){cw_interpreter_current(), skips_converters, entity_to_python,
-                                     entity_from_python, NULL};
+    self->converter = (cw_converter){cw_interpreter_current(),
+                                     skips_converters,
+                                     entity_to_python,
+                                     entity_from_python,
+                                     NULL,
+                                     NULL,
+                                     NULL};
     return 0;
 }
 

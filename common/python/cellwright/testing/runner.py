@@ -102,6 +102,8 @@ class Runner:
         seed = current_run.sims[-1].seed if current_run.sims else self.seed
         command = ["cellwright", "test", self.world, str(path), "-k", name]
         command += ["--seed", str(self.seed)] if seed == self.seed else []
+        cells = current_run.default_cells
+        command += ["--cells", str(cells)] if cells > 1 else []
         self.say(f"    seed {seed}; to repeat it: {shlex.join(command)}")
 
     def run_test(self, path: Path, name: str, test: Callable[[], Any]) -> None:
@@ -146,8 +148,9 @@ def _find(world: str, given: list[str]) -> list[Path]:
     return files
 
 
-def main(world: str, given: list[str], keyword: str, seed: int, show: Show) -> int:
+def main(world: str, given: list[str], keyword: str, seed: int, cells: int, show: Show) -> int:
     """Returns the exit status."""
+    current_run.default_cells = cells
     try:
         files = _find(world, given)
     except OSError as error:

@@ -16,9 +16,11 @@ from _cellwright_sim import World, WorldError
 from . import imports
 from . import link as links
 from .client import Client
+from .cluster import Cluster
 from .store import Store
 
 LONGEST_LOGIN_SECONDS = 120
+MOST_PROCESSES = 64
 
 
 class LoginError(RuntimeError):
@@ -30,6 +32,7 @@ class Run:
     """What the test runner and the current test's Sims tell each other."""
 
     default_seed: int = 0
+    default_cells: int = 1
     sims: list["Sim"] = field(default_factory=list)
     world_imports: list[imports.Import] = field(default_factory=list)
 
@@ -53,10 +56,19 @@ class Sim:
         seed: int | None = None,
         settings: dict[str, Any] | None = None,
         *,
+        cells: int | None = None,
+        bases: int = 1,
+        gateways: int = 1,
         near_wrap: bool = False,
         **link: float,
     ) -> None:
         links.check_settings(link)
+        self.cells = current_run.default_cells if cells is None else cells
+        layout = self.cells, bases, gateways
+        if not all(1 <= count <= MOST_PROCESSES for count in layout):
+            raise ValueError(f"cells, bases and gateways are each from 1 to {MOST_PROCESSES}")
+        if self.cells == 1 and layout != (1, 1, 1):
+            raise ValueError("a Sim with one cell is one process: give it more cells")
         self.seed = current_run.default_seed if seed is None else seed
         self.errors: list[BaseException] = []
         self.clients: list[Client] = []
@@ -64,7 +76,9 @@ class Sim:
         self._link = link
         current_run.sims[:] = [sim for sim in current_run.sims if sim.is_running] + [self]
         random.seed(self.seed)
-        self._world = World(self.seed % 2**64, dict(settings or {}), near_wrap, self._add_error)
+        self._world = World(
+            self.seed % 2**64, dict(settings or {}), near_wrap, layout, self._add_error
+        )
         self.store = Store(self._world)
         self._tick_rate = self._world.tick_rate()
         self.is_running = True
@@ -94,10 +108,13 @@ class Sim:
             return
         for client in self.clients:
             client._freeze()
+        violation = self._world.check_owners(False)
         self._world.close()
         self.is_running = False
         if not checks:
             return
+        if violation:
+            raise AssertionError(violation)
         if self.errors:
             first = self.errors[0]
             count = f"{len(self.errors)} exception{'s' * (len(self.errors) > 1)}"
@@ -111,6 +128,12 @@ class Sim:
     @property
     def base(self) -> Base:
         return Base(self._world)
+
+    @property
+    def cluster(self) -> Cluster:
+        if self.cells == 1:
+            raise RuntimeError("a Sim with one cell is no cluster: give it `cells=4`, say")
+        return Cluster(self._world)
 
     @property
     def stats(self) -> dict[str, int]:

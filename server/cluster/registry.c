@@ -115,13 +115,13 @@ static void read_clock(cw_registry *registry) {
 }
 
 uint64_t cw_registry_tick(const cw_registry *registry, cw_time now) {
-    cw_time time = now + registry->offset;
-    uint64_t rate = registry->membership->tick_rate;
-    return time < 0 ? 0 : ((uint64_t)(time + 1) * rate - 1) / CW_SECOND;
+    double seconds = cw_time_to_seconds(now + registry->offset);
+    uint64_t tick = seconds > 0 ? (uint64_t)(seconds * registry->membership->tick_rate + 0.5) : 0;
+    return tick - (tick && cw_registry_time_of_tick(registry, tick) > now);
 }
 
 cw_time cw_registry_time_of_tick(const cw_registry *registry, uint64_t tick) {
-    return (cw_time)(tick * CW_SECOND / registry->membership->tick_rate) - registry->offset;
+    return cw_time_from_seconds((double)tick / registry->membership->tick_rate) - registry->offset;
 }
 
 /* ---- Judging ---- */
@@ -322,7 +322,7 @@ bool cw_registry_take_founding(cw_registry *registry) {
     const cw_roll *roll = &registry->roll;
     unsigned duties = registry->membership->duties;
     if (registry->has_founded || roll->founded & duties || duties == CW_DUTY_GATEWAY ||
-        !cw_registry_may_act(registry, registry->now)) {
+        registry->is_draining || !cw_registry_may_act(registry, registry->now)) {
         return false;
     }
     for (uint32_t i = 0; i < roll->members.count; i++) {

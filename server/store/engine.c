@@ -228,6 +228,7 @@ bool cw_engine_join(cw_engine *engine, const cw_membership *membership, const cw
     }
     if (has_joined) {
         engine->is_member = true;
+        engine->cluster = joining.cluster;
         engine->head = (cw_store_head){.run = joining.member};
         log_migration(log, &joining.migration);
     }

@@ -20,7 +20,8 @@ typedef struct cw_engine {
     cw_sql *sql;
     const cw_schema *schema;
     cw_store_head head;
-    bool is_member;    /* and then the head's run is its id, and the commits are its own */
+    bool is_member; /* and then the head's run is its id, and the commits are its own */
+    int64_t cluster;
     size_t merge_size; /* a backlog is merged from this size up */
 
     /* The caller appends whole batches, and keeps the two numbers up to date. */

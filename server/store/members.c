@@ -12,7 +12,7 @@
 #define TABLES(BYTES)                                                                              \
     "CREATE TABLE cw_cluster (protocol BIGINT NOT NULL, tick_rate BIGINT NOT NULL, "               \
     "lease BIGINT NOT NULL, definitions " BYTES " NOT NULL, origin BIGINT NOT NULL, "              \
-    "version BIGINT NOT NULL, plan " BYTES " NOT NULL)",                                           \
+    "version BIGINT NOT NULL, plan " BYTES " NOT NULL, number BIGINT NOT NULL)",                   \
         "CREATE TABLE cw_members (id BIGINT PRIMARY KEY, duties BIGINT NOT NULL, "                 \
         "renewals BIGINT NOT NULL, report " BYTES " NOT NULL)",                                    \
         "CREATE TABLE cw_writers (id BIGINT PRIMARY KEY, commits BIGINT NOT NULL)",                \
@@ -132,11 +132,15 @@ static void digest_definitions(const cw_schema *schema, uint8_t digest[CW_DIGEST
     cw_buffer_free(&description);
 }
 
+static int64_t microhertz(const cw_membership *membership) {
+    return (int64_t)(membership->tick_rate * 1e6);
+}
+
 static const char *difference(const cw_sql_value *cluster, const cw_membership *own,
                               cw_bytes definitions) {
-    return cluster[0].integer != own->protocol    ? "a version of Cellwright with another protocol"
-           : cluster[1].integer != own->tick_rate ? "another tick_rate"
-           : cluster[2].integer != own->lease     ? "another cluster.lease_seconds"
+    return cluster[0].integer != own->protocol     ? "a version of Cellwright with another protocol"
+           : cluster[1].integer != microhertz(own) ? "another tick_rate"
+           : cluster[2].integer != own->lease      ? "another cluster.lease_seconds"
            : !cw_same_bytes(cluster[3].bytes, definitions) ? "other entity definitions"
                                                            : NULL;
 }
@@ -170,13 +174,15 @@ static bool must_begin(cw_sql *sql, cw_joining *joining, cw_bytes definitions) {
 }
 
 static void begin_cluster(cw_sql *sql, cw_joining *joining, cw_bytes definitions) {
-#define NEW_CLUSTER(origin) "INSERT INTO cw_cluster VALUES ($1, $2, $3, $4, " origin ", 0, $5)"
+#define NEW_CLUSTER(origin)                                                                        \
+    "INSERT INTO cw_cluster VALUES ($1, $2, $3, $4, " origin ", 0, $5, " origin                    \
+    " + (SELECT run FROM cw_store))"
     const cw_membership *own = joining->membership;
     cw_members_end_cluster(sql);
     cw_migrate(sql, &joining->migration);
     run_all(sql, beginning);
     cw_sql_run(sql, sql->back_end->is_postgres ? NEW_CLUSTER(CW_DATABASE_CLOCK) : NEW_CLUSTER("0"),
-               CW_SQL(cw_sql_integer(own->protocol), cw_sql_integer(own->tick_rate),
+               CW_SQL(cw_sql_integer(own->protocol), cw_sql_integer(microhertz(own)),
                       cw_sql_integer(own->lease), cw_sql_blob(definitions),
                       cw_sql_blob((cw_bytes){0})));
 }
@@ -200,9 +206,11 @@ void cw_members_join(cw_sql *sql, cw_joining *joining) {
     if (joining->has_begun) {
         begin_cluster(sql, joining, definitions);
     }
-    const cw_sql_value *run =
-        cw_sql_run(sql, "UPDATE cw_store SET run = run + 1 RETURNING run", CW_SQL_NONE);
+    const cw_sql_value *run = cw_sql_run(
+        sql, "UPDATE cw_store SET run = run + 1 RETURNING run, (SELECT number FROM cw_cluster)",
+        CW_SQL_NONE);
     joining->member = run ? (uint32_t)run->integer : 0;
+    joining->cluster = run ? run[1].integer : 0;
     cw_sql_value id = cw_sql_integer(joining->member);
     cw_sql_run(sql, "INSERT INTO cw_members VALUES ($1, $2, 0, $3)",
                CW_SQL(id, cw_sql_integer(joining->membership->duties), cw_sql_blob((cw_bytes){0})));

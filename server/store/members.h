@@ -15,6 +15,7 @@ typedef struct cw_joining {
     int64_t pulse;
 
     uint32_t member;
+    int64_t cluster;
     bool is_misfit, has_begun, has_discarded;
 } cw_joining;
 

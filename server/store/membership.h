@@ -6,7 +6,8 @@
 typedef struct cw_membership {
     unsigned duties; /* of cw_duty; 0 for a server that is alone */
     /* These, and the definitions, must be the same in every member. */
-    uint32_t protocol, tick_rate;
+    uint32_t protocol;
+    double tick_rate;
     cw_time lease;
 } cw_membership;
 

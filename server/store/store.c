@@ -173,6 +173,10 @@ uint32_t cw_store_member(const cw_store *store) {
     return store->engine.is_member ? (uint32_t)store->engine.head.run : 0;
 }
 
+int64_t cw_store_cluster(const cw_store *store) {
+    return store->engine.cluster;
+}
+
 struct cw_roster *cw_store_roster(cw_store *store) {
     return store->roster;
 }

@@ -37,6 +37,8 @@ void cw_store_close(cw_store *store);
 
 /* Above 0 and never used twice, if it is a cluster's member; otherwise 0. */
 uint32_t cw_store_member(const cw_store *store);
+/* The same in all members, and another in each new cluster. */
+int64_t cw_store_cluster(const cw_store *store);
 /* A member's line to the list of members, for its registry. */
 struct cw_roster *cw_store_roster(cw_store *store);
 

@@ -24,6 +24,14 @@ void test_an_outage_is_reported_and_retried_and_loses_nothing(void);
 void test_a_commit_whose_outcome_is_unknown_applies_once(void);
 void test_a_server_that_was_superseded_cannot_write(void);
 
+/* test_members.c */
+void test_the_journal_passes_from_heir_to_heir_with_rows_that_came_late(void);
+void test_a_claim_follows_its_entity_and_outlasts_its_holder(void);
+void test_members_that_write_one_row_at_once_lose_neither_part(void);
+void test_a_dismissed_member_cannot_write(void);
+void test_a_verdict_fails_on_an_old_plan_or_after_a_renewal(void);
+void test_a_misfit_is_refused_while_the_cluster_lives(void);
+
 /* test_transfer.c */
 void test_a_backup_of_a_running_store_restores_it(void);
 void test_a_fixture_of_each_format_opens(void);

@@ -3,7 +3,7 @@ if(NOT TARGET PkgConfig::python)
 endif()
 
 # It takes those two libraries' objects, since linking them would bring in a second libpython.
-add_library(cw_native MODULE
+add_library(cw_native MODULE EXCLUDE_FROM_ALL
   events.c module.c session.c $<TARGET_OBJECTS:cw_client_script> $<TARGET_OBJECTS:cw_script>)
 target_include_directories(cw_native SYSTEM PRIVATE ${python_INCLUDE_DIRS})
 target_link_libraries(cw_native PRIVATE cw_client)

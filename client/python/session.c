@@ -134,7 +134,7 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
         return PyErr_Format(PyExc_ValueError,
                             "a key is 64 hexadecimal digits, as `cellwright key` prints");
     }
-    if (cw_interpreter_current()->log) {
+    if (cw_interpreter_current()->log) { /* an open session's */
         return PyErr_Format(PyExc_RuntimeError,
                             "an interpreter has one client at a time: close the other first");
     }

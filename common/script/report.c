@@ -60,9 +60,9 @@ char *cw_exception_text(cw_interpreter *interpreter, PyObject *exception) {
     /* A script's __str__ runs here, so it is guarded; but a runaway caller's interrupts, which come
      * on every line, must not spoil the report. */
     cw_watchdog_arm(interpreter->watchdog);
-    PyThreadState_EnterTracing(interpreter->thread);
+    PyThreadState_EnterTracing(PyThreadState_Get());
     PyObject *formatted = cw_call_helper("report", "format_exception", "(O)", exception);
-    PyThreadState_LeaveTracing(interpreter->thread);
+    PyThreadState_LeaveTracing(PyThreadState_Get());
     cw_watchdog_disarm(interpreter->watchdog);
     if (formatted) {
         char *text = cw_copy_text(formatted);
@@ -148,12 +148,12 @@ void cw_report_exception(cw_interpreter *interpreter, const char *where_format, 
     /* A RecursionError is caught where no Python call is left, and reporting it needs some. */
     int extra_depth = interpreter->is_reporting ? 0 : REPORTING_DEPTH;
     interpreter->is_reporting = true;
-    interpreter->thread->recursion_remaining += extra_depth;
+    PyThreadState_Get()->recursion_remaining += extra_depth;
     log_exception(interpreter, exception, where);
     if (interpreter->on_exception) {
         interpreter->on_exception(interpreter->exception_context, exception, where);
     }
-    interpreter->thread->recursion_remaining -= extra_depth;
+    PyThreadState_Get()->recursion_remaining -= extra_depth;
     interpreter->is_reporting = !extra_depth;
     /* The traceback holds the script's locals, whose __del__ may run now. */
     cw_watchdog_arm(interpreter->watchdog);

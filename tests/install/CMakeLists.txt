@@ -1,6 +1,6 @@
-# cw_install_test(NAME VARIABLE=VALUE...): test_NAME.py, which uses the live tests' harness.
-function(cw_install_test name)
-  add_test(NAME install.${name} COMMAND ${CELLWRIGHT_PYTHON} -B -m unittest -v test_${name}
+# cw_install_test(NAME MODULES VARIABLE=VALUE...): unittest modules that use the live tests' harness.
+function(cw_install_test name modules)
+  add_test(NAME install.${name} COMMAND ${CELLWRIGHT_PYTHON} -B -m unittest -v ${modules}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment
     CELLWRIGHT=$<TARGET_FILE:cellwright> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/live ${ARGN})
@@ -8,16 +8,16 @@ function(cw_install_test name)
     TIMEOUT 600 ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "Ran 0 tests")
 endfunction()
 
+add_custom_target(cw_native_for_tests ALL DEPENDS cw_native)
+
 if(CELLWRIGHT_SANITIZE)
   # Python is not built with it, so it has to be loaded first.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
     OUTPUT_VARIABLE sanitizer OUTPUT_STRIP_TRAILING_WHITESPACE)
-  cw_install_test(wheel SANITIZER=${sanitizer})
+  cw_install_test(wheel test_wheel SANITIZER=${sanitizer})
 else()
-  cw_install_test(wheel)
-  # These two make builds of their own.
-  cw_install_test(c_client)
-  cw_install_test(server)
+  cw_install_test(wheel test_wheel)
+  cw_install_test(fresh_clone "test_c_client;test_server") # it makes a build of its own
 endif()
 
 # The tests build these against an installation. Here they get the project's warnings and linters.

@@ -1,5 +1,7 @@
 """Building and installing from a fresh clone, which is then deleted."""
 
+import atexit
+import functools
 import os
 import pathlib
 import shutil
@@ -9,6 +11,8 @@ import tempfile
 from harness import ROOT, LiveTest
 
 BUILD_TIMEOUT = 500  # seconds
+CLIENT_NEEDS = "libuv libsodium expat jansson zlib libzstd libprotobuf-c".split()
+NPM_PACKAGES = ROOT / "client/web/node_modules"
 
 
 def run(*command, status=0, environment=None, folder=None):
@@ -43,13 +47,52 @@ def configure(source, *options, **keywords):
                "-DCMAKE_BUILD_TYPE=None", "-DBUILD_TESTING=OFF", *options, **keywords)
 
 
+def build_and_install(source, prefix):
+    run("cmake", "--build", source / "build", "--parallel", "2")
+    run("cmake", "--install", source / "build", "--prefix", prefix)
+
+
+def without_the_servers_packages(folder):
+    """An environment in which pkg-config knows only what the client needs."""
+    folder.mkdir()
+    for name in CLIENT_NEEDS:
+        shutil.copy(run("pkg-config", "--variable=pcfiledir", name).strip() + f"/{name}.pc", folder)
+    return {"PKG_CONFIG_LIBDIR": str(folder), "PKG_CONFIG_PATH": ""}
+
+
+class Products:
+    """The client alone, and then in the same build tree, to spare compiling it twice, the rest."""
+
+    def __init__(self):
+        self._folder = tempfile.TemporaryDirectory()
+        atexit.register(self._folder.cleanup)
+        folder = pathlib.Path(self._folder.name)
+        source = folder / "clone"
+        clone(source)
+        if NPM_PACKAGES.is_dir():
+            (source / "client/web/node_modules").symlink_to(NPM_PACKAGES)
+
+        hidden = without_the_servers_packages(folder / "pkgconfig")
+        self.refusal = configure(source, environment=hidden, status=1)
+        configure(source, "-DCELLWRIGHT_CLIENT_ONLY=ON", "-DBUILD_TESTING=ON", environment=hidden)
+        self.client_cache = (source / "build/CMakeCache.txt").read_text()
+        self.client_commands = run("ninja", "-C", source / "build", "-t", "commands")
+        build_and_install(source, folder / "first")
+        self.client_prefix = (folder / "first").rename(folder / "moved")
+
+        configure(source, "-DCELLWRIGHT_CLIENT_ONLY=OFF")
+        self.prefix, self.unpacked = folder / "any prefix", folder / "unpacked"
+        build_and_install(source, self.prefix)
+        run("cpack", "-B", folder, folder=source / "build")
+        [self.package] = folder.glob("cellwright_*.deb")
+        run("dpkg-deb", "--extract", self.package, self.unpacked)
+        shutil.rmtree(source)
+
+
+products = functools.cache(Products)
+
+
 class InstallTest(LiveTest):
-    """The tests of a class share the folder `shared`."""
-
-    @classmethod
-    def setUpClass(cls):
-        cls.shared = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-
     def serve(self, world):
         """Returns the server, which has its `address`."""
         server = self.start("serve", world, "--listen", "127.0.0.1:0", "--data", "data", "--json")

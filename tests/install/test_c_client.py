@@ -2,12 +2,10 @@
 
 import re
 import shlex
-import shutil
 
-from building import InstallTest, clone, configure, run
+from building import InstallTest, products, run
 from harness import ROOT
 
-CLIENT_NEEDS = "libuv libsodium expat jansson zlib libzstd libprotobuf-c".split()
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-pedantic", "-Werror"]
 COMPILERS = [["cc", "-std=c11", "-D_POSIX_C_SOURCE=200809L", "-x", "c"],
              ["c++", "-std=c++11", "-x", "c++"]]
@@ -36,23 +34,7 @@ def awkward_definitions(names):
 class CClient(InstallTest):
     @classmethod
     def setUpClass(cls):
-        super().setUpClass()
-        source, visible = cls.shared / "clone", cls.shared / "pkgconfig"
-        clone(source)
-        visible.mkdir()
-        for name in CLIENT_NEEDS:
-            folder = run("pkg-config", "--variable=pcfiledir", name).strip()
-            shutil.copy(f"{folder}/{name}.pc", visible)
-        hidden = {"PKG_CONFIG_LIBDIR": str(visible), "PKG_CONFIG_PATH": ""}
-        no_libraries = [f"-DCMAKE_FIND_ROOT_PATH={visible}",
-                        "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"]
-        cls.refusal = configure(source, *no_libraries, environment=hidden, status=1)
-        configure(source, "-DCELLWRIGHT_CLIENT_ONLY=ON", "-DBUILD_TESTING=ON", environment=hidden)
-        cls.commands = run("ninja", "-C", source / "build", "-t", "commands")
-        run("cmake", "--build", source / "build", "--parallel", "2")
-        run("cmake", "--install", source / "build", "--prefix", cls.shared / "first")
-        shutil.rmtree(source)
-        cls.prefix = (cls.shared / "first").rename(cls.shared / "moved")
+        cls.prefix = products().client_prefix
         [cls.library] = cls.prefix.rglob("libcellwright_client.so")
         cls.example = cls.prefix / "share/cellwright/examples/c"
 
@@ -62,8 +44,9 @@ class CClient(InstallTest):
         return [*shlex.split(found), f"-Wl,-rpath,{self.library.parent}"]
 
     def test_it_needs_nothing_of_the_servers(self):
-        self.assertIn("python-3.11-embed", self.refusal)
-        self.assertNotRegex(self.commands, "python3|/server/|/node")
+        self.assertIn("python-3.11-embed", products().refusal)
+        self.assertNotRegex(products().client_cache, "(?i)sqlite|libpq|wslay|http_parser|cunit")
+        self.assertNotRegex(products().client_commands, "python3|/server/|/node")
         self.assertNotRegex(run("ldd", self.library), "python|sqlite|libpq|wslay|http_parser")
         self.assertFalse((self.prefix / "bin").exists())
 

@@ -3,14 +3,11 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import urllib.request
 
-from building import InstallTest, clone, configure, run
+from building import NPM_PACKAGES, InstallTest, products, run
 from harness import ENVIRONMENT, ROOT, TIMEOUT
-
-PACKAGES = ROOT / "client/web/node_modules"
 
 STOCK_TEST = """
     from cellwright.testing import Sim
@@ -22,24 +19,10 @@ STOCK_TEST = """
 
 
 class Installed(InstallTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        source = cls.shared / "clone"
-        clone(source)
-        if PACKAGES.is_dir():
-            (source / "client/web/node_modules").symlink_to(PACKAGES)
-        configure(source)
-        run("cmake", "--build", source / "build", "--parallel", "2")
-        run("cmake", "--install", source / "build", "--prefix", cls.shared / "any prefix")
-        run("cpack", "-B", cls.shared, folder=source / "build")
-        [cls.package] = cls.shared.glob("cellwright_*.deb")
-        run("dpkg-deb", "--extract", cls.package, cls.shared / "unpacked")
-        shutil.rmtree(source)
-
     def launch(self, program, *arguments):
         process = subprocess.Popen(["timeout", str(TIMEOUT), program, *arguments], cwd=self.folder,
-                                   env=ENVIRONMENT, stdout=subprocess.PIPE, encoding="utf-8")
+                                   env=ENVIRONMENT, stdin=subprocess.DEVNULL,
+                                   stdout=subprocess.PIPE, encoding="utf-8")
         self.enterContext(process)
         self.addCleanup(process.terminate)
         return process.stdout
@@ -60,7 +43,7 @@ class Installed(InstallTest):
         self.assertTrue(any(json.loads(line).get("type") == "Door" for line in events))
 
         self.assertTrue((prefix / "share/cellwright/deploy/cellwright@.service").is_file())
-        if PACKAGES.is_dir():
+        if NPM_PACKAGES.is_dir():
             self.check_pages(program, prefix / "share/cellwright/pages")
 
     def check_pages(self, program, pages):
@@ -73,20 +56,21 @@ class Installed(InstallTest):
             self.assertEqual(page.read(), (pages / "demo/index.html").read_bytes())
 
     def test_a_prefix(self):
-        self.check_installation(self.shared / "any prefix")
+        self.check_installation(products().prefix)
 
     def test_the_package(self):
-        self.check_installation(self.shared / "unpacked/usr")
+        self.check_installation(products().unpacked / "usr")
 
     def test_the_package_depends_on_python_and_on_each_library_that_it_links(self):
-        field = run("dpkg-deb", "--field", self.package, "Depends")
+        field = run("dpkg-deb", "--field", products().package, "Depends")
         depends = {each.split()[0] for each in field.split(",")}
-        dynamic = run("readelf", "--dynamic", self.shared / "unpacked/usr/bin/cellwright")
+        dynamic = run("readelf", "--dynamic", products().unpacked / "usr/bin/cellwright")
         needed = re.findall(r"NEEDED.*\[(.*)\]", dynamic)
         self.assertIn("libpq.so.5", needed)
-        owners = {run("dpkg-query", "--search", f"*/{name}").split(":")[0] for name in needed}
+        folder = "*/" + run("cc", "-print-multiarch").strip()
+        owners = {run("dpkg-query", "-S", f"{folder}/{name}").split(":")[0] for name in needed}
         self.assertEqual(depends, owners | {"python3.11"})
 
     def test_everyone_can_read_the_package_and_only_root_can_write(self):
-        for line in run("dpkg-deb", "--contents", self.package).splitlines():
+        for line in run("dpkg-deb", "--contents", products().package).splitlines():
             self.assertRegex(line, r"^(drwxr-xr-x|-rw.r-.r-.|lrwxrwxrwx) root/root .* \./usr/")

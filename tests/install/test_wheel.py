@@ -1,8 +1,10 @@
 """The wheel, installed offline into a virtual environment, and games that use it."""
 
 import os
+import pathlib
 import re
 import sys
+import tempfile
 import textwrap
 
 from building import InstallTest, run
@@ -35,24 +37,31 @@ def refusal(function, *arguments, **keywords):
     raise AssertionError("it was allowed")
 """
 
-# It presses space, and ends the example on the first frame in which the door is drawn open.
+# It presses space until the door is drawn open, and then the left arrow until the door has moved.
 HEADLESS = """
-import os, runpy, pygame
+import collections, os, runpy, pygame
 example = runpy.run_path(sys.argv[2])
 flip, deadline = pygame.display.flip, time.monotonic() + 60
+
+held = collections.defaultdict(bool)
+pygame.key.get_pressed = lambda: held
 
 def inspect_frame():
     flip()
     assert time.monotonic() < deadline
     screen = pygame.display.get_surface()
     door = screen.get_at((320 + 3 * 24, 240))[:3]
-    if door == example["ACTIVE"]:
+    if held[pygame.K_LEFT]:
+        far_right = {screen.get_at((x, 240))[:3] for x in range(430, 640)}
+        if far_right & {example["OPEN"], example["ACTIVE"]}:
+            pygame.event.post(pygame.event.Event(pygame.QUIT))
+    elif door == example["ACTIVE"]:
         pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
     elif door == example["OPEN"]:
         assert screen.get_at((320, 240))[:3] == example["PLAYER"]
         pygame.image.save(screen, os.environ.get("FRAME", "frame.png"))
         print("the door is drawn open")
-        pygame.event.post(pygame.event.Event(pygame.QUIT))
+        held[pygame.K_LEFT] = True
 
 pygame.display.flip = inspect_frame
 sys.argv = ["game.py", "pack", "--connect", ADDRESS]
@@ -63,12 +72,11 @@ example["main"]()
 class Wheel(InstallTest):
     @classmethod
     def setUpClass(cls):
-        super().setUpClass()
+        folder = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         run("cmake", "--build", PROGRAM.parent, "--target", "wheel")
         # Debian's own pip and pygame serve it, so nothing is fetched.
-        run(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages",
-            cls.shared / "venv")
-        cls.python = cls.shared / "venv/bin/python"
+        run(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", folder)
+        cls.python = folder / "bin/python"
         run(cls.python, "-m", "pip", "--isolated", "install", "--no-index", "--no-compile",
             "--disable-pip-version-check", "--find-links", PROGRAM.parent / "dist", "cellwright")
 
@@ -139,6 +147,48 @@ class Wheel(InstallTest):
             "entities/common/wheel.py": "",
             "entities/client/main.py": "def onConnected(): print('a script prints')",
         }), "a script prints\n")
+
+    def test_scripts_find_their_own_modules_before_the_games(self):
+        self.write({"main.py": "1 / 0", "components.py": "1 / 0", "hud.py": "text = 'hud'"}, ".")
+        self.assertEqual(self.play("""
+            from cellwright.client import Client
+            with Client("world", "ann") as client:
+                client.connect(ADDRESS)
+                until(client, "call", value=("MAIN HUD",))
+        """, {
+            "defs/Rock.def": "<root><Components><a><Type>Lamp</Type></a></Components></root>",
+            "defs/components/Lamp.def": "<root/>",
+            "entities/client/components/Lamp.py": """
+                import cellwright
+                class Lamp(cellwright.EntityComponent): pass
+            """,
+            "entities/client/main.py": "text = 'main '",
+            "entities/client/Avatar.py": """
+                import cellwright, hud, main
+                class Avatar(cellwright.Entity):
+                    async def onEnterWorld(self):
+                        await cellwright.sleep(0.01)
+                        self.cell.ask(main.text + hud.text)
+                        await cellwright.sleep(1000)
+                    def answer(self, text): pass
+            """}), "")
+
+    def test_a_kbengine_world_leaves_the_games_output_alone(self):
+        self.assertEqual(self.play("""
+            from cellwright.client import Client
+            for _ in range(2):
+                with Client("world", "ann") as client:
+                    client.connect(ADDRESS)
+                    until(client, "enter")
+                    print("the game prints")
+        """, world={
+            "scripts/entities.xml": '<root> <Avatar hasClient="true" hasCell="true"/> </root>',
+            "scripts/entity_defs/Avatar.def": "<root/>",
+            "scripts/client/Avatar.py": """
+                import KBEngine
+                KBEngine.scriptLogType(KBEngine.LOG_TYPE_ERR)
+                class Avatar(KBEngine.Entity): pass
+            """}), "the game prints\n" * 2)
 
     def test_a_scripts_error_is_logged_and_an_interrupt_reaches_the_game(self):
         output = self.play("""

@@ -255,6 +255,7 @@ class Packing(LiveTest):
         world = self.write(OURS)
         self.pack()
         (world / "assets/ui/sign.txt").unlink()
+        self.write({".cellwright-pack-killed/new/world.toml": ""}, under="pack")
         self.pack()
         before = self.shipped()
         self.assertEqual({*json.loads(before["pack.json"])["files"], "pack.json"}, set(before))

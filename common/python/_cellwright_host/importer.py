@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 RESERVED_NAMES = sys.stdlib_module_names | {"cellwright", "BigWorld", "KBEngine", "Math"}
+_IMPORT_MACHINERY = ("importlib", "_frozen_importlib")
 
 # The open world's folder of scripts, and what sys.path and sys.modules held before it.
 _opened: tuple[str, list[str], set[str]] | None = None
@@ -24,13 +25,25 @@ on_forget: list[Callable[[], object]] = []  # the open world's last hooks
 
 
 class Folders:
-    """Stands in for sys.path where that is a game's. It is asked last, and so hides nothing."""
+    """Stands in for sys.path where that is a game's. One comes before the game's folders, and
+    answers only the world's own imports; another comes last, and answers anyone."""
 
-    def __init__(self, folders: list[str]) -> None:
-        self.folders = folders
+    def __init__(self, folders: list[str], is_first: bool) -> None:
+        self.folders, self.is_first = folders, is_first
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return PathFinder.find_spec(name, self.folders) if path is None else None
+        if path is not None or name in RESERVED_NAMES or (self.is_first and not _is_world_asking()):
+            return None
+        return PathFinder.find_spec(name, self.folders)
+
+
+def _is_world_asking() -> bool:
+    """The loader asks on the world's behalf."""
+    frame = sys._getframe(2)
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith(_IMPORT_MACHINERY):
+        frame = frame.f_back
+    own = (os.path.dirname(__file__), _opened[0]) if _opened else ()
+    return frame.f_code.co_filename.startswith(own)
 
 
 def scripts_folder() -> str:
@@ -58,7 +71,7 @@ def open_world(scripts: str, folders: list[str]) -> None:
 
 def add_folders(folders: list[str]) -> None:
     if is_guest:
-        sys.meta_path.append(Folders(folders))
+        sys.meta_path[:] = [Folders(folders, True), *sys.meta_path, Folders(folders, False)]
         return
     # After the standard library, which a script must not replace, and before installed packages.
     installed = (i for i, entry in enumerate(sys.path) if entry.endswith("-packages"))

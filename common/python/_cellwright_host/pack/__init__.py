@@ -16,6 +16,7 @@ from .scripts import Scripts
 from .sources import Sources, is_inside
 
 MANIFEST = "pack.json"
+WORKSHOP = ".cellwright-pack-"  # a killed command leaves one behind
 
 Show = Callable[..., None]  # as in server/cli/progress_script.h
 
@@ -28,6 +29,7 @@ def _find_stranger(out: str) -> str | None:
     except (OSError, ValueError, LookupError, TypeError):
         known = set()
     for parent, folders, files in os.walk(out):
+        folders[:] = [name for name in folders if not name.startswith(WORKSHOP)]
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
         for name in files + links if os.path.basename(parent) != "__pycache__" else ():
             if (relative := os.path.relpath(os.path.join(parent, name), out)) not in known:
@@ -72,14 +74,17 @@ def _fill(folder: str, texts: dict[str, str], copies: dict[str, str], show: Show
 
 
 def _publish(out: str, fill: Callable[[str], int]) -> int:
-    """Leaves `out` as it was unless `fill` succeeds."""
-    os.makedirs(os.path.dirname(out), exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".pack-", dir=os.path.dirname(out)) as workshop:
-        new, old = os.path.join(workshop, "new"), os.path.join(workshop, "old")
+    """Leaves what `out` holds as it was unless `fill` succeeds. It works inside that folder, which
+    may be a mount point or the current one."""
+    os.makedirs(out, exist_ok=True)
+    earlier = os.listdir(out)
+    with tempfile.TemporaryDirectory(prefix=WORKSHOP, dir=out) as workshop:
+        new = os.path.join(workshop, "new")
         size = fill(new)
-        if os.path.exists(out) and os.listdir(out):
-            os.rename(out, old)
-        os.rename(new, out)
+        for name in earlier:
+            os.rename(os.path.join(out, name), os.path.join(workshop, f"old-{name}"))
+        for name in os.listdir(new):
+            os.rename(os.path.join(new, name), os.path.join(out, name))
     return size
 
 

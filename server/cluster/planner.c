@@ -88,13 +88,21 @@ static double load_below(const weights *sorted, double at) {
     return load;
 }
 
-/* Where a border would have this much below it. There is at least one weight. */
+/* Where a border would come nearest to having this much below it. There is at least one weight.
+ * Those at one place cannot be parted, so a crowd on one spot draws no border back and forth. */
 static double border_for(const weights *sorted, double load) {
-    uint32_t i = 0;
-    while (i + 1 < sorted->count && (load -= sorted->items[i].load) >= 0) {
-        i++;
+    const weight *all = sorted->items;
+    double best = all[0].at;
+    double least_error = fabs(load);
+    for (uint32_t i = 0; i < sorted->count; i++) {
+        load -= all[i].load;
+        double next = i + 1 < sorted->count ? all[i + 1].at : all[i].at + 1;
+        if (next > all[i].at && fabs(load) < least_error) {
+            least_error = fabs(load);
+            best = (all[i].at + next) / 2;
+        }
     }
-    return i ? (sorted->items[i - 1].at + sorted->items[i].at) / 2 : sorted->items[0].at;
+    return best;
 }
 
 /* ---- Joining ---- */

@@ -92,6 +92,14 @@ static void test_borders_follow_a_crowd_and_come_to_rest(void) {
     destroy_world(each);
 }
 
+static void test_a_crowd_on_one_spot_is_not_passed_back_and_forth(void) {
+    world *each = create_world(4);
+    revise(each);
+    gather_crowd(each, 500, 500, 0);
+    CU_ASSERT(revisions_to_rest(each) < 10);
+    destroy_world(each);
+}
+
 static void test_a_new_cell_takes_its_share(void) {
     world *each = create_world(4);
     gather_crowd(each, 0, 0, 2000);
@@ -162,6 +170,7 @@ static void test_a_plan_is_read_whole_or_not_at_all(void) {
 
 CW_TEST_MAIN(CW_TEST(test_four_idle_cells_meet_at_one_corner_and_stay),
              CW_TEST(test_borders_follow_a_crowd_and_come_to_rest),
+             CW_TEST(test_a_crowd_on_one_spot_is_not_passed_back_and_forth),
              CW_TEST(test_a_new_cell_takes_its_share),
              CW_TEST(test_a_draining_cell_loses_its_region_unless_it_is_the_last),
              CW_TEST(test_heirs_are_followed_to_a_member_that_lives),

@@ -142,11 +142,17 @@ static void test_timers_traps_and_riders_travel(void) {
     cw_entity_add_trap(cell, realm_real(all, boat), 3, 0, (cw_value){0});
     cw_entity_board(cell, realm_real(all, rider), realm_real(all, boat), NULL);
     set_velocity(all, boat, 10, 0);
-    realm_run(all, 20);
+    for (int tick = 0; tick < 20; tick++) {
+        realm_run(all, 1);
+        CU_ASSERT(realm_owner(all, rider) == realm_owner(all, boat));
+    }
     CU_ASSERT(realm_owner(all, boat)->cell != cell);
     CU_ASSERT(cw_entity_vehicle(realm_real(all, rider)) == realm_real(all, boat));
     CU_ASSERT_DOUBLE_EQUAL(realm_real(all, rider)->pose.position.x, 18, 1e-6);
-    CU_ASSERT_EQUAL(all->hooks_run[CW_HOOK_TIMER], 20);
+    set_velocity(all, boat, -20, 0);
+    realm_run(all, 20);
+    CU_ASSERT(realm_owner(all, boat)->cell == cell);
+    CU_ASSERT_EQUAL(all->hooks_run[CW_HOOK_TIMER], 40);
     CU_ASSERT(all->hooks_run[CW_HOOK_ENTER_TRAP] == 1 && !all->hooks_run[CW_HOOK_LEAVE_TRAP]);
     realm_destroy(all);
 }

@@ -3,6 +3,7 @@ cw_library(cw_client_manager
     calls.c
     changes.c
     driving.c
+    epoch.c
     local.c
     manager.c
     markers.c

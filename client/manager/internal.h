@@ -65,6 +65,14 @@ void cw_driving_update(cw_manager *manager);
 /* Takes an Update.walk, which may be empty. False if it is malformed. */
 bool cw_driving_take(cw_manager *manager, cw_bytes walk, uint64_t sequence, uint32_t tick);
 
+/* ---- epoch.c ---- */
+
+/* Takes an Update.epoch, which may start one. False if the packet is from an earlier one. */
+bool cw_epoch_admits(cw_manager *manager, uint32_t epoch, uint64_t sequence);
+/* Before an enter with an owner section. */
+void cw_epoch_drop_former_player(cw_manager *manager, int32_t new_player);
+void cw_epoch_sweep(cw_manager *manager);
+
 /* ---- pose.c ---- */
 
 /* Takes the owner and motion sections. */

@@ -153,19 +153,11 @@ void cw_manager_clear(cw_manager *manager) {
     }
     cw_whereabouts_clear(manager);
     cw_array_free(&manager->visuals);
-    free(manager->temporaries.bits);
-    manager->temporaries = (cw_temporaries_seen){0};
     cw_id_map_free(&manager->places);
-    cw_array_free(&manager->aliases);
-    cw_array_free(&manager->refreshes);
-    cw_array_free(&manager->loading_news);
-    cw_markers_free(&manager->markers);
-    cw_parcel_receiver_free(&manager->parcels);
-    manager->parcels = (cw_parcel_receiver){0};
+    cw_manager_forget_stream(manager);
     manager->player = (cw_player){0};
     free(manager->predictor);
     manager->predictor = NULL;
-    manager->newest_sequence = 0;
     manager->is_clearing = manager->is_halted = false;
 }
 

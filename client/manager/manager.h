@@ -98,6 +98,8 @@ typedef struct cw_manager {
     CW_ARRAY(cw_alias) aliases;
     cw_markers markers;
     uint64_t newest_sequence;
+    uint32_t epoch;          /* 0 until the server names one */
+    uint64_t epoch_sequence; /* of the packet that started it */
     cw_parcel_receiver parcels;
 
     cw_resource_array preloads;
@@ -119,6 +121,8 @@ bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, 
 void cw_manager_update(cw_manager *manager, cw_time now);
 /* Ends a session: every entity leaves and is forgotten. Preloads, the clock and statistics stay. */
 void cw_manager_clear(cw_manager *manager);
+/* Forgets all that is numbered by packet or by alias. The entities stay, for the next epoch. */
+void cw_manager_forget_stream(cw_manager *manager);
 /* Clear it first. */
 void cw_manager_free(cw_manager *manager);
 

@@ -48,6 +48,7 @@ typedef struct cw_replica {
     uint32_t version, last_call;
     bool has_version, has_call;
     bool is_diverged; /* its values are wrong until an enter brings them whole */
+    bool is_doubtful; /* it is from an earlier epoch, and no enter has brought it since */
 
     bool is_preparing, is_forgotten; /* during those two events */
     /* A client-only entity that is destroyed during one of its own events goes after the event. */

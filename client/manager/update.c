@@ -73,6 +73,7 @@ static void take_values(cw_manager *manager, cw_replica *replica, cw_changes *ch
         is_right = cw_changes_apply(changes, replica, record);
         replica->values_sequence = arrival->sequence;
         replica->is_diverged = replica->is_diverged && !is_whole;
+        replica->is_doubtful = replica->is_doubtful && !is_whole;
     }
     if (is_right && record->has_checksum && !replica->is_diverged) {
         is_right = cw_checksum_matches(replica, record);
@@ -220,6 +221,9 @@ static void apply_to_held(cw_manager *manager, cw_replica *replica, const cw_inc
 static void apply_record(cw_manager *manager, const cw_incoming *arrival) {
     const cw_record *record = &arrival->record;
     int32_t id = subject_of(manager, arrival);
+    if (record->kind == CW_RECORD_ENTER && record->has_owner) {
+        cw_epoch_drop_former_player(manager, id);
+    }
     cw_replica *replica = cw_manager_find(manager, id);
     if (record->kind == CW_RECORD_ENTER &&
         (!replica || replica->type->index != record->wire_type)) {
@@ -319,6 +323,10 @@ bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, 
     manager->now = now;
     manager->arena.limit = ARENA_LIMIT;
     const Cw__Update *update = cw_message_unpack(&cw__update__descriptor, payload, &manager->arena);
+    if (update && !cw_epoch_admits(manager, update->epoch, sequence)) {
+        cw_arena_reset(&manager->arena);
+        return false;
+    }
     if (update) {
         if (sequence > manager->newest_sequence) {
             manager->newest_sequence = sequence;
@@ -337,6 +345,8 @@ bool cw_manager_apply(cw_manager *manager, uint64_t sequence, cw_bytes payload, 
         cw_driving_take(manager, cw_bytes_of_field(update->walk), sequence, update->tick);
     if (!is_sound) {
         count_bad_record(manager);
+    } else if (update->sweeps) {
+        cw_epoch_sweep(manager);
     }
     cw_arena_reset(&manager->arena);
     return is_sound;

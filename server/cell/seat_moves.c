@@ -67,7 +67,7 @@ static void tape_seat(cw_tape tape, cw_seat *seat) {
     }
 }
 
-void cw_seat_write(cw_seat *seat, cw_buffer *out) {
+void cw_seat_write(cw_seat *seat, bool is_outline, cw_buffer *out) {
     const cw_body *body = cw_entity_body(seat->player);
     size_t delayed = seat->delayed.size - seat->delayed_read;
     cw_write_sized(out, cw_bytes_of_text(seat->name));
@@ -76,7 +76,12 @@ void cw_seat_write(cw_seat *seat, cw_buffer *out) {
     cw_write_varint(out, body ? body->pilot : CW_PILOT_TICK);
     tape_seat((cw_tape){.out = out}, seat);
     cw_channels_write(seat, out);
-    cw_witness_write(seat->witness, out);
+    cw_write_u8(out, is_outline);
+    if (is_outline) {
+        cw_witness_write_outline(seat->witness, out);
+    } else {
+        cw_witness_write(seat->witness, out);
+    }
 }
 
 static cw_replica *find_replica(void *context, uint32_t id) {
@@ -95,8 +100,9 @@ bool cw_seat_read(cw_cell *cell, cw_entity *player, uint32_t session, cw_reader 
     cw_pilot pilot = cw_read_bounded(reader, CW_PILOT_INPUTS);
     tape_seat((cw_tape){.in = reader}, seat);
     cw_channels_read(cell, seat, reader);
-    seat->witness = cw_witness_read(
-        &(cw_witness_arrival){cell->config.schema, player->replica, find_replica, cell}, reader);
+    cw_witness_arrival arrival = {cell->config.schema, player->replica, find_replica, cell};
+    seat->witness = cw_read_u8(reader) ? cw_witness_read_outline(&arrival, reader)
+                                       : cw_witness_read(&arrival, reader);
     if (!seat->witness) {
         seat->proxy = 0;
         cw_seat_free(cell, seat);
@@ -112,6 +118,12 @@ bool cw_seat_read(cw_cell *cell, cw_entity *player, uint32_t session, cw_reader 
     cell->has_drivers |= seat->driver != NULL;
     cw_visibility_resume(cell, player);
     return true;
+}
+
+void cw_seat_restart(cw_cell *cell, cw_seat *seat) {
+    cw_requests_start(cell, seat);
+    cw_witness_restart(seat->witness);
+    seat->has_noted_debt = false;
 }
 
 /* Its ghost goes on keeping its surroundings awake. */

@@ -3,6 +3,9 @@
 
 #include "server/cell/player.h"
 
-void cw_seat_write(cw_seat *seat, cw_buffer *out);
+/* An outline leaves out what its client knows, so one that is read must be restarted. */
+void cw_seat_write(cw_seat *seat, bool is_outline, cw_buffer *out);
 /* For a player that has just been promoted. False, with no seat made, if the bytes are bad. */
 bool cw_seat_read(cw_cell *cell, cw_entity *player, uint32_t session, cw_reader *reader);
+/* Drops the requests and inputs that it holds, and brings its client into line in a new epoch. */
+void cw_seat_restart(cw_cell *cell, cw_seat *seat);

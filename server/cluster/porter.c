@@ -114,7 +114,7 @@ static void write_seat(void *context, cw_entity *player, uint32_t to, cw_buffer 
     cw_write_varint(out, known->gateway);
     cw_write_varint(out, known->hops + 1);
     cw_courier_depart(porter->courier, known->session, to, out);
-    cw_seat_write(player->seat, out);
+    cw_seat_write(player->seat, false, out);
     cw_id_map_set(&porter->session_of_leaver, player->id, known->session);
     forget(porter, known);
 }

@@ -7,6 +7,7 @@ cw_library(cw_witness
     changes.c
     compose.c
     detail.c
+    epoch.c
     flights.c
     lookahead.c
     pair.c

@@ -1,12 +1,8 @@
 /* The packets whose fate is unknown, and what each fate means for the records in them. */
 #include "server/witness/internal.h"
 
-enum {
-    MOST_FLIGHTS = 1024
-};
-
 bool cw_flights_are_full(const cw_witness *witness) {
-    return witness->flights.count - witness->flights_read >= MOST_FLIGHTS;
+    return witness->flights.count - witness->flights_read >= CW_MOST_FLIGHTS;
 }
 
 uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size) {
@@ -84,6 +80,7 @@ void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_t
     if (!resolve(witness, ticket, &flight)) {
         return;
     }
+    cw_epoch_delivered(witness, ticket);
     cw_budget_delivered(&witness->budget, flight.size, cw_time_to_seconds(round_trip));
     for (uint32_t i = 0; i < flight.record_count; i++) {
         const cw_sent_record *record = &witness->sent.items[flight.first_record + i];

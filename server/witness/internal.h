@@ -177,6 +177,20 @@ typedef enum cw_stream {
     CW_STREAM_COUNT,
 } cw_stream;
 
+typedef enum cw_epoch_stage {
+    CW_EPOCH_SETTLED,
+    CW_EPOCH_UNHEARD, /* each update names it, until one has arrived */
+    CW_EPOCH_FILLING,
+    CW_EPOCH_SWEEPING, /* likewise */
+} cw_epoch_stage;
+
+typedef struct cw_epoch {
+    uint8_t stage;       /* a cw_epoch_stage */
+    uint64_t tick;       /* on which it began */
+    uint32_t cursor;     /* the pairs before this one have entered */
+    uint32_t sweep_from; /* a ticket */
+} cw_epoch;
+
 struct cw_witness {
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
@@ -188,6 +202,7 @@ struct cw_witness {
     bool announces;
     bool knows_player; /* until it does, it hears of nothing else */
     const char *failure;
+    cw_epoch epoch;
 
     /* The debts of the player's own pair, with the first serial that covers each. */
     cw_buffer whereabouts; /* encoded */
@@ -389,7 +404,16 @@ void cw_detail_catch_up(cw_witness *witness);
  * space. The caller sends it, and then counts it in the pair's `serial`. */
 bool cw_compose(cw_witness *witness, uint32_t index, cw_record *record, cw_sent_record *sent);
 
+/* epoch.c */
+void cw_epoch_start(cw_witness *witness);
+void cw_epoch_advance(cw_witness *witness);
+void cw_epoch_delivered(cw_witness *witness, uint32_t ticket);
+
 /* flights.c */
+enum {
+    CW_MOST_FLIGHTS = 1024
+};
+
 /* Starts to await the packet with the records in `sent` from `first_record` on. */
 uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size);
 /* Gives up the record that a pair has in a parcel, as if it were lost. */

@@ -10,7 +10,9 @@
 #define SAME_ANGLE 0.001
 
 enum {
-    MOST_ITEMS = 1 << 24
+    MOST_ITEMS = 1 << 24,
+    /* More corrections than a lost witness can have made since its outline was written. */
+    LOST_CORRECTIONS = 1 << 10,
 };
 
 /* A place among `count`, or CW_NONE. */
@@ -127,6 +129,10 @@ static void tape_witness(cw_tape tape, const cw_schema *schema, cw_witness *witn
     bool *flags[] = {&witness->announces,  &witness->knows_player,    &witness->owes_whereabouts,
                      &witness->owes_space, &witness->player_took_all, &witness->walk_gave_way};
     cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
+    CW_TAPE_SMALL(tape, witness->epoch.stage, CW_EPOCH_SWEEPING);
+    cw_tape_u64(tape, &witness->epoch.tick);
+    cw_tape_number(tape, &witness->epoch.cursor);
+    cw_tape_number(tape, &witness->epoch.sweep_from);
     cw_tape_u64(tape, &witness->last_sent_tick);
     cw_tape_u64(tape, &witness->next_checksum_tick);
     for (int i = 0; i < CW_STREAM_COUNT; i++) {
@@ -242,12 +248,28 @@ bool cw_witness_may_move(const cw_witness *witness) {
     return !witness->former && !witness->failure;
 }
 
-void cw_witness_write(cw_witness *witness, cw_buffer *out) {
+static void write_identity(const cw_witness *witness, cw_buffer *out) {
     cw_write_varint(out, witness->session);
     cw_write_varint(out, witness->type_count);
     for (uint32_t i = 0; i < witness->type_count; i++) {
         cw_write_varint(out, witness->wire_types[i] + 1);
     }
+}
+
+static cw_witness *read_identity(const cw_witness_arrival *arrival, cw_reader *reader) {
+    cw_witness *witness = cw_witness_create_blank(arrival->player);
+    witness->session = cw_read_bounded(reader, UINT32_MAX);
+    witness->type_count = arrival->schema->type_count;
+    cw_tape_require((cw_tape){.in = reader}, cw_read_varint(reader) == witness->type_count);
+    witness->wire_types = cw_alloc(witness->type_count, sizeof *witness->wire_types);
+    for (uint32_t i = 0; i < witness->type_count; i++) {
+        witness->wire_types[i] = cw_read_bounded(reader, UINT32_MAX) - 1;
+    }
+    return witness;
+}
+
+void cw_witness_write(cw_witness *witness, cw_buffer *out) {
+    write_identity(witness, out);
     cw_write_varint(out, witness->pairs.count);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         write_pair(&witness->pairs.items[i], out);
@@ -373,14 +395,7 @@ static void read_cache(cw_witness *witness, cw_reader *reader) {
 
 cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader) {
     cw_tape tape = {.in = reader};
-    cw_witness *witness = cw_witness_create_blank(arrival->player);
-    witness->session = cw_read_bounded(reader, UINT32_MAX);
-    witness->type_count = arrival->schema->type_count;
-    cw_tape_require(tape, cw_read_varint(reader) == witness->type_count);
-    witness->wire_types = cw_alloc(witness->type_count, sizeof *witness->wire_types);
-    for (uint32_t i = 0; i < witness->type_count; i++) {
-        witness->wire_types[i] = cw_read_bounded(reader, UINT32_MAX) - 1;
-    }
+    cw_witness *witness = read_identity(arrival, reader);
     cw_tape_array(tape, &witness->pairs, MOST_ITEMS);
     for (uint32_t i = 0; i < witness->pairs.count && !reader->failed; i++) {
         read_pair(arrival, witness, i, reader);
@@ -408,4 +423,57 @@ void cw_witness_suspend(cw_witness *witness, unsigned reasons, cw_u32_array *in_
         }
         pair->reasons &= ~reasons;
     }
+}
+
+/* ---- Outlines ---- */
+
+void cw_witness_write_outline(const cw_witness *witness, cw_buffer *out) {
+    write_identity(witness, out);
+    cw_write_varint(out, witness->layers);
+    cw_write_varint(out, witness->correction);
+    cw_write_u8(out, witness->announces);
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        const cw_pair *pair = &witness->pairs.items[i];
+        if (pair->replica && pair->replica != witness->player &&
+            (pair->reasons & (CW_SEEN_BY_HAND | CW_HIDDEN) || pair->is_announced)) {
+            cw_write_varint(out, pair->replica->id);
+            cw_write_varint(out, pair->replica->type->index);
+            cw_write_varint(out, (unsigned)pair->reasons << 1 | pair->is_announced);
+        }
+    }
+    cw_write_varint(out, 0);
+}
+
+cw_witness *cw_witness_read_outline(const cw_witness_arrival *arrival, cw_reader *reader) {
+    const cw_schema *schema = arrival->schema;
+    cw_witness *witness = read_identity(arrival, reader);
+    witness->layers = cw_read_bounded(reader, UINT32_MAX);
+    witness->correction = cw_read_bounded(reader, UINT32_MAX);
+    witness->announces = cw_read_u8(reader);
+    cw_witness_set_reason(witness, arrival->player, CW_SEEN_AS_PLAYER, true);
+    for (uint32_t id = 0; (id = cw_read_bounded(reader, INT32_MAX));) {
+        const cw_entity_type *type =
+            &schema->types[cw_read_bounded(reader, schema->type_count - 1)];
+        uint32_t flags = cw_read_bounded(reader, UINT8_MAX);
+        if (cw_id_map_get(&witness->pair_of_id, id) == CW_NOT_FOUND) {
+            uint32_t index = cw_pair_create(witness, find_replica(arrival, type, id));
+            witness->pairs.items[index].reasons = flags >> 1 & ~(unsigned)CW_SEEN_AS_PLAYER;
+            witness->pairs.items[index].is_announced = flags & 1;
+            cw_sight_review(witness, index);
+        }
+    }
+    if (reader->failed) {
+        cw_witness_destroy(witness);
+        return NULL;
+    }
+    return witness;
+}
+
+void cw_witness_restart(cw_witness *witness) {
+    uint32_t *wire_types = witness->wire_types;
+    witness->wire_types = NULL;
+    witness->correction += LOST_CORRECTIONS;
+    cw_witness_hand_to(witness,
+                       (cw_client_identity){witness->session, wire_types, witness->type_count});
+    free(wire_types);
 }

@@ -22,3 +22,9 @@ cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader
 void cw_witness_suspend(cw_witness *witness, unsigned reasons, cw_u32_array *in_range);
 /* Shows, caches or drops each entity to suit the reasons that it has by now. */
 void cw_witness_review(cw_witness *witness);
+
+/* For a checkpoint: only what scripts have chosen, and have been told. Restart one that is read. */
+void cw_witness_write_outline(const cw_witness *witness, cw_buffer *out);
+cw_witness *cw_witness_read_outline(const cw_witness_arrival *arrival, cw_reader *reader);
+/* What its client knows is in doubt, so a new epoch sends it all again. */
+void cw_witness_restart(cw_witness *witness);

@@ -7,6 +7,8 @@ enum {
     /* An Update's tick, anchor and two lengths, at their largest. */
     HEADER_ROOM = 20,
     PACKET_ROOM = CW_MAX_PAYLOAD_SIZE - HEADER_ROOM,
+    EPOCH_ROOM = 6,
+    SWEEP_SIZE = 2,
     MOST_FRAGMENTS = 8,
     LEAST_FRAGMENT_ROOM = 256, /* a smaller fragment would be largely header */
     WALK_OVERHEAD = 3,         /* its tag and length */
@@ -22,6 +24,7 @@ typedef struct packet {
     cw_anchor anchor;
     uint32_t first_record;
     size_t size; /* of its records, motions, fragments and walk */
+    size_t room; /* for those */
     cw_bytes walk;
     Cw__Fragment fragments[MOST_FRAGMENTS];
     Cw__Fragment *fragment_list[MOST_FRAGMENTS];
@@ -37,6 +40,9 @@ static cw_bytes pack_update(const packet *out, cw_bytes records, cw_bytes motion
         update.anchor_x = out->anchor.x;
         update.anchor_z = out->anchor.z;
     }
+    const cw_epoch *epoch = &out->witness->epoch;
+    update.epoch = epoch->stage == CW_EPOCH_UNHEARD ? (uint32_t)(epoch->tick % UINT32_MAX) + 1 : 0;
+    update.sweeps = epoch->stage == CW_EPOCH_SWEEPING;
     update.records = cw_field_of_bytes(records);
     update.motions = cw_field_of_bytes(motions);
     update.walk = cw_field_of_bytes(walk);
@@ -105,7 +111,7 @@ static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_s
     } else {
         cw_record_write(encoded, record, out->anchor);
     }
-    if (encoded->size > PACKET_ROOM) {
+    if (encoded->size > out->room) {
         pair->is_large = !cw_parcel_sender_has_room(&witness->parcels);
         if (pair->is_large) {
             return false;
@@ -117,7 +123,7 @@ static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_s
         pair->in_parcel = true;
         replicator->stats.parcels++;
     } else {
-        if (out->size + encoded->size > PACKET_ROOM) {
+        if (out->size + encoded->size > out->room) {
             flush(out);
         }
         cw_write_bytes(is_motion ? &replicator->motions : &replicator->records, encoded->data,
@@ -231,7 +237,7 @@ static void add_temporaries(packet *out, double reserve) {
     for (cw_record record; credit_of(out) > reserve && cw_temporaries_next(witness, &record);) {
         encoded->size = 0;
         cw_record_write(encoded, &record, out->anchor);
-        if (out->size + encoded->size > PACKET_ROOM) {
+        if (out->size + encoded->size > out->room) {
             flush(out);
         }
         cw_write_bytes(&replicator->records, encoded->data, encoded->size);
@@ -244,13 +250,12 @@ static void add_temporaries(packet *out, double reserve) {
 static void add_fragments(packet *out, double reserve) {
     cw_witness *witness = out->witness;
     while (credit_of(out) > reserve && cw_parcel_sender_has_fragment(&witness->parcels)) {
-        if (out->size + CW_MIN_FRAGMENT_ROOM > PACKET_ROOM ||
-            out->fragment_count == MOST_FRAGMENTS) {
+        if (out->size + CW_MIN_FRAGMENT_ROOM > out->room || out->fragment_count == MOST_FRAGMENTS) {
             flush(out);
             continue;
         }
         double affordable = fmax(credit_of(out) - reserve, LEAST_FRAGMENT_ROOM);
-        size_t room = (size_t)fmin((double)(PACKET_ROOM - out->size), affordable);
+        size_t room = (size_t)fmin((double)(out->room - out->size), affordable);
         Cw__Fragment *fragment = &out->fragments[out->fragment_count];
         if (!cw_parcel_sender_next(&witness->parcels, room, witness->next_ticket, fragment)) {
             break;
@@ -358,7 +363,11 @@ void cw_send(cw_witness *witness) {
     out.anchor = pose ? cw_anchor_near(pose->position) : (cw_anchor){0};
     out.first_record = witness->sent.count;
     out.size = out.fragment_count = 0;
+    out.room = PACKET_ROOM - (witness->epoch.stage == CW_EPOCH_SETTLED ? 0 : EPOCH_ROOM);
     add_walk(&out);
+    if (witness->epoch.stage == CW_EPOCH_SWEEPING && credit_of(&out) > 0) {
+        out.size += SWEEP_SIZE;
+    }
     add_streams(&out);
     if (out.size || needs_heartbeat(witness)) {
         flush(&out);

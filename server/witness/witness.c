@@ -29,6 +29,9 @@ static void start_session(cw_witness *witness, cw_client_identity client) {
     cw_parcel_sender_free(&witness->parcels);
     witness->parcels = (cw_parcel_sender){0};
     cw_temporaries_clear(witness);
+    if (replicator->config.is_clustered) {
+        cw_epoch_start(witness);
+    }
 }
 
 /* The player's records carry its space while they carry a motion. Returns the first serial. */
@@ -195,6 +198,9 @@ void cw_witness_tick(cw_witness *witness) {
         roll_checksums(witness);
     }
     cw_detail_catch_up(witness);
+    if (witness->epoch.stage != CW_EPOCH_SETTLED) {
+        cw_epoch_advance(witness);
+    }
     cw_send(witness);
 }
 

@@ -42,6 +42,8 @@ void cw_witness_succeed(cw_witness *witness, cw_replica *replica, bool announces
 /* Turns on cw_witness_next_sighting. What is in view already does not count as entering. */
 void cw_witness_start_announcing(cw_witness *witness);
 bool cw_witness_knows_player(const cw_witness *witness);
+/* False while its client may still hold what an earlier witness showed it. */
+bool cw_witness_is_in_line(const cw_witness *witness);
 
 /* Tells its client, unless they are as they were. */
 void cw_witness_set_whereabouts(cw_witness *witness, const cw_whereabouts *whereabouts);

@@ -53,6 +53,10 @@ typedef struct cw_settings {
     struct {
         double margin, ghost_distance, least_load, first_border_x, first_border_z, lease_seconds;
         uint32_t handovers_per_tick;
+        double drain_seconds;
+        char name[65];
+        char nats[4096]; /* empty for no cluster; it may hold a password */
+        char nats_credentials[4096], nats_ca[4096], nats_certificate[4096], nats_key[4096];
     } cluster;
     struct {
         char url[4096]; /* empty for SQLite; it may hold a password */

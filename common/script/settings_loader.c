@@ -72,6 +72,13 @@ static const field fields[] = {
     FIELD(cluster.margin),
     FIELD(cluster.ghost_distance),
     FIELD(cluster.handovers_per_tick),
+    FIELD(cluster.drain_seconds),
+    FIELD(cluster.name),
+    FIELD(cluster.nats),
+    FIELD(cluster.nats_credentials),
+    FIELD(cluster.nats_ca),
+    FIELD(cluster.nats_certificate),
+    FIELD(cluster.nats_key),
     FIELD(store.url),
 };
 

@@ -11,7 +11,6 @@
 #define DRIFT 5000
 /* A larger difference means that the database's clock was set, or is another machine's. */
 #define CLOCK_STEP (100 * CW_MILLISECOND)
-#define LEAVING_PATIENCE (5 * CW_SECOND)
 
 enum {
     STEPS_BEFORE_FOLLOWING = 20, /* readings; the judge has then failed to undo the step */
@@ -302,18 +301,7 @@ void cw_registry_drain(cw_registry *registry) {
 
 bool cw_registry_leave(cw_registry *registry, bool ends_world) {
     dismiss_self(registry, "it has left");
-    cw_roll answer = {0};
-    cw_roster_take_answer(registry->roster, &answer, registry->is_asking ? LEAVING_PATIENCE : 0);
-    /* Twice, since the connection may have broken while it was idle. */
-    for (int i = 0; i < 2 && (!i || answer.outcome != CW_ROLL_DEPARTED); i++) {
-        cw_roll_free(&answer);
-        cw_roster_ask(registry->roster,
-                      &(cw_roll_request){.leaves = true, .ends_world = ends_world}, registry->now);
-        cw_roster_take_answer(registry->roster, &answer, LEAVING_PATIENCE);
-    }
-    bool has_left = answer.outcome == CW_ROLL_DEPARTED;
-    cw_roll_free(&answer);
-    return has_left;
+    return cw_roster_leave(registry->roster, ends_world);
 }
 
 /* ---- What the roll says ---- */

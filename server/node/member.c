@@ -7,7 +7,7 @@
 #define LONGEST_BORDER_STEP 50.0
 
 cw_membership cw_membership_of(const cw_settings *settings, cw_duty duty) {
-    return (cw_membership){duty, CW_CLUSTER_PROTOCOL, (uint32_t)settings->tick_rate,
+    return (cw_membership){duty, CW_CLUSTER_PROTOCOL, settings->tick_rate,
                            cw_time_from_seconds(settings->cluster.lease_seconds)};
 }
 

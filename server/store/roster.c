@@ -2,6 +2,8 @@
 
 #include "server/store/waiting.h"
 
+#define LEAVING_PATIENCE (3 * CW_SECOND)
+
 enum {
     LARGEST_DRAW = 1 << 20
 };
@@ -196,6 +198,19 @@ bool cw_roster_take_answer(cw_roster *roster, cw_roll *roll, cw_time patience) {
     }
     pthread_mutex_unlock(&roster->mutex);
     return has_answer;
+}
+
+bool cw_roster_leave(cw_roster *roster, bool ends_world) {
+    cw_roll answer = {0};
+    /* An earlier call may be answered first, and a connection may have broken while it was idle. */
+    for (int i = 0; i < 3 && answer.outcome != CW_ROLL_DEPARTED; i++) {
+        cw_roster_ask(roster, &(cw_roll_request){.leaves = true, .ends_world = ends_world},
+                      roster->simulated_now);
+        cw_roster_take_answer(roster, &answer, LEAVING_PATIENCE);
+    }
+    bool has_left = answer.outcome == CW_ROLL_DEPARTED;
+    cw_roll_free(&answer);
+    return has_left;
 }
 
 cw_time cw_roster_renewed_at(cw_roster *roster) {

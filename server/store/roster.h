@@ -34,6 +34,9 @@ const cw_membership *cw_roster_membership(const cw_roster *roster);
 void cw_roster_ask(cw_roster *roster, cw_roll_request *request, cw_time now);
 /* Replaces `roll` with the newest answer, if there is one, or one comes within `patience`. */
 bool cw_roster_take_answer(cw_roster *roster, cw_roll *roll, cw_time patience);
+/* Gives up the lease, and waits for that; false if the store did not answer. See cw_registry_leave.
+ */
+bool cw_roster_leave(cw_roster *roster, bool ends_world);
 /* When the last renewal that took was sent; far in the past before the first. */
 cw_time cw_roster_renewed_at(cw_roster *roster);
 

@@ -105,7 +105,11 @@ SETTINGS = {
     "cluster.margin": Setting(10.0, 0, 10_000),
     "cluster.ghost_distance": Setting(0.0, 0, 10_000),
     "cluster.handovers_per_tick": Setting(500, 1, 1_000_000),
+    "cluster.drain_seconds": Setting(60.0, 0, 86_400),
+    "cluster.name": Setting("cellwright"),
+    "cluster.nats": Setting(""),
+    "cluster.nats_credentials": Setting(""),
+    "cluster.nats_ca": Setting(""),
+    "cluster.nats_certificate": Setting(""),
+    "cluster.nats_key": Setting(""),
 }
-
-# Names that are set aside for features which this version lacks.
-UNSUPPORTED = ("cluster.nats",)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from . import Problem
-from .settings import SETTINGS, UNSUPPORTED
+from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Place = tuple[str, int]  # a file and a line
 
 _PREFIX = "CELLWRIGHT_"
-_TABLES = {name.partition(".")[0] for name in (*SETTINGS, *UNSUPPORTED) if "." in name}
+_TABLES = {name.partition(".")[0] for name in SETTINGS if "." in name}
 
 
 class Reader:
@@ -27,9 +27,7 @@ class Reader:
         self.problems.append((True, *place, message))
 
     def set(self, name: str, value: object, place: Place) -> None:
-        if name in UNSUPPORTED:
-            self.fail(place, f"the setting '{name}' is not supported by this version")
-        elif name in _TABLES:
+        if name in _TABLES:
             self.fail(place, f"'{name}' is a table of settings, written [{name}], not a value")
         elif name not in SETTINGS:
             self.fail(place, f"unknown setting {name[:100]!r}{suggestion(name, list(SETTINGS))}")
@@ -141,6 +139,19 @@ class Reader:
                 message = f"the page's folder, {folder}, does not exist"
                 self.problems.append((False, *self.given["net.page"], message))
 
+    def settle_cluster(self, root: str) -> None:
+        name = self.values["cluster.name"]
+        is_word = name.isascii() and name.replace("-", "x").replace("_", "x").isalnum()
+        if not is_word or len(name) > 64:
+            self.fail(self.given["cluster.name"],
+                      f"cluster.name must be 1 to 64 letters, digits, - or _, not {show(name)}")
+        if self.values["cluster.nats_key"] and not self.values["cluster.nats_certificate"]:
+            self.fail(self.given["cluster.nats_key"],
+                      "cluster.nats_key needs cluster.nats_certificate")
+        for name in SETTINGS:
+            if name.startswith("cluster.nats_") and self.values[name]:
+                self.values[name] = os.path.join(root, self.values[name])
+
 
 def show(value: object) -> str:
     if isinstance(value, bool):
@@ -195,4 +206,5 @@ def read(
     reader.settle_limits()
     reader.settle_assets(root)
     reader.settle_page(root)
+    reader.settle_cluster(root)
     return reader.values, reader.problems

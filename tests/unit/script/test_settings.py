@@ -6,7 +6,7 @@ import unittest
 from unittest import mock
 
 from _cellwright_host import settings_reader
-from _cellwright_host.settings import SETTINGS, UNSUPPORTED
+from _cellwright_host.settings import SETTINGS
 
 TYPES = {"Avatar": True, "Player": True, "Prop": False}
 PAGE = pathlib.Path("docs/settings.md").read_text()
@@ -68,7 +68,8 @@ class Settings(unittest.TestCase):
             ("player = 'Prop'", "needs a cell part and a client part"),
             ("max_entities = 5\nmax_clients = 6", ":2: max_clients (6) must not be above"),
             ("assets = 'art'", "does not exist"),
-            *((f"{name} = 'x'", "not supported by this version") for name in UNSUPPORTED),
+            ("cluster.name = 'a.>'", "must be 1 to 64 letters"),
+            ("cluster.nats_key = 'key.pem'", "needs cluster.nats_certificate"),
         ]:
             with self.subTest(toml[:40]):
                 [problem] = read(toml)[1]

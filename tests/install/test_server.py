@@ -49,7 +49,7 @@ class Installed(InstallTest):
     def check_pages(self, program, pages):
         self.assertEqual(sorted(os.listdir(pages)), sorted(
             path.parent.name for path in ROOT.glob("client/web/pages/*/index.html")))
-        lines = self.launch(program, "demo", "stock", "--listen", "127.0.0.1:0", "--count", "1")
+        lines = self.launch(program, "demo", "stock", "--count", "1")
         address = next(filter(None, (re.search(r"http://127\S+/", line) for line in lines)))[0]
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(address, timeout=TIMEOUT) as page:

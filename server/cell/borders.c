@@ -86,9 +86,10 @@ void cw_entity_list_followers(const cw_entity *entity, cw_u32_array *slots) {
     for (uint32_t i = 0; entity->extras && i < entity->extras->riders.count; i++) {
         cw_array_push(slots, entity->extras->riders.items[i]->slot);
     }
-    if (entity->has_body) {
-        list_anchored(entity, &entity->extras->body->riders, slots);
-        list_anchored(entity, &entity->extras->body->members, slots);
+    const cw_body *body = cw_entity_body(entity);
+    if (body) {
+        list_anchored(entity, &body->riders, slots);
+        list_anchored(entity, &body->members, slots);
     }
 }
 

@@ -39,7 +39,7 @@ struct cw_entity {
     bool has_base : 1;
     bool is_ghost : 1;                       /* see ghost.h */
     bool is_seen_here : 1, is_seen_afar : 1; /* by a client of this cell, or of another */
-    bool reaches_player : 1; /* it is large, and a part of it is near one */
+    bool reaches_player : 1;                 /* it is large, and a part of it is near one */
     cw_goal goal;
     cw_vec3 acceleration;
     cw_direction angular_velocity;

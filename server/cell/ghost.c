@@ -182,7 +182,7 @@ void cw_entity_demote(cw_cell *cell, cw_entity *real) {
         cw_traps_remove_own(cell, real);
     }
     if (real->has_body) {
-        cw_body_set_pilot(real->extras->body, CW_PILOT_TICK);
+        cw_body_set_pilot(cw_entity_body(real), CW_PILOT_TICK);
     }
     cw_pool_set_ghost(cell, real, true);
     cw_replica_set_shared(real->replica, true);

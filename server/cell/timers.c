@@ -1,6 +1,8 @@
 /* Timers and thinks, on a wheel: a tick looks only at the spoke that it is due on. */
 #include "server/cell/packing.h"
 
+#include <assert.h>
+
 #include "common/core/prefetch.h"
 
 /* A timer is fetched from memory this many turns before its entity, and that before it rings. */
@@ -80,6 +82,7 @@ static void free_timer(cw_wheel *wheel, uint32_t index) {
     take_off_wheel(wheel, index);
     cw_timer *timers = wheel->timers.items;
     cw_timer *timer = &timers[index];
+    assert(timer->entity);
     *(timer->previous_sibling == CW_NOWHERE ? &timer->entity->first_timer
                                             : &timers[timer->previous_sibling].next_sibling) =
         timer->next_sibling;

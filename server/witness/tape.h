@@ -2,6 +2,8 @@
  * reads it and fails the reader unless it is within its limit. */
 #pragma once
 
+#include <assert.h>
+
 #include "common/physics/geometry.h"
 #include "common/schema/codec.h"
 #include "common/wire/motion.h"
@@ -17,14 +19,19 @@ typedef struct cw_tape {
     cw_reader *in;
 } cw_tape;
 
+static inline bool cw_tape_writes(cw_tape tape) {
+    assert(tape.out || tape.in);
+    return tape.out != NULL;
+}
+
 static inline void cw_tape_require(cw_tape tape, bool holds) {
-    if (!tape.out && !holds) {
+    if (!cw_tape_writes(tape) && !holds) {
         cw_reader_fail(tape.in);
     }
 }
 
 static inline void cw_tape_u32(cw_tape tape, uint32_t *field, uint32_t most) {
-    if (tape.out) {
+    if (cw_tape_writes(tape)) {
         cw_write_varint(tape.out, *field);
     } else {
         *field = cw_read_bounded(tape.in, most);
@@ -44,7 +51,7 @@ static inline void cw_tape_number(cw_tape tape, uint32_t *field) {
     } while (0)
 
 static inline void cw_tape_u64(cw_tape tape, uint64_t *field) {
-    if (tape.out) {
+    if (cw_tape_writes(tape)) {
         cw_write_varint(tape.out, *field);
     } else {
         *field = cw_read_varint(tape.in);
@@ -77,7 +84,7 @@ static inline void cw_tape_flags(cw_tape tape, bool *const *fields, size_t count
 /* Most are 0, and most others end in zero bytes, so only the leading bytes are written. */
 static inline void cw_tape_real(cw_tape tape, double *field, double least, double most) {
     uint64_t bits = 0;
-    if (tape.out) {
+    if (cw_tape_writes(tape)) {
         memcpy(&bits, field, sizeof bits);
         unsigned width = bits ? 8 - (unsigned)__builtin_ctzll(bits) / 8 : 0;
         cw_write_u8(tape.out, (uint8_t)width);
@@ -142,7 +149,7 @@ static inline void cw_tape_motion(cw_tape tape, cw_motion *motion) {
 
 /* Any plain data. */
 static inline void cw_tape_value(cw_tape tape, cw_value *field) {
-    if (tape.out) {
+    if (cw_tape_writes(tape)) {
         cw_write_carried(tape.out, &cw_any_python, field);
     } else {
         *field = cw_read_carried(tape.in, &cw_any_python);

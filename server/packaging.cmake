@@ -17,6 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION games)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-# The program finds the standard library from this interpreter's path.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS python3.11)
+# The program finds the standard library from this interpreter's path, and the store's SQL needs a
+# newer SQLite than its symbols show.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3.11, libsqlite3-0 (>= 3.35)")
 include(CPack)

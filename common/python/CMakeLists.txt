@@ -13,7 +13,8 @@ add_custom_command(OUTPUT copied.stamp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR} ${folder}
   COMMAND ${CMAKE_COMMAND} -E rm ${folder}/CMakeLists.txt
-  COMMAND ${CELLWRIGHT_PYTHON} -I -m compileall -q -f --invalidation-mode checked-hash ${folder}
+  COMMAND ${CELLWRIGHT_PYTHON} -I -m compileall -q -f --invalidation-mode checked-hash
+    -s ${PROJECT_BINARY_DIR} ${folder}
   COMMAND ${CMAKE_COMMAND} -E touch copied.stamp
   DEPENDS ${files} ${CMAKE_CURRENT_BINARY_DIR}/files.txt
   COMMENT "Copying the Python package")

@@ -18,7 +18,7 @@ file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/stock_files.txt CONTENT "${sto
 set(compile)
 if(TARGET PkgConfig::python)
   set(compile COMMAND ${CELLWRIGHT_PYTHON} -I -m compileall -q -f --invalidation-mode checked-hash
-    ${share}/entities)
+    -s ${PROJECT_BINARY_DIR} ${share}/entities)
 endif()
 add_custom_command(OUTPUT stock.stamp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${share}/defs ${share}/entities

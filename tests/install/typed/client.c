@@ -66,7 +66,8 @@ int main(int argc, char **argv) {
     int answers = 0;
     cw_client_listen(client, hear, &answers);
     assert(cw_client_connect(client, argv[2]));
-    for (time_t start = time(NULL); answers < 2;) {
+    time_t start = time(NULL);
+    while (answers < 2) {
         const struct timespec pause = {0, 5000000};
         assert(time(NULL) - start < 60);
         cw_client_poll(client);

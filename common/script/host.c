@@ -72,6 +72,30 @@ static bool keep_interrupt_signal(void) {
     return module != NULL;
 }
 
+static void add_paths(cw_host *host) {
+    PyObject *path = PySys_GetObject("path");
+    for (Py_ssize_t i = 0; i < PyList_Size(path); i++) {
+        PyObject *bytes = PyUnicode_EncodeFSDefault(PyList_GET_ITEM(path, i));
+        if (bytes) {
+            cw_array_push(&host->paths, cw_copy_string(PyBytes_AS_STRING(bytes)));
+            Py_DECREF(bytes);
+        } else {
+            PyErr_Clear(); /* imports skip what is not a str too */
+        }
+    }
+}
+
+static void free_paths(cw_host *host) {
+    while (host->paths.count) {
+        free(host->paths.items[--host->paths.count]);
+    }
+}
+
+void cw_host_share_paths(cw_host *host) {
+    free_paths(host);
+    add_paths(host);
+}
+
 static bool find_paths(cw_host *host) {
     PyObject *site = PyImport_ImportModule("site");
     PyObject *result = site ? PyObject_CallMethod(site, "main", NULL) : NULL;
@@ -80,10 +104,7 @@ static bool find_paths(cw_host *host) {
         return false;
     }
     Py_DECREF(result);
-    PyObject *path = PySys_GetObject("path");
-    for (Py_ssize_t i = 0; i < PyList_Size(path); i++) {
-        cw_array_push(&host->paths, cw_copy_text(PyList_GET_ITEM(path, i)));
-    }
+    add_paths(host);
     return true;
 }
 
@@ -128,9 +149,7 @@ static bool adopt(cw_host *host, interpreter_state *state) {
 }
 
 static void free_host(cw_host *host) {
-    for (uint32_t i = 0; i < host->paths.count; i++) {
-        free(host->paths.items[i]);
-    }
+    free_paths(host);
     cw_array_free(&host->paths);
     cw_array_free(&host->others);
     free(host->modules);

@@ -50,6 +50,9 @@ cw_host *cw_host_join(void);
 void cw_host_stop(cw_host *host);
 cw_interpreter *cw_host_main(cw_host *host);
 
+/* Interpreters that are made from now on start with the entered one's sys.path. */
+void cw_host_share_paths(cw_host *host);
+
 /* From now on, in each interpreter that is given a role, scripts' `logging` goes to its log. With
  * `takes_prints`, so does what they print. */
 void cw_host_route_output(cw_host *host, bool takes_prints);

@@ -49,6 +49,7 @@ typedef struct cw_settings {
     struct {
         double time_limit; /* 0 for none */
         double call_timeout;
+        char venv[4096];
     } script;
     struct {
         double margin, ghost_distance, least_load, first_border_x, first_border_z, lease_seconds;

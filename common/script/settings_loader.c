@@ -65,6 +65,7 @@ static const field fields[] = {
     FIELD(accounts.token_seconds),
     FIELD(script.time_limit),
     FIELD(script.call_timeout),
+    FIELD(script.venv),
     FIELD(cluster.lease_seconds),
     FIELD(cluster.least_load),
     FIELD(cluster.first_border_x),

@@ -23,7 +23,7 @@ typedef struct watchdog_state {
     uv_cond_t changed;
     double limit;
     cw_interpreter *interpreter; /* the one that runs; NULL while none may be interrupted */
-    bool should_stop;
+    bool should_stop, is_retired;
 
     /* The GIL guards these: a debugger's trace function, while ours stands in its place. */
     bool is_tracing;
@@ -116,8 +116,8 @@ double cw_watchdog_set_limit(cw_watchdog *watchdog, double seconds) {
     watchdog_state *state = (watchdog_state *)watchdog;
     lock(state);
     double old = state->limit;
-    state->limit = seconds;
-    if (seconds > 0 && !state->has_thread) {
+    state->limit = state->is_retired ? 0 : seconds;
+    if (state->limit > 0 && !state->has_thread) {
         state->has_thread = true;
         if (uv_thread_create(&state->thread, watch, state) < 0) {
             Py_FatalError("cannot start the watchdog's thread");
@@ -126,6 +126,14 @@ double cw_watchdog_set_limit(cw_watchdog *watchdog, double seconds) {
     uv_cond_signal(&state->changed);
     uv_mutex_unlock(&state->mutex);
     return old;
+}
+
+void cw_watchdog_retire(cw_watchdog *watchdog) {
+    watchdog_state *state = (watchdog_state *)watchdog;
+    lock(state);
+    state->is_retired = true;
+    state->limit = 0;
+    uv_mutex_unlock(&state->mutex);
 }
 
 void cw_watchdog_follow(cw_watchdog *watchdog, cw_interpreter *interpreter) {

@@ -17,6 +17,8 @@ typedef struct cw_watchdog {
 
 /* For every interpreter of the host. 0 is off, which is how it starts. Returns the old limit. */
 double cw_watchdog_set_limit(cw_watchdog *watchdog, double seconds);
+/* Turns it off for good, whatever limits are set later. */
+void cw_watchdog_retire(cw_watchdog *watchdog);
 /* Withdraws an interrupt that is still on its way. Only cw_watchdog_disarm needs it. */
 void cw_watchdog_recover(cw_watchdog *watchdog);
 

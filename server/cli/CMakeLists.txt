@@ -8,6 +8,7 @@ add_executable(cellwright
   credentials.c
   console.c
   crowd.c
+  debugging.c
   demo.c
   demo_lines.c
   demo_map.c
@@ -18,6 +19,7 @@ add_executable(cellwright
   file_watch.c
   generate.c
   generate_c.c
+  generate_stubs.c
   generate_ts.c
   generated_file.c
   key.c

@@ -4,6 +4,7 @@
 #include "common/script/loader.h"
 #include "server/base_script/runtime.h"
 #include "server/cli/commands.h"
+#include "server/cli/generate_stubs.h"
 #include "server/cli/progress.h"
 #include "server/output/json.h"
 #include "server/script/runtime.h"
@@ -110,11 +111,12 @@ static void print_summary(const cw_schema *schema, bool defs_only, uint32_t scri
 
 int cw_command_check(int argc, char **argv) {
     const char *path = NULL;
-    bool defs_only = false, json = false;
+    bool defs_only = false, types = false, json = false;
     cw_words assignments = {0};
     const cw_option options[] = {
         {"WORLD", .text = &path, .help = "the world's folder"},
         {"--defs-only", .flag = &defs_only, .help = "skip the scripts and the level"},
+        {"--types", .flag = &types, .help = "also refresh the world's .stubs, and run mypy"},
         CW_OPTION_SET(&assignments),
         CW_OPTION_JSON(&json),
     };
@@ -152,6 +154,8 @@ int cw_command_check(int argc, char **argv) {
     if (status != CW_EXIT_OK || !world.schema) {
         fprintf(stderr, "%u error%s, %u warning%s.\n", problems.errors, plural(problems.errors),
                 problems.warnings, plural(problems.warnings));
+    } else if (types && cw_check_types(&world, argv[0]) != CW_EXIT_OK) {
+        status = CW_EXIT_FAILED;
     } else if (json) {
         print_json(world.schema);
     } else {

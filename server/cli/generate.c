@@ -7,6 +7,7 @@
 #include "common/script/loader.h"
 #include "server/cli/commands.h"
 #include "server/cli/generate_c.h"
+#include "server/cli/generate_stubs.h"
 #include "server/cli/generate_ts.h"
 
 static PyObject *describe_property(const cw_converter *converter, const cw_property *property) {
@@ -90,7 +91,10 @@ static int generate_fgd(const cw_world *world, const char *folder) {
 static const struct target {
     const char *name;
     int (*generate)(const cw_world *world, const char *folder);
-} targets[] = {{"c", cw_generate_c}, {"fgd", generate_fgd}, {"ts", cw_generate_ts}};
+} targets[] = {{"c", cw_generate_c},
+               {"fgd", generate_fgd},
+               {"stubs", cw_generate_stubs},
+               {"ts", cw_generate_ts}};
 
 int cw_command_generate(int argc, char **argv) {
     const char *target = NULL;
@@ -98,7 +102,8 @@ int cw_command_generate(int argc, char **argv) {
     const char *folder = ".";
     cw_words assignments = {0};
     const cw_option options[] = {
-        {"TARGET", .text = &target, .help = "c or ts, for a client; or fgd, for a level editor"},
+        {"TARGET", .text = &target,
+         .help = "stubs, for mypy; c or ts, for a client; or fgd, for a level editor"},
         {"WORLD", .text = &path, .help = "the world's folder"},
         {"--out", "DIR", .text = &folder, .help = "where to write; default: the current folder"},
         CW_OPTION_SET(&assignments),
@@ -110,15 +115,12 @@ int cw_command_generate(int argc, char **argv) {
                           options, CW_COUNT_OF(options), &status)) {
         return status;
     }
-    if (!strcmp(target, "stubs")) {
-        return cw_usage_error(argv[0], "this version cannot generate stubs yet");
-    }
     const struct target *chosen = NULL;
     for (size_t i = 0; i < CW_COUNT_OF(targets); i++) {
         chosen = strcmp(target, targets[i].name) ? chosen : &targets[i];
     }
     if (!chosen) {
-        return cw_usage_error(argv[0], "unknown target '%s'; this version has c, fgd and ts",
+        return cw_usage_error(argv[0], "unknown target '%s'; this version has c, fgd, stubs and ts",
                               target);
     }
     cw_world world;

@@ -1,10 +1,10 @@
-#include "common/script/host.h"
+#include "server/cli/world.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
 
 #include "server/cli/commands.h"
-#include "server/cli/options.h"
+#include "server/cli/generate_stubs.h"
 
 static const struct dirent *next_entry(DIR *folder) {
     const struct dirent *entry;
@@ -93,6 +93,12 @@ int cw_command_new(int argc, char **argv) {
     if (!ok) {
         return cw_command_error(argv[0], "%s", error.message);
     }
+    cw_world world;
+    status = cw_world_open(&world, path, NULL);
+    if (status == CW_EXIT_OK) {
+        status = cw_refresh_stubs(&world, argv[0]);
+        cw_world_close(&world);
+    }
     printf("Wrote a world to %s. Its README.md says what to try next.\n", path);
-    return CW_EXIT_OK;
+    return status;
 }

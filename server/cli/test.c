@@ -2,6 +2,7 @@
 
 #include "common/script/report.h"
 #include "server/cli/commands.h"
+#include "server/cli/debugging.h"
 #include "server/cli/progress_script.h"
 #include "server/sim/module.h"
 
@@ -38,6 +39,7 @@ int cw_command_test(int argc, char **argv) {
     const char *keyword = "";
     uint64_t seed = 0;
     uint64_t cells = 1;
+    cw_debug_options debug = {.waits = true};
     cw_words files = {0};
     cw_words assignments = {0};
     const cw_option options[] = {
@@ -47,6 +49,7 @@ int cw_command_test(int argc, char **argv) {
         {"-k", "TEXT", .text = &keyword, .help = "run only the tests with this in their names"},
         {"--seed", "N", .integer = &seed, .help = "the seed of each Sim that names none"},
         {"--cells", "N", .integer = &cells, .help = "the cells of each Sim that names none"},
+        CW_OPTION_DEBUG(&debug, "wait for a debugger at this port of 127.0.0.1; 0 picks one"),
         CW_OPTION_SET(&assignments),
     };
     int status = CW_EXIT_OK;
@@ -60,6 +63,8 @@ int cw_command_test(int argc, char **argv) {
     cw_overrides overrides = {assignments.items, assignments.count, NULL};
     if (!cw_interpreter_prepare(cw_host_main(world.host), CW_ROLE_CELL, &error)) {
         status = cw_command_error(argv[0], "%s", error.message);
+    } else if (cw_start_debugging(&world, debug, argv[0]) != CW_EXIT_OK) {
+        status = CW_EXIT_FAILED;
     } else if (!cw_sim_module_set_world(world.schema, overrides) ||
                (status = run_tests(path, &files, keyword, seed, cells)) < 0) {
         cw_fail_with_exception(&error);

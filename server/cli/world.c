@@ -1,5 +1,7 @@
 #include "server/cli/world.h"
 
+#include "common/script/helper.h"
+#include "common/script/report.h"
 #include "common/script/settings_loader.h"
 #include "common/script/watchdog.h"
 #include "server/cli/commands.h"
@@ -40,6 +42,33 @@ int cw_status_of_problems(const cw_problems *problems) {
     return problems->errors ? CW_EXIT_FAILED : CW_EXIT_OK;
 }
 
+int cw_status_of_refusal(const char *command, PyObject *refusal) {
+    if (!refusal) {
+        cw_error error;
+        cw_fail_with_exception(&error);
+        return cw_command_error(command, "%s", error.message);
+    }
+    char *text = refusal == Py_None ? NULL : cw_copy_text(refusal);
+    int status = text ? cw_command_error(command, "%s", text) : CW_EXIT_OK;
+    free(text);
+    Py_DECREF(refusal);
+    return status;
+}
+
+static void use_virtual_environment(const cw_world *world, cw_problems *problems) {
+    const char *root = world->schema->root;
+    PyObject *found =
+        cw_call_helper("packages", "use_environment", "(NN)", PyUnicode_DecodeFSDefault(root),
+                       PyUnicode_DecodeFSDefault(world->settings.script.venv));
+    if (found) {
+        cw_add_problems(problems, found);
+        cw_host_share_paths(world->host);
+        Py_DECREF(found);
+    } else {
+        cw_add_exception(problems, root);
+    }
+}
+
 /* The value of the last `--set extends=...`, or NULL. The caller frees it. */
 static char *find_extends(const cw_words *assignments) {
     for (size_t i = assignments ? assignments->count : 0; i--;) {
@@ -75,6 +104,7 @@ void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problem
         overrides = (cw_overrides){assignments->items, assignments->count, NULL};
     }
     cw_settings_load(&world->settings, world->schema, overrides, problems);
+    use_virtual_environment(world, problems);
     cw_watchdog_set_limit(cw_host_main(world->host)->watchdog, world->settings.script.time_limit);
 }
 

@@ -31,3 +31,6 @@ cw_schema *cw_world_read_schema(const char *path, const cw_words *assignments,
                                 bool tolerates_errors, cw_problems *problems);
 void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problems *problems);
 int cw_status_of_problems(const cw_problems *problems);
+/* Takes over what a Python helper returned: None, a text that says why it failed, or NULL with an
+ * exception set. Prints any failure, and returns an exit status. */
+int cw_status_of_refusal(const char *command, PyObject *refusal);

@@ -97,6 +97,7 @@ SETTINGS = {
     "accounts.token_seconds": Setting(300, 1, 86_400),
     "script.time_limit": Setting(2.0, 0, 86_400),
     "script.call_timeout": Setting(10.0, 0.001, 86_400),
+    "script.venv": Setting(""),
     "store.url": Setting(""),
     "cluster.lease_seconds": Setting(1.2, 0.5, 3600),
     "cluster.least_load": Setting(0.02, 0, 1000),

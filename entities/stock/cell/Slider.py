@@ -19,6 +19,7 @@ class Slider(Mover):
     health: int
     phase: str  # "closed", "opening", "open" or "closing"
     isLocked: bool
+    _turnedAt: float
 
     editor = {"hidden": ("phase", "loopSound", "renderFlags"), "flags": USE_MODES}
     alwaysActive = True

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from typing import Any
 
 import cellwright
 from stock.StockEntity import Entity
@@ -9,7 +10,7 @@ from stock.StockEntity import Entity
 GIB_COUNT = 4
 
 
-def show(type_name: str, near: Entity, position: Sequence[float], **properties: object) -> None:
+def show(type_name: str, near: Entity, position: Sequence[float], **properties: Any) -> None:
     try:
         cellwright.spawnTemporary(type_name, position, space=near.spaceID, **properties)
     except cellwright.SpawnError:

@@ -2,7 +2,5 @@ import cellwright
 
 
 class Avatar(cellwright.Entity):
-    doorsOpened: int
-
     def onSpawn(self) -> None:
         print(f"player {self.id} has joined")

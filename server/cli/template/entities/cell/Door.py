@@ -5,8 +5,6 @@ OPEN_SECONDS = 3.0
 
 
 class Door(cellwright.Entity):
-    isOpen: int
-
     def open(self, callerID: int) -> None:
         """Any client that sees the door may call this, so the server decides what is allowed."""
         player = cellwright.entities[callerID]

@@ -7,14 +7,11 @@ def preload(resources: list[str]) -> None:
 
 
 class Door(cellwright.Entity):
-    style: str
-    isOpen: int
-
     def prerequisites(self) -> list[str]:
         """Loaded before the door enters the world, and freed when it leaves."""
         return [f"doors/{self.style}.obj"]
 
-    def onEnterWorld(self, resources: dict[str, object]) -> None:
+    def onEnterWorld(self, resources: dict[str, cellwright.Model]) -> None:
         self.model = resources[f"doors/{self.style}.obj"]
         print(f"door {self.id} is in view")
 

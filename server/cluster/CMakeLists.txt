@@ -1,5 +1,7 @@
 cw_library(cw_cluster
   SOURCES
+    checkpoints.c
+    claims.c
     cluster.c
     courier.c
     dossier.c
@@ -7,6 +9,8 @@ cw_library(cw_cluster
     ghost_records.c
     handover.c
     haunting.c
+    inheritance.c
+    journal.c
     mesh.c
     partition.c
     plan.c
@@ -14,6 +18,7 @@ cw_library(cw_cluster
     porter.c
     registry.c
     relay.c
+    resume_key.c
     sharing.c
     touches.c
-  USES cw_store cw_cell)
+  USES cw_cell cw_persist cw_store)

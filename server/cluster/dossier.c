@@ -5,9 +5,11 @@
 #include "server/cell/pack.h"
 
 enum {
-    /* A destroyed entity's ghosts are entombed one hop on, and a restored one must get past that.
-     */
-    HOPS_OF_A_RESTORE = 2
+    SECTIONS = 4,
+    /* A destroyed entity's ghosts are entombed one hop on, and a restored one must pass that. */
+    HOPS_OF_A_RESTORE = 2,
+    /* More epochs than this at once would wrap a version round. */
+    MOST_ATTEMPTS = 64,
 };
 
 /* ---- Writing ---- */
@@ -72,6 +74,14 @@ cw_dossier_label cw_dossier_label_of(cw_bytes dossier) {
     return reader.failed ? (cw_dossier_label){0} : label;
 }
 
+cw_bytes cw_dossier_part(cw_bytes dossier, cw_retinue_kind kind) {
+    cw_reader reader = cw_reader_of(dossier);
+    for (unsigned i = 0; i < SECTIONS + (unsigned)kind; i++) {
+        cw_read_sized(&reader);
+    }
+    return cw_read_sized(&reader);
+}
+
 /* ---- Reading ---- */
 
 typedef struct newcomer {
@@ -82,6 +92,7 @@ typedef struct newcomer {
 typedef struct admission {
     cw_frontier *frontier;
     bool is_restore;
+    uint32_t attempt; /* 0 unless it is */
     CW_ARRAY(cw_packed_entity) packs;
     CW_ARRAY(newcomer) newcomers; /* beside `packs` */
 } admission;
@@ -107,7 +118,9 @@ static void take_ownership(const admission *work, cw_entity *real, cw_bytes read
     /* It stays shared for now: the clients that come with it may be owed its recent calls. */
     cw_array_push(&frontier->due, real->id);
     if (work->is_restore) {
-        cw_replica_raise_epoch(real->replica);
+        for (uint32_t i = 0; i < work->attempt; i++) {
+            cw_replica_raise_epoch(real->replica);
+        }
         cw_courier_restore(frontier->courier, real->id);
         frontier->stats.restores++;
     } else {
@@ -137,7 +150,7 @@ static bool promote(admission *work, cw_bytes dossier) {
         frontier->stats.conflicts++;
         return true;
     }
-    record.hops += work->is_restore ? HOPS_OF_A_RESTORE : 0;
+    record.hops += work->attempt * HOPS_OF_A_RESTORE;
     cw_packed_entity packed;
     cw_entity *entity = NULL;
     if (!cw_packed_state_read(record.type, &state, &packed) || packed.id != record.id ||
@@ -175,8 +188,8 @@ static void read_retinues(const admission *work) {
     }
 }
 
-static bool admit(cw_frontier *frontier, cw_bytes dossiers, bool is_restore) {
-    admission work = {.frontier = frontier, .is_restore = is_restore};
+static bool admit(cw_frontier *frontier, cw_bytes dossiers, uint32_t attempt) {
+    admission work = {.frontier = frontier, .is_restore = attempt > 0, .attempt = attempt};
     bool are_sound = true;
     for (cw_reader reader = cw_reader_of(dossiers); reader.left;) {
         are_sound &= promote(&work, cw_read_sized(&reader));
@@ -197,9 +210,46 @@ static bool admit(cw_frontier *frontier, cw_bytes dossiers, bool is_restore) {
 }
 
 bool cw_dossiers_admit(cw_frontier *frontier, cw_bytes dossiers) {
-    return admit(frontier, dossiers, false);
+    return admit(frontier, dossiers, 0);
 }
 
-bool cw_dossiers_restore(cw_frontier *frontier, cw_bytes dossiers) {
-    return admit(frontier, dossiers, true);
+typedef struct placed_dossier {
+    uint32_t space;
+    cw_bytes bytes;
+} placed_dossier;
+
+static int compare_spaces(const void *left, const void *right) {
+    const placed_dossier *a = left;
+    const placed_dossier *b = right;
+    if (a->space != b->space) {
+        return a->space < b->space ? -1 : 1;
+    }
+    return a->bytes.data < b->bytes.data ? -1 : 1;
+}
+
+static void sort_by_space(const cw_frontier *frontier, cw_bytes dossiers, cw_buffer *out) {
+    CW_ARRAY(placed_dossier) all = {0};
+    for (cw_reader reader = cw_reader_of(dossiers); reader.left;) {
+        cw_bytes dossier = cw_read_sized(&reader);
+        cw_reader sections = cw_reader_of(dossier);
+        cw_ghost_record record;
+        bool is_sound = cw_ghost_record_read(frontier, cw_read_sized(&sections), &record);
+        cw_array_push(&all, (placed_dossier){is_sound ? record.likeness.space : 0, dossier});
+    }
+    if (all.count) {
+        qsort(all.items, all.count, sizeof *all.items, compare_spaces);
+    }
+    for (uint32_t i = 0; i < all.count; i++) {
+        cw_write_sized(out, all.items[i].bytes);
+    }
+    cw_array_free(&all);
+}
+
+bool cw_dossiers_restore(cw_frontier *frontier, cw_bytes dossiers, uint32_t attempt) {
+    cw_buffer sorted = {0};
+    sort_by_space(frontier, dossiers, &sorted);
+    bool are_sound = admit(frontier, cw_buffer_bytes(&sorted),
+                           attempt < MOST_ATTEMPTS ? attempt : MOST_ATTEMPTS);
+    cw_buffer_free(&sorted);
+    return are_sound;
 }

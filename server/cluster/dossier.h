@@ -12,6 +12,9 @@ typedef struct cw_dossier_label {
 void cw_dossier_write_copy(cw_frontier *frontier, cw_entity *real, cw_buffer *out);
 /* Its id is 0 if the bytes are bad. */
 cw_dossier_label cw_dossier_label_of(cw_bytes dossier);
+/* What that retinue wrote, or no bytes. */
+cw_bytes cw_dossier_part(cw_bytes dossier, cw_retinue_kind kind);
 /* Makes the entities of a cell that has died real here, each in a new epoch. `dossiers` holds one
- * for each, sized, of either kind. False if any was malformed; the rest are restored. */
-bool cw_dossiers_restore(cw_frontier *frontier, cw_bytes dossiers);
+ * for each, sized, of either kind. `attempt` is as in cw_journal_entries. False if any was
+ * malformed; the rest are restored. */
+bool cw_dossiers_restore(cw_frontier *frontier, cw_bytes dossiers, uint32_t attempt);

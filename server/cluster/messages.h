@@ -23,6 +23,7 @@ typedef enum cw_message_kind {
 
     /* Between a gateway and a cell. */
     CW_MESSAGE_LOGIN,
+    CW_MESSAGE_RESUME,      /* the keys of sessions whose seats the sender seeks */
     CW_MESSAGE_SEAT_LETTER, /* by courier */
     CW_MESSAGE_FOR_CLIENT,
     CW_MESSAGE_PUBLISHED, /* the cell has sent all its updates for a tick */

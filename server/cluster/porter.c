@@ -2,10 +2,13 @@
 
 #include "server/cell/seat_moves.h"
 #include "server/cluster/link_fields.h"
+#include "server/cluster/resume_key.h"
 
 typedef struct guest {
     uint32_t session, gateway;
-    uint32_t hops; /* how many times its seat has moved */
+    uint32_t hops;      /* how many times its seat has moved, or changed gateways */
+    uint64_t last_tick; /* to wait for its client, or 0 while it has a gateway */
+    cw_resume_key key;
 } guest;
 
 struct cw_porter {
@@ -14,6 +17,7 @@ struct cw_porter {
     CW_ARRAY(guest) guests;
     cw_id_map place_of_session;
     cw_id_map session_of_leaver; /* by its player's id, until its transfer is sent */
+    uint64_t next_last_tick;     /* the earliest of the guests', or 0 */
     cw_buffer message;
 };
 
@@ -42,6 +46,15 @@ static void log_out(cw_porter *porter, guest *gone, const char *reason) {
     forget(porter, gone);
 }
 
+static void tell_gateway(cw_porter *porter, const guest *known, cw_link_message message) {
+    porter->message.size = 0;
+    cw_write_varint(&porter->message, known->session);
+    cw_write_varint(&porter->message, known->hops);
+    cw_write_link_message(&porter->message, &message);
+    cw_mesh_send(porter->config.cluster->mesh, known->gateway, CW_MESSAGE_FOR_CLIENT,
+                 cw_buffer_bytes(&porter->message));
+}
+
 /* ---- From the gateways ---- */
 
 static bool take_login(void *context, const cw_mesh_message *received) {
@@ -52,7 +65,7 @@ static bool take_login(void *context, const cw_mesh_message *received) {
     if (reader.failed || !session || login.kind != CW_LINK_LOGIN || find(porter, session)) {
         return false;
     }
-    add(porter, (guest){session, received->from, 0});
+    add(porter, (guest){session, received->from, .key = cw_resume_key_of(login.body)});
     cw_link_send(porter->config.to_cell, login);
     return true;
 }
@@ -63,16 +76,19 @@ static bool is_here(void *context, uint32_t session) {
 
 /* The cell reads its link before it hands anything over, so nothing is left behind in it. */
 static void deliver(void *context, uint32_t session, uint32_t origin, cw_bytes body) {
-    (void)origin;
     cw_porter *porter = context;
+    guest *known = find(porter, session);
     cw_reader reader = cw_reader_of(body);
     cw_link_message message = cw_read_link_message(&reader, session);
-    if (reader.failed || message.kind == CW_LINK_LOGIN || message.kind > CW_LINK_LOGOUT) {
+    if (reader.failed || message.kind == CW_LINK_LOGIN || message.kind > CW_LINK_LOGOUT ||
+        origin != known->gateway) {
         return;
     }
     cw_link_send(porter->config.to_cell, message);
     if (message.kind == CW_LINK_LOGOUT) {
-        forget(porter, find(porter, session));
+        /* Its client may be resuming there on another connection, which is now too late. */
+        tell_gateway(porter, known, (cw_link_message){.kind = CW_LINK_CLOSE, .body = message.body});
+        forget(porter, known);
     }
 }
 
@@ -86,37 +102,134 @@ void cw_porter_forward(cw_porter *porter) {
         if (!known) {
             continue;
         }
-        porter->message.size = 0;
-        cw_write_varint(&porter->message, known->session);
-        cw_write_varint(&porter->message, known->hops);
-        cw_write_link_message(&porter->message, &message);
-        cw_mesh_send(porter->config.cluster->mesh, known->gateway, CW_MESSAGE_FOR_CLIENT,
-                     cw_buffer_bytes(&porter->message));
+        tell_gateway(porter, known, message);
         if (message.kind == CW_LINK_CLOSE) {
             forget(porter, known);
         }
     }
     porter->message.size = 0;
     cw_write_varint(&porter->message, cw_cell_tick_number(porter->config.cell));
+    const cw_journal *journal = porter->config.journal;
+    cw_write_varint(&porter->message, journal ? cw_journal_settled_version(journal)
+                                              : porter->config.cluster->plan.version);
     cw_cluster_broadcast(porter->config.cluster, CW_DUTY_GATEWAY, CW_MESSAGE_PUBLISHED,
                          cw_buffer_bytes(&porter->message));
+}
+
+/* ---- Clients that resume ---- */
+
+typedef struct seeker {
+    cw_resume_key key; /* first, so that a key can be compared with one */
+    uint32_t ticket;
+} seeker;
+
+/* Knowing a digest lets nobody in, so the time that this takes gives nothing away. */
+static int compare_digests(const void *a, const void *b) {
+    return memcmp(((const cw_resume_key *)a)->digest, ((const cw_resume_key *)b)->digest,
+                  CW_SECRET_DIGEST_SIZE);
+}
+
+static void resume(cw_porter *porter, guest *known, uint32_t gateway, const seeker *found) {
+    cw_seat *seat = cw_cell_seat_of(porter->config.cell, known->session);
+    if (!seat || seat->closing_reason || found->key.count <= known->key.count) {
+        return;
+    }
+    if (known->gateway != gateway) {
+        tell_gateway(porter, known,
+                     (cw_link_message){.kind = CW_LINK_CLOSE,
+                                       .ticket = CW_IF_CURRENT,
+                                       .body = cw_bytes_of_text(CW_RESUMED_ELSEWHERE)});
+    }
+    known->key = found->key;
+    known->gateway = gateway;
+    known->hops++;
+    known->last_tick = 0;
+    tell_gateway(porter, known,
+                 (cw_link_message){.kind = CW_LINK_RESUMED,
+                                   .ticket = found->ticket,
+                                   .body = cw_bytes_of_text(seat->name)});
+    cw_seat_restart(porter->config.cell, seat);
+    if (seat->player && porter->config.journal) {
+        cw_journal_hurry(porter->config.journal, CW_BOOK_ENTITIES, seat->player->id);
+    }
+    cw_log_write(porter->config.cluster->log, CW_LOG_INFO, "%s resumed, through member %u",
+                 seat->name, gateway);
+}
+
+static bool take_resume(void *context, const cw_mesh_message *received) {
+    cw_porter *porter = context;
+    CW_ARRAY(seeker) seekers = {0};
+    cw_reader reader = cw_reader_of(received->body);
+    do {
+        seeker next = {.ticket = cw_read_id(&reader)};
+        next.key = cw_read_resume_key(&reader);
+        cw_array_push(&seekers, next);
+    } while (reader.left);
+    qsort(seekers.items, seekers.count, sizeof(seeker), compare_digests);
+    for (uint32_t i = 0; !reader.failed && i < porter->guests.count; i++) {
+        guest *known = &porter->guests.items[i];
+        const seeker *found =
+            bsearch(&known->key, seekers.items, seekers.count, sizeof(seeker), compare_digests);
+        if (found) {
+            resume(porter, known, received->from, found);
+        }
+    }
+    cw_array_free(&seekers);
+    return !reader.failed;
+}
+
+static void await_client(cw_porter *porter, guest *known) {
+    const cw_cell *cell = porter->config.cell;
+    double ticks = ceil(porter->config.resume_seconds * cw_cell_tick_rate(cell));
+    known->last_tick =
+        known->last_tick ? known->last_tick : cw_cell_tick_number(cell) + (uint64_t)ticks + 1;
+    if (!porter->next_last_tick || known->last_tick < porter->next_last_tick) {
+        porter->next_last_tick = known->last_tick;
+    }
+}
+
+static void give_up_on_clients(cw_porter *porter) {
+    uint64_t tick = cw_cell_tick_number(porter->config.cell);
+    if (!porter->next_last_tick || tick < porter->next_last_tick) {
+        return;
+    }
+    porter->next_last_tick = 0;
+    for (uint32_t i = porter->guests.count; i-- > 0;) {
+        guest *known = &porter->guests.items[i];
+        if (known->last_tick > tick) {
+            await_client(porter, known);
+        } else if (known->last_tick) {
+            log_out(porter, known, "its gateway has gone, and it did not resume on another");
+        }
+    }
 }
 
 /* ---- Seats that move ---- */
 
 static void write_seat(void *context, cw_entity *player, uint32_t to, cw_buffer *out) {
     cw_porter *porter = context;
-    guest *known = player->seat && to ? find(porter, player->seat->session) : NULL;
-    if (!known) {
+    guest *known = player->seat ? find(porter, player->seat->session) : NULL;
+    /* One whose logout waits in the link has no guest, and needs none to be logged out again. */
+    guest leaving = {.session = player->seat ? player->seat->session : 0};
+    const guest *written = known ? known : &leaving;
+    if (!written->session) {
         return;
     }
-    cw_write_varint(out, known->session);
-    cw_write_varint(out, known->gateway);
-    cw_write_varint(out, known->hops + 1);
-    cw_courier_depart(porter->courier, known->session, to, out);
-    cw_seat_write(player->seat, false, out);
-    cw_id_map_set(&porter->session_of_leaver, player->id, known->session);
-    forget(porter, known);
+    cw_write_varint(out, written->session);
+    cw_write_varint(out, written->gateway);
+    cw_write_varint(out, written->hops + 1);
+    cw_write_varint(out, written->last_tick);
+    cw_write_resume_key(out, &written->key);
+    porter->message.size = 0;
+    if (to) {
+        cw_courier_depart(porter->courier, written->session, to, &porter->message);
+        cw_id_map_set(&porter->session_of_leaver, player->id, written->session);
+    }
+    cw_write_sized(out, cw_buffer_bytes(&porter->message));
+    cw_seat_write(player->seat, !to, out);
+    if (to && known) {
+        forget(porter, known);
+    }
 }
 
 static void on_sent(void *context, uint32_t id) {
@@ -130,25 +243,43 @@ static void on_sent(void *context, uint32_t id) {
 
 static void read_seat(void *context, cw_entity *player, cw_bytes bytes, bool is_restored) {
     cw_porter *porter = context;
-    if (!bytes.size || is_restored) {
-        return;
-    }
+    cw_cell *cell = porter->config.cell;
     cw_reader reader = cw_reader_of(bytes);
     guest arrived = {.session = cw_read_id(&reader)};
     arrived.gateway = cw_read_id(&reader);
     arrived.hops = cw_read_id(&reader);
-    if (!arrived.session || find(porter, arrived.session)) {
+    arrived.last_tick = cw_read_varint(&reader);
+    arrived.key = cw_read_resume_key(&reader);
+    cw_reader marks = cw_reader_of(cw_read_sized(&reader));
+    if (reader.failed || !arrived.session || find(porter, arrived.session)) {
         return;
     }
-    cw_courier_arrive(porter->courier, arrived.session, &reader);
+    if (is_restored) {
+        /* More than it can have made since the checkpoint, and than any earlier restore gave. */
+        uint32_t tick = (uint32_t)cw_cell_tick_number(cell);
+        arrived.hops = arrived.hops > tick ? arrived.hops : tick;
+        cw_courier_restore(porter->courier, arrived.session);
+    } else {
+        cw_courier_arrive(porter->courier, arrived.session, &marks);
+    }
     add(porter, arrived);
-    if (!cw_seat_read(porter->config.cell, player, arrived.session, &reader)) {
+    guest *known = find(porter, arrived.session);
+    if (!cw_seat_read(cell, player, arrived.session, &reader)) {
         cw_link_send(porter->config.from_cell,
                      (cw_link_message){.kind = CW_LINK_CLOSE,
                                        .session = arrived.session,
                                        .body = cw_bytes_of_text("the server lost this player")});
+        return;
+    }
+    if (is_restored) {
+        cw_seat_restart(cell, player->seat);
+    }
+    if (!arrived.gateway) {
+        log_out(porter, known, "the client has gone");
     } else if (cw_plan_departure(&porter->config.cluster->plan, arrived.gateway)) {
-        log_out(porter, find(porter, arrived.session), "its gateway has gone");
+        await_client(porter, known);
+    } else {
+        tell_gateway(porter, known, (cw_link_message){.kind = CW_LINK_SEATED});
     }
 }
 
@@ -156,15 +287,21 @@ static void read_seat(void *context, cw_entity *player, cw_bytes bytes, bool is_
 
 static void on_departure(void *context, const cw_departure *departure) {
     cw_porter *porter = context;
-    for (uint32_t i = porter->guests.count; i-- > 0;) {
+    for (uint32_t i = 0; i < porter->guests.count; i++) {
         if (porter->guests.items[i].gateway == departure->id) {
-            log_out(porter, &porter->guests.items[i], "its gateway has gone");
+            await_client(porter, &porter->guests.items[i]);
         }
     }
 }
 
 static void work(void *context, cw_time now) {
-    cw_courier_work(((cw_porter *)context)->courier, now);
+    cw_porter *porter = context;
+    give_up_on_clients(porter);
+    cw_courier_work(porter->courier, now);
+}
+
+void cw_porter_set_recovering(cw_porter *porter, bool is_recovering) {
+    cw_courier_set_recovering(porter->courier, is_recovering);
 }
 
 cw_porter *cw_porter_create(const cw_porter_config *config) {
@@ -179,6 +316,7 @@ cw_porter *cw_porter_create(const cw_porter_config *config) {
         (cw_retinue){porter, .write_real = write_seat, .on_sent = on_sent, .read_real = read_seat});
     cw_cluster_add_part(cluster, (cw_cluster_part){porter, on_departure, NULL, work});
     cw_cluster_listen(cluster, CW_MESSAGE_LOGIN, take_login, porter);
+    cw_cluster_listen(cluster, CW_MESSAGE_RESUME, take_resume, porter);
     cw_cluster_listen(cluster, CW_MESSAGE_SEAT_LETTER, take_letter, porter);
     return porter;
 }

@@ -1,5 +1,7 @@
 #include "server/gateway/admission.h"
 
+#include <sodium.h>
+
 #include "common/core/text.h"
 #include "server/link/account_message.h"
 
@@ -84,11 +86,16 @@ static bool match_types(const cw_schema *schema, const Cw__Login *login, uint32_
 static bool check_login(const cw_gateway *gateway, const Cw__Login *login, cw_error *error) {
     cw_bytes name = cw_bytes_of_field(login->name);
     if (name.size ? name.size > CW_MAX_NAME_SIZE || !cw_is_printable(name.data, name.size)
-                  : !login->token.len) {
+                  : !login->token.len && !login->resume_count) {
         return cw_fail(error, "a name must be 1 to %d bytes of printable UTF-8", CW_MAX_NAME_SIZE);
     }
     if (login->data.len > CW_MAX_LOGIN_DATA_SIZE) {
         return cw_fail(error, "the login data is over %d bytes", CW_MAX_LOGIN_DATA_SIZE);
+    }
+    if (login->resume_count) {
+        return (gateway->config.offers_resuming &&
+                login->resume_secret.len == CW_RESUME_SECRET_SIZE) ||
+               cw_fail(error, "the session has ended, and cannot be resumed");
     }
     if (login->password.len > CW_MAX_PASSWORD_SIZE || login->token.len > CW_MAX_TOKEN_SIZE) {
         return cw_fail(error, "a password may be %d bytes, and a token %d", CW_MAX_PASSWORD_SIZE,
@@ -133,7 +140,8 @@ static bool let_in(cw_session *session, cw_bytes name, cw_time now) {
     Cw__Admission named = CW__ADMISSION__INIT;
     named.name = cw_field_of_bytes(name);
     cw_message_pack(&session->admission, &named.base);
-    cw_session_log_in(session, name, cw_buffer_bytes(&session->admission));
+    cw_session_activate(session, name);
+    cw_session_tell_cell(session, CW_LINK_LOGIN, cw_buffer_bytes(&session->admission));
     cw_buffer_free(&session->admission);
     session->is_being_checked = false;
     return true;
@@ -162,11 +170,36 @@ static bool prepare_admission(cw_session *session, const Cw__Login *login, cw_er
     admission.wire_types = cw_alloc(schema->type_count + 1, sizeof *admission.wire_types);
     bool is_sound = check_login(session->gateway, login, error) &&
                     match_types(schema, login, admission.wire_types, error);
+    uint8_t digest[CW_SECRET_DIGEST_SIZE];
+    if (is_sound && session->gateway->config.offers_resuming) {
+        const uint8_t *secret =
+            login->resume_count ? login->resume_secret.data : session->resume_secret;
+        crypto_generichash(digest, sizeof digest, secret, CW_RESUME_SECRET_SIZE, NULL, 0);
+        admission.secret_digest = cw_field_of_bytes((cw_bytes){digest, sizeof digest});
+        admission.resume_count = login->resume_count;
+    }
     if (is_sound) {
         cw_message_pack(&session->admission, &admission.base);
     }
     free(admission.wire_types);
     return is_sound;
+}
+
+/* Its secret stands for its credentials, which may have been good for one use. */
+static void seek_seat(cw_session *session, cw_time now) {
+    if (session->gateway->refuses_logins) {
+        refuse(session, (cw_bytes){0}, "the server is shutting down", now);
+        return;
+    }
+    session->is_being_checked = session->is_resuming = true;
+    cw_session_tell_cell(session, CW_LINK_LOGIN, cw_buffer_bytes(&session->admission));
+    cw_buffer_free(&session->admission);
+}
+
+void cw_admit_resumed(cw_session *session, cw_bytes name, cw_time now) {
+    cw_session_activate(session, name);
+    session->is_being_checked = session->is_resuming = false;
+    cw_session_pass_parcels(session, now);
 }
 
 void cw_admit(cw_session *session, cw_bytes parcel, cw_time now) {
@@ -178,6 +211,8 @@ void cw_admit(cw_session *session, cw_bytes parcel, cw_time now) {
         refuse(session, (cw_bytes){0}, "the login is malformed", now);
     } else if (!prepare_admission(session, login, &error)) {
         refuse(session, cw_bytes_of_field(login->name), error.message, now);
+    } else if (login->resume_count) {
+        seek_seat(session, now);
     } else if (session->gateway->config.to_accounts) {
         ask_accounts(session, login);
     } else {

@@ -10,3 +10,5 @@ void cw_admit(cw_session *session, cw_bytes parcel, cw_time now);
 void cw_obey_accounts(cw_gateway *gateway, cw_time now);
 /* For each session that the service approved. */
 void cw_tell_accounts_of_leaving(cw_gateway *gateway, uint32_t session);
+/* The cells have found the seat of a session that is resuming. */
+void cw_admit_resumed(cw_session *session, cw_bytes name, cw_time now);

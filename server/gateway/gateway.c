@@ -90,11 +90,15 @@ void cw_gateway_update(cw_gateway *gateway, cw_time now) {
 static void obey_cell(cw_gateway *gateway, const cw_link_message *message, cw_time now) {
     cw_session *session =
         cw_session_table_find(&gateway->sessions, CW_ID_ON_LINK, message->session);
-    if (!session || session->state != CW_SESSION_ACTIVE) {
+    bool is_resuming = session && session->state == CW_SESSION_LOGGING_IN && session->is_resuming;
+    if (!is_resuming && (!session || session->state != CW_SESSION_ACTIVE)) {
         return;
     }
     if (message->kind == CW_LINK_CLOSE) {
         cw_session_close(session, message->body, now);
+    } else if (is_resuming) {
+        assert(message->kind == CW_LINK_RESUMED);
+        cw_admit_resumed(session, message->body, now);
     } else {
         assert(message->kind == CW_LINK_UPDATE || message->kind == CW_LINK_HEARTBEAT);
         cw_session_send_update(session, message, now);

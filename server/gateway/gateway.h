@@ -29,6 +29,7 @@ typedef struct cw_gateway_config {
     cw_time timeout;      /* 30 s: the longest cut that a session survives */
     uint32_t max_clients; /* 10,000 */
     bool allows_guests;   /* false. A login with only a name is a guest, so set it to admit any. */
+    bool offers_resuming; /* false. Set it in a cluster, where a seat outlives its gateway. */
 
     uint32_t max_half_open;            /* 4,096 sessions that are not, or no longer, logged in */
     uint32_t handshakes_per_second;    /* 1,000 key exchanges */

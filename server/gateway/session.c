@@ -52,6 +52,11 @@ cw_session *cw_session_create(cw_gateway *gateway, const cw_address *address,
     welcome->tick_rate = config->tick_rate;
     welcome->timeout = (uint32_t)(config->timeout / CW_MILLISECOND);
     welcome->first_sequence = config->first_sequence;
+    if (config->offers_resuming) {
+        cw_entropy_fill(config->entropy, session->resume_secret, sizeof session->resume_secret);
+        welcome->resume_secret =
+            cw_field_of_bytes((cw_bytes){session->resume_secret, sizeof session->resume_secret});
+    }
     cw_fates fates = {on_delivered, on_lost, session};
     cw_channel_init(&session->channel, CW_SIDE_SERVER, keys, welcome, fates, now);
     return session;
@@ -106,7 +111,7 @@ void cw_session_pass_move(cw_session *session) {
     }
 }
 
-void cw_session_log_in(cw_session *session, cw_bytes name, cw_bytes admission) {
+void cw_session_activate(cw_session *session, cw_bytes name) {
     cw_gateway *gateway = session->gateway;
     session->state = CW_SESSION_ACTIVE;
     session->was_active = true;
@@ -115,11 +120,11 @@ void cw_session_log_in(cw_session *session, cw_bytes name, cw_bytes admission) {
     gateway->stats.half_open--;
     gateway->stats.clients++;
     gateway->stats.logins++;
-    cw_session_tell_cell(session, CW_LINK_LOGIN, admission);
 }
 
 static void log_out(cw_session *session, const char *reason) {
-    if (session->state == CW_SESSION_ACTIVE) {
+    if (session->state == CW_SESSION_ACTIVE ||
+        (session->state == CW_SESSION_LOGGING_IN && session->is_resuming)) {
         cw_session_pass_move(session);
         cw_flight_expire(&session->channel.flight, INT64_MAX);
         cw_session_tell_cell(session, CW_LINK_LOGOUT, cw_bytes_of_text(reason));
@@ -167,7 +172,7 @@ void cw_session_update(cw_session *session, cw_time now) {
     } else if (now >= session->ends_at && session->state == CW_SESSION_LOGGING_IN) {
         gateway->stats.timeouts++;
         cw_session_drop(session,
-                        session->is_being_checked
+                        session->is_being_checked && !session->is_resuming
                             ? "timed out: the server cannot reach its accounts"
                             : "timed out: the login took too long to arrive",
                         now);

@@ -42,6 +42,9 @@ struct cw_session {
     cw_buffer close_reason;
     cw_time close_at;
 
+    uint8_t resume_secret[CW_RESUME_SECRET_SIZE]; /* its Welcome's */
+    bool is_resuming;                             /* the cells are looking for its seat */
+
     cw_key client_key;
     cw_buffer accept; /* the datagram, until the client shows that it has it */
     uint8_t name[CW_MAX_NAME_SIZE];
@@ -57,7 +60,7 @@ void cw_session_free(cw_gateway *gateway, uint32_t index);
 
 void cw_session_tell_cell(cw_session *session, cw_link_kind kind, cw_bytes body);
 void cw_session_pass_move(cw_session *session);
-void cw_session_log_in(cw_session *session, cw_bytes name, cw_bytes admission);
+void cw_session_activate(cw_session *session, cw_bytes name);
 /* Ends the session, and tells the client why but not the cell. */
 void cw_session_close(cw_session *session, cw_bytes reason, cw_time now);
 /* Ends the session, and tells both why. */

@@ -15,6 +15,8 @@ typedef enum cw_link_kind {
     /* From the cell to the gateway, which ignores those for a session that has ended. */
     CW_LINK_UPDATE,    /* body: an Update message; answered by one DELIVERED or one LOST */
     CW_LINK_HEARTBEAT, /* body: an Update message whose fate does not matter */
+    CW_LINK_SEATED,    /* in a cluster: its seat has come to the sender */
+    CW_LINK_RESUMED,   /* in a cluster: a LOGIN that resumes has found its seat; body: its name */
     CW_LINK_CLOSE,     /* body: the reason, which the client is told */
 
     CW_LINK_ACCOUNT, /* on the accounts service's links; see account_message.h */

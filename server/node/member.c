@@ -45,6 +45,14 @@ cw_id_source cw_node_enrol(cw_node *node, const cw_membership_config *config) {
     return (cw_id_source){take_id_block, member->registry};
 }
 
+static void secure(void *context, const cw_transfer *transfer) {
+    cw_checkpoints_secure(((cw_node *)context)->member.checkpoints, transfer);
+}
+
+static void catch_up(void *storage, cw_replica *replica, const cw_store_message *row) {
+    cw_storage_catch_up(storage, replica, row);
+}
+
 static void join_as_cell(cw_node *node) {
     cw_node_member *member = &node->member;
     const cw_settings *settings = node->settings;
@@ -55,14 +63,26 @@ static void join_as_cell(cw_node *node) {
         .margin = settings->cluster.margin,
         .least_reach = settings->cluster.ghost_distance,
         .handovers_per_tick = settings->cluster.handovers_per_tick,
+        .context = node,
+        .secure = secure,
     });
-    member->porter = cw_porter_create(&(cw_porter_config){
-        member->cluster, member->frontier, node->cell, &node->to_cell, &node->to_gateway});
+    member->porter = cw_porter_create(
+        &(cw_porter_config){member->cluster, member->frontier, node->cell, &node->to_cell,
+                            &node->to_gateway, member->journal, settings->net.timeout_seconds});
+    cw_storage *storage = cw_runtime_storage(node->runtime);
+    member->checkpoints = cw_checkpoints_create(
+        &(cw_checkpoints_config){member->journal, member->frontier, member->porter,
+                                 cw_storage_keeper(storage), storage, catch_up});
     cw_runtime_join(node->runtime, member->frontier);
 }
 
 void cw_node_join(cw_node *node) {
     cw_node_member *member = &node->member;
+    if (node->cell || node->base) {
+        member->journal = cw_journal_create(&(cw_journal_config){
+            node->store, member->cluster, node->cell ? CW_DUTY_CELL : CW_DUTY_BASE,
+            cw_registry_orphans(member->registry)});
+    }
     if (node->cell) {
         join_as_cell(node);
     }
@@ -80,7 +100,13 @@ void cw_node_part(cw_node *node) {
     if (member->frontier) {
         cw_porter_destroy(member->porter);
         cw_frontier_destroy(member->frontier);
+        cw_checkpoints_destroy(member->checkpoints);
     }
+    if (member->journal) {
+        cw_journal_destroy(member->journal);
+    }
+    member->journal = NULL;
+    member->checkpoints = NULL;
     member->relay = NULL;
     member->frontier = NULL;
 }
@@ -103,7 +129,18 @@ void cw_node_take_frame(cw_node *node, cw_bytes frame, cw_time now) {
 
 /* What the roles have changed goes to the store, and what they have said to the other members. */
 static void send_all(cw_node *node, cw_time now) {
+    const cw_node_member *member = &node->member;
     cw_node_flush_storage(node, false);
+    if (member->checkpoints) {
+        cw_checkpoints_end_batch(member->checkpoints);
+    }
+    /* A checkpoint waits until the neighbours and the clients have heard of this tick. */
+    if (member->journal && member->is_ticking) {
+        cw_journal_end_batch(member->journal);
+    } else if (member->journal) {
+        cw_mesh_flush(member->cluster->mesh, now);
+        cw_journal_tick(member->journal, now);
+    }
     cw_store_submit(node->store, now);
     cw_cluster_work(node->member.cluster, now);
 }
@@ -166,7 +203,8 @@ void cw_node_end_tick(cw_node *node, cw_time now) {
 
 bool cw_node_is_unsettled(const cw_node *node) {
     const cw_frontier *frontier = node->member.frontier;
-    return frontier && cw_frontier_get_stats(frontier).unreleased;
+    return (frontier && cw_frontier_get_stats(frontier).unreleased) ||
+           (node->member.journal && cw_journal_is_unsettled(node->member.journal));
 }
 
 bool cw_node_is_empty(const cw_node *node) {

@@ -9,7 +9,7 @@
  * two, send what is in a gateway's outbox. */
 #pragma once
 
-#include "server/cluster/porter.h"
+#include "server/cluster/checkpoints.h"
 #include "server/cluster/registry.h"
 #include "server/cluster/relay.h"
 
@@ -32,6 +32,8 @@ typedef struct cw_node_member {
     cw_relay *relay;
     cw_frontier *frontier;
     cw_porter *porter;
+    cw_journal *journal; /* a cell's or a base's */
+    cw_checkpoints *checkpoints;
     uint64_t tick;
     bool is_ticking;
     double load; /* the caller's to write: the share of a core that it uses */

@@ -22,6 +22,7 @@ static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
     gateway.timeout = cw_time_from_seconds(config->settings->net.timeout_seconds);
     gateway.max_clients = config->settings->max_clients;
     gateway.allows_guests = config->allows_guests;
+    gateway.offers_resuming = config->membership.duty != 0;
     if (config->starts_near_wrap) {
         gateway.first_sequence = NUMBER_NEAR_WRAP;
         gateway.first_session = UINT32_MAX - 1;

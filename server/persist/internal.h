@@ -35,6 +35,7 @@ struct cw_keeper {
     CW_ARRAY(cw_row) rows; /* the first is never used */
     uint32_t first_free;
     cw_id_map row_of_entity, row_of_key;
+    cw_id_map awaited, ticks_held; /* by entity */
     uint32_t ticks_between_moves, ticks_since_moves;
     uint32_t moves_due; /* how many of the ledger's first moves this round has yet to send */
     CW_ARRAY(cw_enlisted) members;

@@ -3,6 +3,8 @@
 
 /* A move waits for the rest of one round, and at most all of the next. */
 #define SECONDS_BETWEEN_MOVES 0.4
+/* An entity that is written on every tick has always some reply to wait for. */
+#define LONGEST_HOLD_SECONDS 2.0
 
 cw_keeper *cw_keeper_create(const cw_keeper_config *config) {
     cw_keeper *keeper = cw_alloc(1, sizeof *keeper);
@@ -29,6 +31,8 @@ void cw_keeper_destroy(cw_keeper *keeper) {
     cw_array_free(&keeper->rows);
     cw_id_map_free(&keeper->row_of_entity);
     cw_id_map_free(&keeper->row_of_key);
+    cw_id_map_free(&keeper->awaited);
+    cw_id_map_free(&keeper->ticks_held);
     cw_buffer_free(&keeper->patch);
     cw_buffer_free(&keeper->scratch);
     free(keeper);
@@ -69,6 +73,7 @@ void cw_keeper_adopt(cw_keeper *keeper, cw_replica *replica, cw_claim claim) {
     cw_id_map_set(&keeper->row_of_key, key_of(claim.id), index);
     cw_id_map_set(&keeper->row_of_entity, replica->id, index);
     replica->row = index;
+    cw_replica_stir(replica);
     cw_mark_saved(replica);
 }
 
@@ -98,6 +103,7 @@ void cw_keeper_forget(cw_keeper *keeper, cw_replica *replica) {
     keeper->rows.items[index] = (cw_row){.next = keeper->first_free};
     keeper->first_free = index;
     replica->row = CW_NO_ROW;
+    cw_replica_stir(replica);
     replica->is_place_saved = false;
 }
 
@@ -117,4 +123,30 @@ void cw_keeper_skip_last_write(cw_keeper *keeper, const cw_replica *replica) {
     if (replica->row != CW_NO_ROW) {
         cw_row_of(keeper, replica)->skips_last_write = true;
     }
+}
+
+static uint32_t count_in(const cw_id_map *counts, uint32_t entity) {
+    uint32_t count = cw_id_map_get(counts, entity);
+    return count == CW_NOT_FOUND ? 0 : count;
+}
+
+void cw_keeper_await(cw_keeper *keeper, uint32_t entity, bool is_awaited) {
+    uint32_t count = count_in(&keeper->awaited, entity);
+    if (is_awaited || count > 1) {
+        cw_id_map_set(&keeper->awaited, entity, is_awaited ? count + 1 : count - 1);
+    } else {
+        cw_id_map_remove(&keeper->awaited, entity);
+        cw_id_map_remove(&keeper->ticks_held, entity);
+    }
+}
+
+bool cw_keeper_holds_back(cw_keeper *keeper, uint32_t entity) {
+    if (!count_in(&keeper->awaited, entity)) {
+        return false;
+    }
+    /* While the store is behind, it could not leave anyway. */
+    bool is_behind = cw_store_get_stats(keeper->config.store).lag > CW_SECOND / 2;
+    uint32_t ticks = count_in(&keeper->ticks_held, entity) + !is_behind;
+    cw_id_map_set(&keeper->ticks_held, entity, ticks);
+    return ticks <= LONGEST_HOLD_SECONDS * keeper->config.tick_rate;
 }

@@ -51,6 +51,12 @@ bool cw_keeper_write(cw_keeper *keeper, cw_replica *replica, uint64_t ticket,
 void cw_keeper_delete(cw_keeper *keeper, cw_replica *replica, uint64_t ticket);
 /* Writes and releases an entity that is ending. cw_replica_destroy does this by itself. */
 void cw_keeper_release(cw_keeper *keeper, cw_replica *replica);
+/* Sends what it has yet to store, and has another member of the cluster hold its row. Forget it. */
+void cw_keeper_pass_on(cw_keeper *keeper, cw_replica *replica, uint32_t member);
+/* Counts the replies that scripts await about an entity. */
+void cw_keeper_await(cw_keeper *keeper, uint32_t entity, bool is_awaited);
+/* Asked on each tick on which it would leave this cell: whether it must stay for those. */
+bool cw_keeper_holds_back(cw_keeper *keeper, uint32_t entity);
 /* When it is destroyed, its row is released as it stands. */
 void cw_keeper_skip_last_write(cw_keeper *keeper, const cw_replica *replica);
 /* At the end of each tick. Moves wait for up to 0.8 s, unless this is the last. */
@@ -62,6 +68,9 @@ void cw_keeper_write_part(cw_keeper *keeper, const cw_entity_type *type, cw_role
                           cw_bytes state, const cw_value *values, cw_buffer *out);
 bool cw_keeper_read_part(const cw_keeper *keeper, const cw_entity_type *type, cw_role role,
                          cw_bytes part, cw_bytes *state, cw_value *values);
+/* Gives the part's value of each property that would be stored otherwise, and else the entity's. */
+bool cw_keeper_read_newer(const cw_keeper *keeper, const cw_replica *replica, cw_bytes part,
+                          cw_value *values);
 
 /* Adds a stored entity to the open transaction, or opens one. Until that ends, nothing of the
  * entity is sent, even if it is destroyed or deleted. */

@@ -104,3 +104,34 @@ bool cw_keeper_read_part(const cw_keeper *keeper, const cw_entity_type *type, cw
     }
     return true;
 }
+
+static bool are_stored_alike(const cw_keeper *keeper, const cw_type *type, const cw_value *a,
+                             const cw_value *b) {
+    cw_buffer both = {0};
+    cw_write_stored_value(keeper, type, a, &both);
+    size_t size = both.size;
+    cw_write_stored_value(keeper, type, b, &both);
+    bool are_alike = both.size == 2 * size && (!size || !memcmp(both.data, both.data + size, size));
+    cw_buffer_free(&both);
+    return are_alike;
+}
+
+/* A stored value lacks the fields and references that cannot be stored, so it is the last resort.
+ */
+bool cw_keeper_read_newer(const cw_keeper *keeper, const cw_replica *replica, cw_bytes part,
+                          cw_value *values) {
+    const cw_entity_type *type = replica->type;
+    cw_bytes state;
+    if (!cw_keeper_read_part(keeper, type, keeper->config.role, part, &state, values)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < type->property_count; i++) {
+        const cw_value *own = &replica->properties[i].value;
+        if (!part.size || !cw_part_holds(keeper->config.role, &type->properties[i]) ||
+            are_stored_alike(keeper, type->properties[i].type, own, &values[i])) {
+            cw_value_free(&values[i]);
+            values[i] = cw_value_copy(own);
+        }
+    }
+    return true;
+}

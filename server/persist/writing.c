@@ -152,6 +152,37 @@ static void patch_property(cw_keeper *keeper, const cw_property *property,
     cw_write_sized(&keeper->patch, cw_buffer_bytes(&keeper->scratch));
 }
 
+static void send_patch(cw_keeper *keeper) {
+    if (keeper->patch.size) {
+        cw_write_u8(&keeper->patch, END_OF_RECORD);
+        cw_store_send(keeper->config.store,
+                      &(cw_store_message){.kind = CW_STORE_PATCH,
+                                          .port = cw_keeper_port(keeper),
+                                          .data = cw_buffer_bytes(&keeper->patch)});
+    }
+}
+
+void cw_keeper_pass_on(cw_keeper *keeper, cw_replica *replica, uint32_t member) {
+    const cw_row *row = cw_row_of(keeper, replica);
+    keeper->patch.size = 0;
+    start_record(&keeper->patch, row);
+    patch_place(keeper, replica);
+    for (uint32_t i = 0; i < replica->type->property_count; i++) {
+        const cw_property *property = &replica->type->properties[i];
+        if (replica->properties[i].is_unsaved && cw_part_holds(keeper->config.role, property)) {
+            patch_property(keeper, property, &replica->properties[i]);
+        }
+    }
+    cw_mark_saved(replica);
+    send_patch(keeper);
+    keeper->has_sent = true;
+    if (!row->claim.is_borrowed) {
+        cw_store_message request = request_for(keeper, CW_STORE_ASSIGN, replica, NULL);
+        request.holder = member;
+        cw_store_send(keeper->config.store, &request);
+    }
+}
+
 static void look_ahead(const cw_keeper *keeper, const cw_unsaved *change) {
     __builtin_prefetch(&keeper->rows.items[change[2 * LOOK_AHEAD].row]);
     const cw_replica *soon = keeper->rows.items[change[LOOK_AHEAD].row].replica;
@@ -247,11 +278,5 @@ void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
     keeper->patch.size = 0;
     patch_properties(keeper);
     patch_places(keeper, is_last);
-    if (keeper->patch.size) {
-        cw_write_u8(&keeper->patch, END_OF_RECORD);
-        cw_store_send(keeper->config.store,
-                      &(cw_store_message){.kind = CW_STORE_PATCH,
-                                          .port = cw_keeper_port(keeper),
-                                          .data = cw_buffer_bytes(&keeper->patch)});
-    }
+    send_patch(keeper);
 }

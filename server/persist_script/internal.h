@@ -53,3 +53,5 @@ const cw_entity_type *cw_storage_type(const cw_storage *storage, unsigned index)
 extern const PyMethodDef cw_storage_entity_methods[], cw_storage_request_methods[];
 extern const PyMethodDef cw_storage_undo_methods[];
 void cw_storage_drop_undos(cw_storage *storage);
+/* Assigns each of those values that differs, and leaves them the caller's. */
+void cw_storage_put_back(const cw_storage *storage, cw_undo undo);

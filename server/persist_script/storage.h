@@ -51,6 +51,9 @@ void cw_storage_receive(cw_storage *storage);
 /* At the end of a tick, and with `is_last` after onStop. */
 void cw_storage_flush(cw_storage *storage, bool is_last);
 
+/* For a stored entity that is restored from a checkpoint: `row` answers a RECLAIM or a PEEK. */
+void cw_storage_catch_up(cw_storage *storage, cw_replica *replica, const cw_store_message *row);
+
 /* Acts on the arguments of a base's `destroy`, before that. False if it raised. */
 bool cw_storage_before_destroy(cw_storage *storage, PyObject *object, PyObject *deletes,
                                PyObject *writes);

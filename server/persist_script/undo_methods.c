@@ -66,6 +66,23 @@ static void restore(const cw_storage *storage, cw_undo undo, bool only_shrinking
     }
 }
 
+void cw_storage_put_back(const cw_storage *storage, cw_undo undo) {
+    restore(storage, undo, true);
+    restore(storage, undo, false);
+}
+
+/* (entity id, whether a reply about it is now awaited, rather than no longer) */
+static PyObject *await_reply(PyObject *native, PyObject *arguments) {
+    cw_storage *storage = cw_storage_of(native);
+    unsigned id = 0;
+    int is_awaited = 0;
+    if (!storage || !PyArg_ParseTuple(arguments, "Ip", &id, &is_awaited)) {
+        return NULL;
+    }
+    cw_keeper_await(storage->keeper, id, is_awaited);
+    Py_RETURN_NONE;
+}
+
 static PyObject *roll_back(PyObject *native, PyObject *unused) {
     (void)unused;
     cw_storage *storage = cw_storage_of(native);
@@ -73,8 +90,7 @@ static PyObject *roll_back(PyObject *native, PyObject *unused) {
         return NULL;
     }
     for (uint32_t i = 0; i < storage->undos.count; i++) {
-        restore(storage, storage->undos.items[i], true);
-        restore(storage, storage->undos.items[i], false);
+        cw_storage_put_back(storage, storage->undos.items[i]);
     }
     cw_keeper_roll_back(storage->keeper);
     cw_storage_drop_undos(storage);
@@ -85,5 +101,6 @@ const PyMethodDef cw_storage_undo_methods[] = {
     {"enlist", enlist, METH_O, NULL},
     {"commit", commit, METH_O, NULL},
     {"roll_back", roll_back, METH_NOARGS, NULL},
+    {"await_reply", await_reply, METH_VARARGS, NULL},
     {0},
 };

@@ -10,14 +10,14 @@ enum {
 };
 
 typedef struct bot {
-    cw_journal *journal;
+    cw_logbook *journal;
     uint32_t tick, others; /* as of the last datagram */
     uint64_t record_bytes, bad_records;
     cw_entry_costs first_entries, reentries; /* in the datagram that is being applied */
 } bot;
 
 typedef struct bots {
-    cw_journal *journal;
+    cw_logbook *journal;
     bot *items;
     uv_loop_t loop;
 } bots;
@@ -51,7 +51,7 @@ static void charge(cw_entry_costs *total, cw_entry_costs *new, size_t size, uint
 }
 
 static void count_datagram(bot *self, const cw_client *client, size_t size) {
-    cw_journal *journal = self->journal;
+    cw_logbook *journal = self->journal;
     cw_client_stats stats;
     cw_client_get_stats(client, &stats);
     uint64_t record_bytes = stats.record_bytes - self->record_bytes;
@@ -86,7 +86,7 @@ static void observe(const cw_client *client, cw_observation *observation, uint32
 
 /* Clients take turns. A later datagram of the same tick replaces the observation, and a client
  * that got none on its turn is observed on its next. */
-static void observe_if_due(const cw_journal *journal, const cw_client *client, uint32_t index,
+static void observe_if_due(const cw_logbook *journal, const cw_client *client, uint32_t index,
                            uint32_t measured_tick) {
     uint32_t turn = index % journal->check_period;
     if (measured_tick < turn) {
@@ -94,7 +94,7 @@ static void observe_if_due(const cw_journal *journal, const cw_client *client, u
     }
     uint32_t number = (measured_tick - turn) / journal->check_period;
     if (number < journal->checks_per_client) {
-        cw_observation *observation = cw_journal_observation(journal, index, number);
+        cw_observation *observation = cw_logbook_observation(journal, index, number);
         if (!observation->tick || observation->tick == cw_client_tick(client)) {
             observe(client, observation, journal->plan.workload->most_in_view);
         }
@@ -103,7 +103,7 @@ static void observe_if_due(const cw_journal *journal, const cw_client *client, u
 
 static void on_datagram(void *context, cw_client *client, uint32_t index, size_t size) {
     bot *self = &((bots *)context)->items[index];
-    cw_journal *journal = self->journal;
+    cw_logbook *journal = self->journal;
     if (cw_client_get_state(client) != CW_CLIENT_CONNECTED) {
         return;
     }
@@ -135,7 +135,7 @@ static void on_finished(void *context) {
 }
 
 static int run_crowd(bots *all, const cw_schema *schema) {
-    const cw_journal *journal = all->journal;
+    const cw_logbook *journal = all->journal;
     cw_crowd_config config = {.loop = &all->loop,
                               .schema = schema,
                               .assets = journal->plan.folder,

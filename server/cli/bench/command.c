@@ -51,7 +51,7 @@ static int check_request(const request *asked) {
         }
         has_level |= workload->rockets > 0;
         cw_bench_plan plan = plan_of(asked, workload);
-        if (cw_journal_size(&plan) > MOST_JOURNAL_SIZE) {
+        if (cw_logbook_size(&plan) > MOST_JOURNAL_SIZE) {
             return cw_usage_error("bench", "checking so long a run of %s would take over %zu GiB",
                                   name, MOST_JOURNAL_SIZE >> 30);
         }
@@ -67,7 +67,7 @@ static int check_request(const request *asked) {
 
 /* Returns an exit status. Unless that is CW_EXIT_OK, the figures are void. */
 static int measure(const cw_bench_plan *plan, cw_figures *figures) {
-    cw_journal *journal = cw_journal_create(plan, &figures->void_because);
+    cw_logbook *journal = cw_logbook_create(plan, &figures->void_because);
     if (!journal) {
         return CW_EXIT_FAILED;
     }
@@ -80,7 +80,7 @@ static int measure(const cw_bench_plan *plan, cw_figures *figures) {
     if (status == CW_EXIT_OK) {
         cw_figures_take(figures, journal);
     }
-    cw_journal_free(journal);
+    cw_logbook_free(journal);
     if (status == CW_EXIT_USAGE) {
         return status;
     }

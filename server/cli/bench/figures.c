@@ -29,7 +29,7 @@ cw_percentiles cw_percentiles_of(cw_time *times, uint32_t count) {
     return (cw_percentiles){times[count / 2], times[count - 1 - count / 100]};
 }
 
-static void take_times(double *of, const cw_journal *journal) {
+static void take_times(double *of, const cw_logbook *journal) {
     uint32_t ticks = journal->plan.ticks;
     cw_time *sorted = cw_alloc(ticks, sizeof *sorted);
     cw_time total = 0;
@@ -47,7 +47,7 @@ static void take_times(double *of, const cw_journal *journal) {
     free(sorted);
 }
 
-static void take_traffic(double *of, const cw_journal *journal) {
+static void take_traffic(double *of, const cw_logbook *journal) {
     double client_ticks = (double)journal->plan.workload->players * journal->plan.ticks;
     of[CW_FIGURE_DEFERRED] = (double)journal->deferred;
     of[CW_FIGURE_VISIBLE] = (double)journal->entity_ticks / client_ticks;
@@ -68,14 +68,14 @@ static void take_entries(double *of, const cw_entry_costs *first, const cw_entry
         ratio(of[CW_FIGURE_REENTRY_RECORD], of[CW_FIGURE_FIRST_RECORD]);
 }
 
-static void take_census(double *of, const cw_journal *journal) {
+static void take_census(double *of, const cw_logbook *journal) {
     double ticks = journal->plan.ticks;
     of[CW_FIGURE_ROCKETS] = (double)journal->census.rockets / ticks;
     of[CW_FIGURE_MONSTERS] = (double)journal->census.monsters / ticks;
     of[CW_FIGURE_EXPLOSIONS] = (double)journal->explosions / ticks * CW_BENCH_TICK_RATE;
 }
 
-void cw_figures_take(cw_figures *figures, const cw_journal *journal) {
+void cw_figures_take(cw_figures *figures, const cw_logbook *journal) {
     double *of = figures->of;
     of[CW_FIGURE_RESIDENT] = journal->resident_bytes / (1 << 20);
     of[CW_FIGURE_CLIENTS] = figures->workload->players;

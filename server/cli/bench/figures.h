@@ -74,7 +74,7 @@ cw_percentiles cw_percentiles_of(cw_time *times, uint32_t count);
 /* With nothing measured. */
 cw_figures cw_figures_create(const cw_workload *workload);
 /* Judges a finished run, and takes its figures. */
-void cw_figures_take(cw_figures *figures, const cw_journal *journal);
+void cw_figures_take(cw_figures *figures, const cw_logbook *journal);
 
 static inline bool cw_figures_are_valid(const cw_figures *figures) {
     return !figures->void_because.message[0];

@@ -13,21 +13,21 @@ static size_t observation_size(const cw_workload *workload) {
 }
 
 /* Returns where the new part begins. */
-static size_t add_part(cw_journal *journal, size_t count, size_t size) {
+static size_t add_part(cw_logbook *journal, size_t count, size_t size) {
     size_t offset = (journal->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     journal->size = offset + count * size;
     return offset;
 }
 
 typedef struct layout {
-    cw_journal head;
+    cw_logbook head;
     size_t movers, spots, tick_cpu, observations;
 } layout;
 
 static layout lay_out(const cw_bench_plan *plan) {
     const cw_workload *workload = plan->workload;
-    layout made = {.head = {.plan = *plan, .size = sizeof(cw_journal)}};
-    cw_journal *head = &made.head;
+    layout made = {.head = {.plan = *plan, .size = sizeof(cw_logbook)}};
+    cw_logbook *head = &made.head;
     head->last_login_tick =
         (workload->players / CW_BENCH_LOGINS_PER_SECOND + LOGIN_GRACE_SECONDS) * CW_BENCH_TICK_RATE;
     head->check_period =
@@ -43,11 +43,11 @@ static layout lay_out(const cw_bench_plan *plan) {
     return made;
 }
 
-size_t cw_journal_size(const cw_bench_plan *plan) {
+size_t cw_logbook_size(const cw_bench_plan *plan) {
     return lay_out(plan).head.size;
 }
 
-cw_journal *cw_journal_create(const cw_bench_plan *plan, cw_error *error) {
+cw_logbook *cw_logbook_create(const cw_bench_plan *plan, cw_error *error) {
     layout parts = lay_out(plan);
     char *memory = mmap(NULL, parts.head.size, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -55,7 +55,7 @@ cw_journal *cw_journal_create(const cw_bench_plan *plan, cw_error *error) {
         cw_fail(error, "cannot map %zu MiB: %s", parts.head.size >> 20, strerror(errno));
         return NULL;
     }
-    cw_journal *journal = memcpy(memory, &parts.head, sizeof parts.head);
+    cw_logbook *journal = memcpy(memory, &parts.head, sizeof parts.head);
     journal->key = cw_key_pair_generate((cw_entropy){0});
     journal->movers = (cw_mover *)(memory + parts.movers);
     journal->spots = (cw_spot *)(memory + parts.spots);
@@ -64,15 +64,15 @@ cw_journal *cw_journal_create(const cw_bench_plan *plan, cw_error *error) {
     return journal;
 }
 
-void cw_journal_free(cw_journal *journal) {
+void cw_logbook_free(cw_logbook *journal) {
     munmap(journal, journal->size);
 }
 
-cw_spot *cw_journal_spots(const cw_journal *journal, uint32_t tick) {
+cw_spot *cw_logbook_spots(const cw_logbook *journal, uint32_t tick) {
     return journal->spots + (size_t)tick * journal->plan.workload->movers;
 }
 
-cw_observation *cw_journal_observation(const cw_journal *journal, uint32_t client,
+cw_observation *cw_logbook_observation(const cw_logbook *journal, uint32_t client,
                                        uint32_t number) {
 
     size_t index = (size_t)number * journal->plan.workload->players + client;

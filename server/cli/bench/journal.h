@@ -50,7 +50,7 @@ typedef struct cw_entry_costs {
     double record_bytes, datagram_bytes;
 } cw_entry_costs;
 
-typedef struct cw_journal {
+typedef struct cw_logbook {
     cw_bench_plan plan;
     cw_key_pair key;
     uint32_t last_login_tick; /* the run is given up if clients are still missing then */
@@ -81,15 +81,15 @@ typedef struct cw_journal {
     char *observations;
 
     size_t size;
-} cw_journal;
+} cw_logbook;
 
 /* The most memory that a run may fill. */
-size_t cw_journal_size(const cw_bench_plan *plan);
-cw_journal *cw_journal_create(const cw_bench_plan *plan, cw_error *error);
-void cw_journal_free(cw_journal *journal);
+size_t cw_logbook_size(const cw_bench_plan *plan);
+cw_logbook *cw_logbook_create(const cw_bench_plan *plan, cw_error *error);
+void cw_logbook_free(cw_logbook *journal);
 
-cw_spot *cw_journal_spots(const cw_journal *journal, uint32_t tick);
-cw_observation *cw_journal_observation(const cw_journal *journal, uint32_t client, uint32_t number);
+cw_spot *cw_logbook_spots(const cw_logbook *journal, uint32_t tick);
+cw_observation *cw_logbook_observation(const cw_logbook *journal, uint32_t client, uint32_t number);
 
 /* The two processes. Each takes the journal, and returns its exit status. */
 int cw_bench_run_server(void *journal);

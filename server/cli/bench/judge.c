@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct judge {
-    const cw_journal *journal;
+    const cw_logbook *journal;
     cw_judgement verdict;
     cw_id_map mover_of_id;
     uint64_t *errors;
@@ -28,10 +28,10 @@ static bool is_beyond_margin(double squared) {
 }
 
 /* An entity in the margin is seen if it came there from inside, so this looks back in time. */
-static bool should_see(const cw_journal *journal, uint32_t player, uint32_t other, uint32_t tick) {
+static bool should_see(const cw_logbook *journal, uint32_t player, uint32_t other, uint32_t tick) {
     const cw_mover *movers = journal->movers;
     for (; tick >= movers[player].first_tick && tick >= movers[other].first_tick; tick--) {
-        const cw_spot *spots = cw_journal_spots(journal, tick);
+        const cw_spot *spots = cw_logbook_spots(journal, tick);
         double squared = distance_squared(spots[player], spots[other]);
         if (squared <= CW_BENCH_RADIUS * CW_BENCH_RADIUS || is_beyond_margin(squared)) {
             return !is_beyond_margin(squared);
@@ -40,8 +40,8 @@ static bool should_see(const cw_journal *journal, uint32_t player, uint32_t othe
     return false;
 }
 
-static uint32_t count_due(const cw_journal *journal, uint32_t player, uint32_t tick) {
-    const cw_spot *spots = cw_journal_spots(journal, tick);
+static uint32_t count_due(const cw_logbook *journal, uint32_t player, uint32_t tick) {
+    const cw_spot *spots = cw_logbook_spots(journal, tick);
     uint32_t count = 0;
     for (uint32_t other = 0; other < journal->mover_count; other++) {
         if (!is_beyond_margin(distance_squared(spots[player], spots[other]))) {
@@ -58,7 +58,7 @@ static void count_error(judge *self, cw_held_entity held, cw_spot truth) {
 }
 
 static void judge_view(judge *self, const cw_observation *view) {
-    const cw_journal *journal = self->journal;
+    const cw_logbook *journal = self->journal;
     if (view->tick && journal->plan.workload->rockets) {
         return;
     }
@@ -67,7 +67,7 @@ static void judge_view(judge *self, const cw_observation *view) {
         self->unobserved++;
         return;
     }
-    const cw_spot *spots = cw_journal_spots(journal, view->tick);
+    const cw_spot *spots = cw_logbook_spots(journal, view->tick);
     uint32_t right = 0;
     for (uint32_t i = 0; i < view->count && i < journal->plan.workload->most_in_view; i++) {
         uint32_t other = cw_id_map_get(&self->mover_of_id, view->held[i].id);
@@ -101,7 +101,7 @@ static void object(judge *self, char *reason) {
 }
 
 static void judge_census(judge *self) {
-    const cw_journal *journal = self->journal;
+    const cw_logbook *journal = self->journal;
     const cw_workload *workload = journal->plan.workload;
     uint64_t ticks = journal->plan.ticks;
     if (journal->census.rockets < workload->rockets * ticks) {
@@ -116,7 +116,7 @@ static void judge_census(judge *self) {
 }
 
 static void give_reasons(judge *self) {
-    const cw_journal *journal = self->journal;
+    const cw_logbook *journal = self->journal;
     const cw_workload *workload = journal->plan.workload;
     const cw_judgement *verdict = &self->verdict;
     if (verdict->error_p99 > CW_BENCH_MOST_ERROR) {
@@ -148,7 +148,7 @@ static void give_reasons(judge *self) {
     }
 }
 
-cw_judgement cw_judge(const cw_journal *journal) {
+cw_judgement cw_judge(const cw_logbook *journal) {
     judge self = {.journal = journal, .errors = cw_alloc(BUCKET_COUNT, sizeof *self.errors)};
     for (uint32_t i = 0; i < journal->mover_count; i++) {
         cw_id_map_set(&self.mover_of_id, journal->movers[i].id, i);
@@ -157,7 +157,7 @@ cw_judgement cw_judge(const cw_journal *journal) {
     uint32_t period = journal->check_period;
     for (uint32_t tick = 0; tick < journal->checks_per_client * period; tick++) {
         for (uint32_t i = tick % period; i < journal->plan.workload->players; i += period) {
-            judge_view(&self, cw_journal_observation(journal, i, tick / period));
+            judge_view(&self, cw_logbook_observation(journal, i, tick / period));
         }
     }
     self.verdict.error_p99 = error_p99(&self);

@@ -13,4 +13,4 @@ typedef struct cw_judgement {
     cw_error void_because;     /* empty for a valid run */
 } cw_judgement;
 
-cw_judgement cw_judge(const cw_journal *journal);
+cw_judgement cw_judge(const cw_logbook *journal);

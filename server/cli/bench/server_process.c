@@ -8,7 +8,7 @@
 #include "server/cli/commands.h"
 
 typedef struct recorder {
-    cw_journal *journal;
+    cw_logbook *journal;
     const cw_entity_type *sleeper_type;
     cw_handle *handles; /* by mover */
     uint32_t next_slot;
@@ -43,7 +43,7 @@ static double resident_bytes(void) {
 
 /* No workload that has movers destroys anything, so newcomers are in slots not yet seen. */
 static void find_newcomers(recorder *self, const cw_cell *cell, uint32_t tick) {
-    cw_journal *journal = self->journal;
+    cw_logbook *journal = self->journal;
     const cw_entity *entity = NULL;
     for (uint32_t slot = self->next_slot; (entity = cw_cell_next(cell, &slot));) {
         self->next_slot = slot;
@@ -60,7 +60,7 @@ static void find_newcomers(recorder *self, const cw_cell *cell, uint32_t tick) {
 }
 
 static void record_spots(const recorder *self, const cw_cell *cell, uint32_t tick) {
-    cw_spot *spots = cw_journal_spots(self->journal, tick);
+    cw_spot *spots = cw_logbook_spots(self->journal, tick);
     for (uint32_t i = 0; i < self->journal->mover_count; i++) {
         const cw_entity *entity = cw_cell_resolve(cell, self->handles[i]);
         spots[i] = entity ? (cw_spot){entity->pose.position.x, entity->pose.position.z}
@@ -69,7 +69,7 @@ static void record_spots(const recorder *self, const cw_cell *cell, uint32_t tic
 }
 
 static void take_census(recorder *self, const cw_server *server, bool is_measured) {
-    cw_journal *journal = self->journal;
+    cw_logbook *journal = self->journal;
     if (is_measured) {
         cw_census_add(&journal->census, server->node->cell, server->config.world->schema);
         journal->explosions = cw_census_explosions() - self->explosions_before;
@@ -81,11 +81,11 @@ static void take_census(recorder *self, const cw_server *server, bool is_measure
 static void count_error(void *journal, PyObject *exception, const char *where) {
     (void)exception;
     (void)where;
-    ((cw_journal *)journal)->script_errors++;
+    ((cw_logbook *)journal)->script_errors++;
 }
 
 static void await_logins(recorder *self, cw_server *server, const cw_cell_stats *stats) {
-    cw_journal *journal = self->journal;
+    cw_logbook *journal = self->journal;
     uint32_t players = journal->plan.workload->players;
     find_newcomers(self, server->node->cell, (uint32_t)stats->ticks);
     if (stats->players == players) {
@@ -102,7 +102,7 @@ static void await_logins(recorder *self, cw_server *server, const cw_cell_stats 
  * thread works meanwhile. */
 static void on_tick(void *context, cw_server *server) {
     recorder *self = context;
-    cw_journal *journal = self->journal;
+    cw_logbook *journal = self->journal;
     if (server->is_stopping) {
         return;
     }
@@ -138,7 +138,7 @@ static void on_tick(void *context, cw_server *server) {
     self->last_recording_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - recording_start;
 }
 
-static int serve(cw_journal *journal, cw_world *world) {
+static int serve(cw_logbook *journal, cw_world *world) {
     recorder self = {.journal = journal,
                      .sleeper_type = cw_find_type(world->schema, CW_BENCH_SLEEPER_TYPE),
                      .handles = cw_alloc(journal->plan.workload->movers, sizeof(cw_handle))};
@@ -162,7 +162,7 @@ static int serve(cw_journal *journal, cw_world *world) {
 }
 
 int cw_bench_run_server(void *journal) {
-    const cw_bench_plan *plan = &((cw_journal *)journal)->plan;
+    const cw_bench_plan *plan = &((cw_logbook *)journal)->plan;
     cw_words assignments = *plan->assignments;
     char *level = plan->level ? cw_format("level=%s", plan->level) : NULL;
     if (level) {

@@ -69,8 +69,8 @@ static void open_province(realm *all, province *each, uint32_t id) {
         each->cluster, each->cell, all->schema, .margin = MARGIN, .handovers_per_tick = 100});
     cw_frontier_set_retinue(each->frontier, CW_RETINUE_SCRIPT,
                             (cw_retinue){all, .on_ghost = give_script});
-    each->porter = cw_porter_create(&(cw_porter_config){each->cluster, each->frontier, each->cell,
-                                                        &each->to_cell, &each->from_cell});
+    each->porter = cw_porter_create(&(cw_porter_config){
+        each->cluster, each->frontier, each->cell, &each->to_cell, .from_cell = &each->from_cell});
 }
 
 static void make_plan(realm *all) {

@@ -75,6 +75,8 @@ def test_every_cell_can_be_replaced_with_no_disconnect():
             old.drain()
             for _ in range(40):
                 ann.call(ann.player.id, "note", number)
+                while not sim.cluster.owner_of(ann.id):  # a lost frame has it between two cells
+                    sim.step()
                 ann.player.client.count(number)
                 number += 1
                 sim.step()

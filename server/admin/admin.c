@@ -33,14 +33,19 @@ cw_admin *cw_admin_open(uv_loop_t *loop, const cw_admin_config *config, cw_error
                            .answer_seconds = ANSWER_SECONDS,
                            .on_request = cw_admin_route,
                            .context = admin};
-    if (cw_admin_token_load_or_create(config->data, &admin->token, error)) {
+    if (!config->data) {
+        admin->token = cw_admin_token_generate();
+    }
+    if (!config->data || cw_admin_token_load_or_create(config->data, &admin->token, error)) {
         admin->http = cw_http_open(loop, &http, NULL, error);
     }
-    if (!admin->http || !cw_admin_note_address(config->data, cw_admin_address(admin), error)) {
+    if (!admin->http ||
+        (config->data && !cw_admin_note_address(config->data, cw_admin_address(admin), error))) {
         cw_http_close(admin->http);
         free(admin);
         return NULL;
     }
+    admin->pages = cw_admin_find_pages();
     admin->hosts = cw_copy_string(config->hosts);
     cw_cell_watch_phases(config->node->cell, (cw_phase_watcher){begin_phase, admin});
     return admin;
@@ -50,7 +55,10 @@ void cw_admin_detach(cw_admin *admin) {
     if (admin) {
         cw_cell_watch_phases(admin->config.node->cell, (cw_phase_watcher){0});
         cw_admin_leave_python(admin);
-        cw_admin_forget_address(admin->config.data);
+        cw_admin_stop_counting(admin);
+        if (admin->config.data) {
+            cw_admin_forget_address(admin->config.data);
+        }
     }
 }
 
@@ -59,6 +67,7 @@ void cw_admin_close(cw_admin *admin) {
         cw_http_close(admin->http);
         sodium_memzero(&admin->token, sizeof admin->token);
         free(admin->hosts);
+        free(admin->pages);
         free(admin);
     }
 }

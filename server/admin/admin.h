@@ -11,7 +11,7 @@ typedef struct cw_admin cw_admin;
 /* What the pointers point to must outlive the listener. */
 typedef struct cw_admin_config {
     cw_address address;
-    const char *data;  /* the data folder */
+    const char *data;  /* the data folder; without one, the token lasts for this run */
     const char *hosts; /* the names, beyond localhost, by which it may be asked for; copied */
     const cw_log *log;
     cw_interpreter *interpreter; /* the cell's */
@@ -33,6 +33,10 @@ void cw_admin_detach(cw_admin *admin);
  * once more. Accepts NULL. */
 void cw_admin_close(cw_admin *admin);
 cw_address cw_admin_address(const cw_admin *admin);
+/* Why the inspector cannot be opened, or NULL. */
+const char *cw_admin_inspector_absence(const cw_admin *admin);
+/* It holds the token, so keep it out of logs. The caller frees it. */
+char *cw_admin_inspector_address(const cw_admin *admin);
 
 /* Around each tick. The second needs the GIL. Both accept NULL. */
 void cw_admin_begin_tick(cw_admin *admin);

@@ -6,7 +6,7 @@
 #include "common/script/watchdog.h"
 
 /* In the capsule's context, which is cleared on closing, since scripts may outlast the listener. */
-static cw_admin *admin_of(PyObject *capsule) {
+cw_admin *cw_admin_of(PyObject *capsule) {
     cw_admin *admin = PyCapsule_GetContext(capsule);
     if (!admin) {
         PyErr_SetString(PyExc_RuntimeError, "the admin listener has closed");
@@ -16,7 +16,7 @@ static cw_admin *admin_of(PyObject *capsule) {
 
 /* (request, status, content type, body) */
 static PyObject *respond(PyObject *capsule, PyObject *arguments) {
-    cw_admin *admin = admin_of(capsule);
+    cw_admin *admin = cw_admin_of(capsule);
     unsigned id;
     cw_http_response response = {0};
     Py_ssize_t size;
@@ -31,7 +31,7 @@ static PyObject *respond(PyObject *capsule, PyObject *arguments) {
 
 /* (whether after_tick is to be called) */
 static PyObject *want_ticks(PyObject *capsule, PyObject *is_wanted) {
-    cw_admin *admin = admin_of(capsule);
+    cw_admin *admin = cw_admin_of(capsule);
     if (!admin) {
         return NULL;
     }
@@ -43,7 +43,7 @@ static PyObject *want_ticks(PyObject *capsule, PyObject *is_wanted) {
 }
 
 static PyObject *write_log(PyObject *capsule, PyObject *text) {
-    const cw_admin *admin = admin_of(capsule);
+    const cw_admin *admin = cw_admin_of(capsule);
     const char *entry = admin ? PyUnicode_AsUTF8(text) : NULL;
     if (!entry) {
         return NULL;
@@ -54,7 +54,7 @@ static PyObject *write_log(PyObject *capsule, PyObject *text) {
 
 static PyObject *get_counters(PyObject *capsule, PyObject *unused) {
     (void)unused;
-    const cw_admin *admin = admin_of(capsule);
+    const cw_admin *admin = cw_admin_of(capsule);
     if (!admin) {
         return NULL;
     }
@@ -72,7 +72,7 @@ static PyObject *get_counters(PyObject *capsule, PyObject *unused) {
 
 static PyObject *count_clients(PyObject *capsule, PyObject *unused) {
     (void)unused;
-    const cw_admin *admin = admin_of(capsule);
+    const cw_admin *admin = cw_admin_of(capsule);
     return admin
                ? PyLong_FromUnsignedLong(cw_gateway_get_stats(admin->config.node->gateway)->clients)
                : NULL;
@@ -80,7 +80,7 @@ static PyObject *count_clients(PyObject *capsule, PyObject *unused) {
 
 static PyObject *refuse_logins(PyObject *capsule, PyObject *unused) {
     (void)unused;
-    cw_admin *admin = admin_of(capsule);
+    cw_admin *admin = cw_admin_of(capsule);
     if (!admin) {
         return NULL;
     }
@@ -91,7 +91,7 @@ static PyObject *refuse_logins(PyObject *capsule, PyObject *unused) {
 
 static PyObject *stop(PyObject *capsule, PyObject *unused) {
     (void)unused;
-    const cw_admin *admin = admin_of(capsule);
+    const cw_admin *admin = cw_admin_of(capsule);
     if (!admin) {
         return NULL;
     }
@@ -109,18 +109,25 @@ static const PyMethodDef functions[] = {
     {"clientCount", count_clients, METH_NOARGS, NULL},
     {"refuseLogins", refuse_logins, METH_NOARGS, NULL},
     {"stop", stop, METH_NOARGS, NULL},
+    {0},
 };
+
+/* Releases the dict, and makes it NULL, on failure. */
+static void bind_functions(PyObject **dict, const PyMethodDef *table, PyObject *capsule) {
+    for (; *dict && table->ml_name; table++) {
+        PyObject *function = PyCFunction_New((PyMethodDef *)table, capsule);
+        if (!function || PyDict_SetItemString(*dict, table->ml_name, function) < 0) {
+            Py_CLEAR(*dict);
+        }
+        Py_XDECREF(function);
+    }
+}
 
 static bool attach(cw_admin *admin) {
     PyObject *capsule = PyCapsule_New(admin, NULL, NULL);
     PyObject *bound = capsule && PyCapsule_SetContext(capsule, admin) == 0 ? PyDict_New() : NULL;
-    for (size_t i = 0; bound && i < CW_COUNT_OF(functions); i++) {
-        PyObject *function = PyCFunction_New((PyMethodDef *)&functions[i], capsule);
-        if (!function || PyDict_SetItemString(bound, functions[i].ml_name, function) < 0) {
-            Py_CLEAR(bound);
-        }
-        Py_XDECREF(function);
-    }
+    bind_functions(&bound, functions, capsule);
+    bind_functions(&bound, cw_inspector_functions, capsule);
     PyObject *result = bound ? cw_call_helper("admin", "attach", "(O)", bound) : NULL;
     admin->capsule = result ? Py_NewRef(capsule) : NULL;
     Py_XDECREF(result);

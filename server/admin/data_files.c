@@ -13,6 +13,7 @@
 
 enum {
     RANDOM_SIZE = 32,
+    SHORT_RANDOM_SIZE = 16,
     MIN_TOKEN_LENGTH = 16,
 };
 
@@ -42,6 +43,15 @@ static void make_token(cw_secret_text *file) {
     randombytes_buf(bytes, sizeof bytes);
     sodium_bin2hex(file->text, sizeof file->text, bytes, sizeof bytes);
     sodium_memzero(bytes, sizeof bytes);
+}
+
+cw_admin_token cw_admin_token_generate(void) {
+    uint8_t bytes[SHORT_RANDOM_SIZE];
+    cw_admin_token token = {0};
+    randombytes_buf(bytes, sizeof bytes);
+    sodium_bin2base64(token.text, sizeof token.text, bytes, sizeof bytes,
+                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    return token;
 }
 
 bool cw_admin_token_load_or_create(const char *data, cw_admin_token *token, cw_error *error) {

@@ -8,6 +8,8 @@ typedef struct cw_admin_token {
     char text[257];
 } cw_admin_token;
 
+/* One that no file holds. It is short, so that an address with it fits a line. */
+cw_admin_token cw_admin_token_generate(void);
 bool cw_admin_token_load(const char *data, cw_admin_token *token, cw_error *error);
 bool cw_admin_token_load_or_create(const char *data, cw_admin_token *token, cw_error *error);
 

@@ -5,6 +5,11 @@
 
 #include "server/admin/data_files.h"
 #include "server/admin/timing.h"
+#include "server/witness/traffic.h"
+
+/* For pages, whose links cannot carry a header. A cookie would go to every port of the host. */
+#define CW_TOKEN_PREFIX "/token/"
+#define CW_INSPECTOR_PATH "/inspector"
 
 struct cw_admin {
     cw_admin_config config;
@@ -14,6 +19,8 @@ struct cw_admin {
     cw_tick_times times;
     bool is_draining;
     uint64_t refusals;
+    char *pages;         /* the folder, or NULL if the inspector's page is not in it */
+    cw_traffic *traffic; /* NULL unless an inspector shows it */
 
     PyObject *capsule; /* NULL until a request needs Python */
     bool wants_ticks;
@@ -26,7 +33,19 @@ void cw_admin_route(void *context, cw_http *http, const cw_http_request *request
 /* metrics.c */
 void cw_admin_write_metrics(const cw_admin *admin, FILE *out);
 
+/* pages.c */
+char *cw_admin_find_pages(void);
+bool cw_admin_is_page(const char *path);
+void cw_admin_send_page(cw_admin *admin, const cw_http_request *request, const char *path);
+
+/* inspector.c */
+/* For bridge.c to give to Python. A zeroed one ends them. */
+extern const PyMethodDef cw_inspector_functions[];
+void cw_admin_stop_counting(cw_admin *admin);
+
 /* bridge.c */
+/* From the `self` of a function that Python was given. NULL, with an exception, once closed. */
+cw_admin *cw_admin_of(PyObject *capsule);
 /* Takes the GIL, and gives the request to _cellwright_host.admin. */
 void cw_admin_pass_to_python(cw_admin *admin, const cw_http_request *request, const char *path);
 void cw_admin_tell_python_of_tick(cw_admin *admin);

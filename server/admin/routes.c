@@ -8,8 +8,6 @@
 #include "server/http/origin.h"
 
 #define BEARER "Bearer "
-/* For pages, whose links cannot carry a header. A cookie would go to every port of the host. */
-#define TOKEN_PREFIX "/token/"
 
 static void get_health(cw_admin *admin, const cw_http_request *request) {
     cw_http_say(admin->http, request->id, 200, "ok");
@@ -67,8 +65,8 @@ static bool is_token(const cw_admin *admin, const char *text, size_t length) {
 
 /* Takes a token that is in the path out of it. */
 static bool has_token(const cw_admin *admin, const cw_http_request *request, const char **path) {
-    if (strncmp(*path, TOKEN_PREFIX, strlen(TOKEN_PREFIX)) == 0) {
-        const char *token = *path + strlen(TOKEN_PREFIX);
+    if (strncmp(*path, CW_TOKEN_PREFIX, strlen(CW_TOKEN_PREFIX)) == 0) {
+        const char *token = *path + strlen(CW_TOKEN_PREFIX);
         *path = token + strcspn(token, "/");
         return is_token(admin, token, (size_t)(*path - token));
     }
@@ -101,12 +99,17 @@ void cw_admin_route(void *context, cw_http *http, const cw_http_request *request
     const char *path = request->path;
     bool is_trusted = has_token(admin, request, &path);
     const struct route *route = find_route(path);
+    bool is_page = cw_admin_is_page(path);
     if (!cw_http_has_literal_host(request) && !cw_http_is_listed_host(request, admin->hosts)) {
         refuse(admin, request, 403, "this host name is not in admin.hosts\n");
     } else if (is_from_another_site(request)) {
         refuse(admin, request, 403, "another site's page may not ask this\n");
     } else if (!is_trusted && !(route && route->is_public)) {
-        refuse(admin, request, 401, "this needs the admin.token of this server's data folder\n");
+        refuse(admin, request, 401,
+               is_page ? "this needs the token: `cellwright console inspector` prints the address\n"
+                       : "this needs the admin.token of this server's data folder\n");
+    } else if (is_page && cw_http_is_read(request)) {
+        cw_admin_send_page(admin, request, path);
     } else if (!route) {
         cw_admin_pass_to_python(admin, request, path);
     } else if (cw_http_is_read(request)) {

@@ -28,6 +28,7 @@ cw_library(cw_cell
     seat_moves.c
     space_data.c
     spaces.c
+    survey.c
     temporaries.c
     timers.c
     traps.c

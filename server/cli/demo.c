@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "common/core/text.h"
 #include "server/cli/commands.h"
 #include "server/cli/crowd.h"
 
@@ -36,7 +35,7 @@ typedef struct demo {
     cw_screen screen;
     bool has_screen;
     cw_demo_page page;
-    char *join_command, *invitation;
+    char *join_command, *invitation, *inspection;
     cw_log log;
     cw_buffer held_log; /* what would have been written over the screen */
     uint32_t client_messages;
@@ -54,24 +53,6 @@ static void write_log(void *context, cw_log_level level, const char *message) {
     free(entry);
 }
 
-/* As a shell would need it. The caller frees it. */
-static char *shell_word(const char *text) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:@_";
-    char *shown = cw_printable(text, strlen(text));
-    if (!shown[strspn(shown, plain)]) {
-        return shown;
-    }
-    cw_buffer word = {0};
-    for (const char *next = shown; *next; next++) {
-        cw_write_bytes(&word, *next == '\'' ? "'\\''" : next, *next == '\'' ? 4 : 1);
-    }
-    char *quoted = cw_format("'%.*s'", (int)word.size, (const char *)word.data);
-    cw_buffer_free(&word);
-    free(shown);
-    return quoted;
-}
-
 /* A build below this folder, which is what `./run demo` starts, is not on the PATH. */
 static char *join_command_of(const demo *self) {
     char program[PATH_MAX], folder[PATH_MAX];
@@ -80,8 +61,8 @@ static char *join_command_of(const demo *self) {
     bool is_below = is_known && uv_cwd(folder, &folder_size) == 0 &&
                     !strncmp(program, folder, folder_size) && program[folder_size] == '/' &&
                     strchr(program + folder_size + 1, '/');
-    char *name = shell_word(is_below ? program + folder_size + 1 : "cellwright");
-    char *world = shell_word(self->path);
+    char *name = cw_shell_word(is_below ? program + folder_size + 1 : "cellwright");
+    char *world = cw_shell_word(self->path);
     cw_address address = cw_udp_address(self->server->udp);
     char *command =
         cw_format("%s client %s --connect %s", name, world, cw_address_format(&address).text);
@@ -191,20 +172,24 @@ static void start_crowd(demo *self) {
 static void start_display(demo *self) {
     self->join_command = join_command_of(self);
     self->invitation = cw_demo_page_invitation(&self->page, self->server);
+    self->inspection = cw_demo_inspection(self->server);
     self->has_screen = cw_terminal_is_usable();
     if (self->has_screen) {
         /* A frame in one write does not flicker. */
         setvbuf(stdout, NULL, _IOFBF, 0);
         cw_screen_open(&self->screen, &self->server->loop, self->join_command, self->invitation);
+        self->screen.inspection = self->inspection;
     } else {
-        cw_lines_print_start(&self->watch, self->join_command, self->invitation);
+        cw_lines_print_start(&self->watch, self->join_command, self->invitation, self->inspection);
     }
 }
 
 static int run_server(demo *self) {
+    const cw_address loopback = {.host = {127, 0, 0, 1}, .version = 4};
     cw_server_config config = {
         .world = &self->world,
-        .address = {.host = {127, 0, 0, 1}, .version = 4},
+        .address = loopback,
+        .admin = &loopback,
         .key = cw_key_pair_generate((cw_entropy){0}),
         .log = &self->log,
         .on_tick = on_tick,
@@ -267,5 +252,6 @@ int cw_command_demo(int argc, char **argv) {
     cw_demo_page_free(&self.page);
     free(self.join_command);
     free(self.invitation);
+    free(self.inspection);
     return status;
 }

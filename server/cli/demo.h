@@ -81,11 +81,14 @@ typedef struct cw_demo_page {
 void cw_demo_page_open(cw_demo_page *page, const cw_world *world, cw_server_config *config);
 /* One line with its address, or with why it has none. The caller frees it. */
 char *cw_demo_page_invitation(const cw_demo_page *page, const cw_server *server);
+/* The same for the inspector. */
+char *cw_demo_inspection(const cw_server *server);
 void cw_demo_page_free(cw_demo_page *page);
 
 /* ---- demo_lines.c ---- */
 
-void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation);
+void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation,
+                          const char *inspection);
 /* The counts, and one example of each kind of passage since the last call. */
 void cw_lines_print_second(cw_watch *watch);
 void cw_lines_print_summary(const cw_watch *watch);
@@ -153,7 +156,7 @@ enum {
 
 typedef struct cw_screen {
     cw_terminal terminal;
-    const char *join_command, *invitation;
+    const char *join_command, *invitation, *inspection;
     bool has_colour;
     uint32_t held_messages; /* of the log, which the caller keeps until the screen has closed */
 

@@ -1,12 +1,13 @@
 /* The demo as plain lines. */
 #include "server/cli/demo.h"
 
-void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation) {
+void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation,
+                          const char *inspection) {
     const cw_server *server = watch->server;
     printf("Cellwright demo: %u entities, %g ticks a second, interest on the %s path.\n",
            cw_cell_get_stats(server->node->cell).entities, server->config.world->settings.tick_rate,
            cw_cell_interest_path(server->node->cell));
-    printf("Join it with: %s\n%s\n", join_command, invitation);
+    printf("Join it with: %s\n%s\n%s\n", join_command, invitation, inspection);
     printf("Each second has the counts, and a sample of what crossed the edge of %s's view.\n\n",
            watch->name);
 }

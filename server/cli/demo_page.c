@@ -41,6 +41,17 @@ char *cw_demo_page_invitation(const cw_demo_page *page, const cw_server *server)
                : cw_format("Play it in a browser: http://%s/", cw_address_format(&address).text);
 }
 
+char *cw_demo_inspection(const cw_server *server) {
+    const char *absence = cw_admin_inspector_absence(server->admin);
+    if (absence) {
+        return cw_format("No inspector: %s.", absence);
+    }
+    char *address = cw_admin_inspector_address(server->admin);
+    char *line = cw_format("Inspect: %s", address);
+    free(address);
+    return line;
+}
+
 void cw_demo_page_free(cw_demo_page *page) {
     free(page->folder);
     free(page->definitions);

@@ -67,6 +67,12 @@ static void draw_counts(const frame *self, int row) {
         fprintf(self->out, "%7.2f ms a tick%7.0f bytes/s", watch->rates.tick_milliseconds,
                 watch->rates.server_bytes);
         break;
+    case 3:
+        if (self->screen->held_messages) {
+            paint(self, CW_INK_STRONG, "Warnings and errors, at the end: %u",
+                  self->screen->held_messages);
+        }
+        break;
     case 4:
         paint(self, CW_INK_STRONG, "Client %s", watch->name);
         break;
@@ -144,10 +150,7 @@ static void draw_legend(const frame *self) {
         }
     }
     putc('\n', self->out);
-    if (self->screen->held_messages) {
-        paint(self, CW_INK_STRONG, "Warnings and errors, which are shown at the end: %u",
-              self->screen->held_messages);
-    }
+    fputs(self->screen->inspection, self->out);
 }
 
 /* The kinds take turns. */

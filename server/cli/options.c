@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/core/alloc.h"
+#include "common/core/buffer.h"
 #include "common/core/text.h"
 #include "server/cli/commands.h"
 
@@ -191,4 +192,21 @@ bool cw_parse_options(int argc, char **argv, const char *description, const cw_o
     }
     *status = CW_EXIT_OK;
     return true;
+}
+
+char *cw_shell_word(const char *text) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:@_";
+    char *shown = cw_printable(text, strlen(text));
+    if (!shown[strspn(shown, plain)]) {
+        return shown;
+    }
+    cw_buffer word = {0};
+    for (const char *next = shown; *next; next++) {
+        cw_write_bytes(&word, *next == '\'' ? "'\\''" : next, *next == '\'' ? 4 : 1);
+    }
+    char *quoted = cw_format("'%.*s'", (int)word.size, (const char *)word.data);
+    cw_buffer_free(&word);
+    free(shown);
+    return quoted;
 }

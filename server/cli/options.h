@@ -57,3 +57,6 @@ int cw_usage_error(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 int cw_command_error(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* As a shell would need it, for a command that people paste. The caller frees it. */
+char *cw_shell_word(const char *text);

@@ -17,6 +17,18 @@ typedef struct serve_options {
     bool watch, json;
 } serve_options;
 
+/* Standard output is often a log, so the token stays out of it. */
+static void announce_inspector(const cw_server *server) {
+    const char *absence = cw_admin_inspector_absence(server->admin);
+    if (absence) {
+        printf("No inspector: %s.\n", absence);
+        return;
+    }
+    char *data = cw_shell_word(server->config.data);
+    printf("For the inspector's address, run: cellwright console --data %s inspector\n", data);
+    free(data);
+}
+
 static void announce(const cw_server *server, bool json) {
     const cw_world *world = server->config.world;
     cw_address address = cw_udp_address(server->udp);
@@ -45,6 +57,7 @@ static void announce(const cw_server *server, bool json) {
     } else {
         printf("Listening on %s with key %s\n", game.text, key.text);
         printf("Admin listener on http://%s\n", admin.text);
+        announce_inspector(server);
     }
     fflush(stdout);
 }

@@ -9,6 +9,7 @@ cw_library(cw_witness
     detail.c
     epoch.c
     flights.c
+    holdings.c
     lookahead.c
     pair.c
     reckoning.c
@@ -20,6 +21,7 @@ cw_library(cw_witness
     sight.c
     succession.c
     temporary.c
+    traffic.c
     twin.c
     witness.c
   USES cw_link cw_schema cw_wire)

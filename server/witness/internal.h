@@ -9,6 +9,7 @@
 #include "server/witness/ledger.h"
 #include "server/witness/reckoning.h"
 #include "server/witness/temporary.h"
+#include "server/witness/traffic.h"
 #include "server/witness/witness.h"
 
 #define CW_NONE UINT32_MAX
@@ -260,6 +261,7 @@ struct cw_replicator {
     cw_id_map place_of_remains;
     CW_ARRAY(cw_ended) ended; /* oldest first */
     cw_ledger ledger;
+    cw_traffic *traffic; /* NULL unless it is being counted */
 
     /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
     uint64_t encoding_round;
@@ -442,6 +444,11 @@ void cw_temporaries_expire(cw_witness *witness);
 void cw_temporaries_clear(cw_witness *witness);
 /* Whether none before this number is still owed. */
 bool cw_temporaries_are_settled(const cw_witness *witness, uint32_t next_number);
+
+/* traffic.c: for a record that has just been encoded, in `size` bytes. */
+void cw_traffic_count(const cw_witness *witness, const cw_pair *pair, const cw_record *record,
+                      cw_anchor anchor, size_t size);
+void cw_traffic_count_temporary(const cw_witness *witness, const cw_record *record, size_t size);
 
 /* witness.c */
 /* With no session and no pairs. */

@@ -131,6 +131,9 @@ static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_s
         out->size += encoded->size;
         cw_array_push(&witness->sent, sent);
     }
+    if (replicator->traffic) {
+        cw_traffic_count(witness, pair, record, out->anchor, encoded->size);
+    }
     count_record(witness, pair, record);
     return true;
 }
@@ -244,6 +247,9 @@ static void add_temporaries(packet *out, double reserve) {
         out->size += encoded->size;
         cw_array_push(&witness->sent, (cw_sent_record){.pair = CW_NONE, .serial = record.number});
         replicator->stats.records++;
+        if (replicator->traffic) {
+            cw_traffic_count_temporary(witness, &record, encoded->size);
+        }
     }
 }
 

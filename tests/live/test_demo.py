@@ -109,6 +109,7 @@ class Demo(LiveTest):
         self.assertEqual(rows[13][20], "@")
         self.assertIn("W", "".join(rows[number][:41] for number in range(4, 23)))
         self.assertIn("L Lantern", rows[23])
-        self.assertIn("Warnings and errors", rows[24])
+        self.assertIn("Warnings and errors", rows[7])
+        self.assertRegex(rows[24], r"^Inspect: http://\S+/inspector/$|built without Node")
         self.assertNotIn("KeyError", screen)
         self.assertRegex(after, r"(?s)KeyError: 'lost'.*Ran [\d.]+ s")

@@ -50,7 +50,7 @@ function messages() {
 
 /** Each folder of pages/ becomes one with a bundled main.js, and its other files as they are. */
 function pages(out) {
-  for (const name of readdirSync(join(root, "pages"))) {
+  for (const name of readdirSync(join(root, "pages")).filter((each) => !each.endsWith(".ts"))) {
     const [from, to] = [join(root, "pages", name), join(out, name)];
     rmSync(to, { recursive: true, force: true });
     cpSync(from, to, { recursive: true, filter: (path) => !path.endsWith(".ts") });

@@ -79,6 +79,8 @@ class Console:
         self.may_remember = is_ok and not answer.pop("has_secret", False)
         if is_ok and isinstance(answer["data"], dict) and answer["data"].get("exits"):
             self._wait_for_exit()
+        if is_ok and isinstance(answer["data"], dict) and "opens" in answer["data"]:
+            answer["text"] = f"http://{self.address}/token/{self.token}{answer['data']['opens']}"
         if self.prints_json:
             print(json.dumps(answer), flush=True)
         elif not is_ok:

@@ -1,15 +1,7 @@
 /** The faces of a level's brushes, and how they are drawn. */
 import { Contents, type Brush, type Vector } from "../../src/index.js";
-import {
-  add,
-  along,
-  cross,
-  dot,
-  length,
-  scale,
-  subtract,
-  vector,
-} from "../../src/motion/vector.js";
+import { add, dot, vector } from "../../src/motion/vector.js";
+import { faceOn } from "../faces.js";
 import { DEPTH, RISE, type Camera } from "./camera.js";
 
 const TO_CAMERA = vector(0, DEPTH, -RISE);
@@ -20,24 +12,6 @@ export interface Solid {
   readonly brush: Brush;
   /** Those that face the camera. `light` is from 0 to 1. */
   readonly faces: readonly { corners: Vector[]; light: number }[];
-}
-
-/** The part of a polygon that is behind a plane. */
-function cut(corners: Vector[], normal: Vector, distance: number): Vector[] {
-  return corners.flatMap((from, index) => {
-    const to = corners[(index + 1) % corners.length];
-    const [a, b] = [from, to].map((corner) => dot(normal, corner) - distance - 1e-6);
-    const crossing = a * b < 0 ? [along(from, subtract(to, from), a / (a - b))] : [];
-    return a <= 0 ? [from, ...crossing] : crossing;
-  });
-}
-
-function faceOn(normal: Vector, distance: number, brush: Brush): Vector[] {
-  const side = cross(normal, Math.abs(normal.y) < 0.9 ? vector(0, 1, 0) : vector(1, 0, 0));
-  const u = scale(side, 1e5 / length(side));
-  const v = cross(normal, u);
-  const square = [u, v, scale(u, -1), scale(v, -1)].map((way) => along(way, normal, distance));
-  return brush.planes.reduce((corners, [x, y, z, d]) => cut(corners, vector(x, y, z), d), square);
 }
 
 export function solidsOf(brushes: readonly Brush[]): Solid[] {

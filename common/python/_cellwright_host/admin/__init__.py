@@ -6,7 +6,7 @@ The token has been checked by then. To add some, list their module here.
 
 from cellwright.console.server import after_tick
 
-from . import console_routes
+from . import console_routes, inspector_routes
 from .routes import attach, handle
 
-__all__ = ["after_tick", "attach", "console_routes", "handle"]
+__all__ = ["after_tick", "attach", "console_routes", "handle", "inspector_routes"]

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 import cellwright
-from cellwright.console import server
+from cellwright.console import profiling, server
 
 MAX_DEPTH = 64
 
@@ -77,6 +77,7 @@ def attach(functions: dict[str, object]) -> None:
     server.listener = SimpleNamespace(**functions)
 
 
+@profiling.paused()
 def handle(number: int, method: str, path: bytes, query: bytes, body: bytes) -> None:
     request = Request(number, path.decode(errors="replace"),
                       dict(parse_qsl(query.decode(errors="replace"))), body)

@@ -2,6 +2,8 @@
 
 import cProfile
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import CodeType
 from typing import Any, TypedDict
 
@@ -46,3 +48,16 @@ class Profile:
             and os.path.dirname(each.code.co_filename) != os.path.dirname(__file__)
         ]
         return sorted(rows, key=lambda row: -row["own_seconds"])[:MAX_ROWS]
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Keeps an operator's own requests out of the profile."""
+    taking = Profile.running
+    if taking:
+        taking._profiler.disable()
+    try:
+        yield
+    finally:
+        if taking and taking is Profile.running:
+            taking._profiler.enable()

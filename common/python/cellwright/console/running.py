@@ -8,12 +8,13 @@ from types import FunctionType
 from _cellwright_core import _report
 from cellwright.tasks import Future, startTask
 
-from . import account_commands, entity_commands, save_commands, server, server_commands
+from . import (account_commands, entity_commands, inspector_commands, save_commands, server,
+               server_commands)
 from .commands import CommandError, Result, command, find_all
 from .parameters import Signature
 from .text import printable, suggestion, table
 
-BUILT_IN = account_commands, entity_commands, save_commands, server_commands
+BUILT_IN = account_commands, entity_commands, inspector_commands, save_commands, server_commands
 MAX_COMPLETIONS = 1000
 
 

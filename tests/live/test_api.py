@@ -8,7 +8,9 @@ import sys
 from harness import ROOT, LiveTest
 
 sys.path.append(str(ROOT / "common/python"))
-from _cellwright_stubs import PARTS, SUBMODULES, reference  # noqa: E402
+from _cellwright_stubs import GAME, PARTS, SUBMODULES, reference  # noqa: E402
+
+PACKAGE = ROOT / "common/python/cellwright"
 
 # Each public name, with its parameters where Python knows them, or a class's own members.
 SURVEY = """
@@ -128,6 +130,24 @@ class Api(LiveTest):
                            for each in reference.entries_of(file)}
                 found += [f"{role} {module}: {each}" for each in differences(running, entries)]
         self.assertEqual(found, [], "describe them in common/python/_cellwright_stubs/api")
+
+    def test_the_stub_of_a_games_client_follows_its_source(self):
+        """Only an interpreter that has the wheel can import it."""
+        source = "# page.md\n" + (PACKAGE / "client.py").read_text()
+        own, stub = reference.entries_in(source), reference.entries_of(GAME)
+
+        def outline(entries):
+            return {(each.name, member.name): parameters_of(member)
+                    for each in entries for member in each.members}
+
+        self.assertEqual(outline(own), outline(stub))
+
+    def test_each_submodule_that_the_docs_name_has_a_stub(self):
+        pages = set((ROOT / "docs").glob("*.md")) - {ROOT / "docs/architecture.md"}
+        text = "".join(page.read_text() for page in pages)
+        named = set(re.findall(r"(?:\bcellwright\.|from cellwright import )(\w+)", text))
+        submodules = {path.stem for path in PACKAGE.iterdir()}
+        self.assertEqual(named & submodules, {"client", *SUBMODULES["cell"]})
 
     def test_the_stubs_have_the_callbacks_that_the_engine_names(self):
         text = "".join(path.read_text() for folder in SOURCES for pattern in ("*.c", "*.py")

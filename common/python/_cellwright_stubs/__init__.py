@@ -11,10 +11,12 @@ PARTS = {
     "client": ("shared", "client"),
 }
 SUBMODULES = {
-    "cell": ("accounts", "console", "testing"),
+    "cell": ("accounts", "console", "debug", "testing"),
     "base": ("accounts",),
     "client": ("accounts",),
 }
+# `cellwright.client`, which only a game's own interpreter can import.
+GAME = "game"
 
 
 def read_api(name: str) -> str:

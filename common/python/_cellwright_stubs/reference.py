@@ -17,7 +17,9 @@ SECTIONS = {
     "client": "Client",
     "accounts": "cellwright.accounts",
     "console": "cellwright.console",
+    "debug": "cellwright.debug",
     "testing": "cellwright.testing",
+    "game": "cellwright.client",
 }
 TITLES = {"_Main": "main.py", "_ServerMain": "main.py", "_ServerEntity": "Entity",
           "_Vector": "any vector"}
@@ -72,13 +74,16 @@ def _entries(body: list[ast.stmt], pages: dict[int, str]) -> list[Entry]:
     return entries
 
 
-def entries_of(file: str) -> list[Entry]:
+def entries_in(source: str) -> list[Entry]:
     """Its public names, and the private classes that have public members. A comment that is a
     page's name stands for those after it."""
-    source = read_api(file)
     pages = {number: found[1] for number, line in enumerate(source.splitlines(), 1)
              if (found := re.fullmatch(r" *# (\S+\.md)", line))}
     return [each for each in _entries(ast.parse(source).body, pages) if each.page]
+
+
+def entries_of(file: str) -> list[Entry]:
+    return entries_in(read_api(file))
 
 
 def _parameters(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:

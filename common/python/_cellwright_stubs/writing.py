@@ -8,7 +8,7 @@ from typing import Any
 
 from _cellwright_host import importer, stock
 
-from . import PARTS, SUBMODULES, read_api, scripts
+from . import GAME, PARTS, SUBMODULES, read_api, scripts
 from .members import Declarations
 from .schema import World
 
@@ -52,6 +52,8 @@ def _files_of(world: World, role: str, folder: str) -> dict[str, str]:
     engine = "\n".join(map(read_api, PARTS[role]))
 
     files = {f"cellwright/{name}.pyi": read_api(name) for name in SUBMODULES[role]} | OTHER_MODULES
+    if role == "client":
+        files["cellwright/client.pyi"] = read_api(GAME)
     files["cellwright/__init__.pyi"] = "\n".join([
         LENIENCE,
         _BY_TYPE.sub(lambda found: _overloads(found[1], declarations.instances), engine),

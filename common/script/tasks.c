@@ -34,16 +34,24 @@ void cw_tasks_run(cw_interpreter *interpreter, double time) {
     }
 }
 
-void cw_tasks_end_of(cw_interpreter *interpreter, PyObject *owner) {
+bool cw_tasks_exist_of(cw_interpreter *interpreter, PyObject *owner) {
     PyObject *owners = interpreter->core->tasks_by_owner;
     if (!PyDict_GET_SIZE(owners)) {
-        return;
+        return false;
     }
     PyObject *key = PyLong_FromVoidPtr(owner);
-    if (!key || PyDict_Contains(owners, key)) {
-        settle(interpreter, key ? call_tasks("_end_tasks_of", owner, NULL) : NULL);
+    if (!key) {
+        settle(interpreter, NULL);
     }
+    bool exist = key && PyDict_Contains(owners, key) == 1;
     Py_XDECREF(key);
+    return exist;
+}
+
+void cw_tasks_end_of(cw_interpreter *interpreter, PyObject *owner) {
+    if (cw_tasks_exist_of(interpreter, owner)) {
+        settle(interpreter, call_tasks("_end_tasks_of", owner, NULL));
+    }
 }
 
 void cw_tasks_end_all(cw_interpreter *interpreter) {

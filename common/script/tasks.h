@@ -16,3 +16,4 @@ void cw_tasks_end_all(cw_interpreter *interpreter);
 
 /* Adds what the Python half needs to `_cellwright_core`. */
 bool cw_add_task_functions(PyObject *module, cw_core_state *state);
+bool cw_tasks_exist_of(cw_interpreter *interpreter, PyObject *owner);

@@ -16,6 +16,16 @@ cw_vector_object *cw_as_vector(PyObject *object) {
     return vector_base(Py_TYPE(object)) ? (cw_vector_object *)object : NULL;
 }
 
+unsigned cw_vector_components(const cw_interpreter *interpreter, PyObject *object, double out[4]) {
+    for (unsigned size = 2; size <= 4; size++) {
+        if (Py_IS_TYPE(object, interpreter->core->vector_types[size - 2])) {
+            memcpy(out, ((cw_vector_object *)object)->components, size * sizeof *out);
+            return size;
+        }
+    }
+    return 0;
+}
+
 /* The collector does not track it until it has an owner. */
 static PyObject *make_vector(PyTypeObject *type, const double *components, unsigned size) {
     cw_vector_object *self = PyObject_GC_New(cw_vector_object, type);

@@ -14,6 +14,8 @@ PyObject *cw_vector3_bound(const cw_interpreter *interpreter, cw_vec3 value, PyO
 
 /* `size` is 2, 3 or 4. */
 PyObject *cw_vector_new(const cw_interpreter *interpreter, const double *components, unsigned size);
+/* The size of a vector that is of no subclass, whose components it copies; otherwise 0. */
+unsigned cw_vector_components(const cw_interpreter *interpreter, PyObject *object, double out[4]);
 /* With a NULL `name`, `owner` is called with each new value instead, and may refuse by raising. */
 void cw_vector_bind(PyObject *vector, PyObject *owner, PyObject *name);
 

@@ -13,7 +13,7 @@ class HouseDoor(cellwright.Entity):
         if self.isOpen or visitor.position.distTo(self.position) > town.DOOR_REACH:
             return
         self.isOpen = True  # every client that sees the door is told
-        visitor.doorsOpened += 1  # only the visitor's own client is told
+        visitor.countDoor()
         self.nextThink = cellwright.time() + OPEN_SECONDS
 
     def onThink(self) -> None:

@@ -26,7 +26,7 @@ static bool store_edit(PyObject *object, uint32_t index, cw_edit *edit) {
 }
 
 const cw_property_access cw_base_property_access = {resolve_holder, cw_base_set, cw_base_edit,
-                                                    store_edit};
+                                                    store_edit, NULL};
 
 /* ---- Its life ---- */
 

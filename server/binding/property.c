@@ -34,11 +34,17 @@ static const cw_property *find_property(const descriptor *own, PyObject *object,
     return property;
 }
 
+static bool resolve_to_change(const cw_property_access *access, PyObject *entity,
+                              cw_holder *holder) {
+    return (!access->allows_change || access->allows_change(entity)) &&
+           access->resolve(entity, holder);
+}
+
 bool cw_property_edit(const cw_property_access *access, PyObject *entity, uint32_t index,
                       cw_edit *edit) {
     cw_holder holder;
     cw_error error;
-    if (!access->resolve(entity, &holder)) {
+    if (!resolve_to_change(access, entity, &holder)) {
         return false;
     }
     if (!access->edit(holder.replica, index, edit, &error)) {
@@ -118,7 +124,7 @@ bool cw_store_value(const cw_property_access *access, PyObject *entity, uint32_t
                     cw_value *value) {
     cw_holder holder;
     cw_error error;
-    if (!access->resolve(entity, &holder)) {
+    if (!resolve_to_change(access, entity, &holder)) {
         return false;
     }
     if (!access->set(holder.replica, index, value, &error)) {

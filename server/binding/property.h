@@ -19,6 +19,8 @@ typedef struct cw_property_access {
     bool (*set)(cw_replica *replica, uint32_t property, cw_value *value, cw_error *error);
     bool (*edit)(cw_replica *replica, uint32_t property, cw_edit *edit, cw_error *error);
     cw_edit_callback *on_edit; /* calls cw_property_edit with this access */
+    /* Before a change, which it refuses by raising. May be NULL. */
+    bool (*allows_change)(PyObject *entity);
 } cw_property_access;
 
 PyTypeObject *cw_make_property_type(PyObject *module);

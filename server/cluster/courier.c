@@ -279,6 +279,15 @@ void cw_courier_send(cw_courier *courier, uint32_t id, uint32_t guess, cw_bytes 
     dispatch(courier, known, each);
 }
 
+bool cw_courier_is_behind(const cw_courier *courier, uint32_t id) {
+    address *known = find(courier, id);
+    if (!known || !known->last_sent || courier->now - known->sent_at >= CHAIN_LIFE) {
+        return false;
+    }
+    const mark *last = mark_of(known, courier->config.self);
+    return last ? last->number < known->last_sent : !known->is_restored;
+}
+
 bool cw_courier_take(cw_courier *courier, const cw_mesh_message *message) {
     letter each;
     if (!decode(message->body, &each)) {

@@ -117,6 +117,10 @@ cw_courier *cw_frontier_courier(cw_frontier *frontier) {
     return frontier->courier;
 }
 
+cw_cluster *cw_frontier_cluster(cw_frontier *frontier) {
+    return frontier->cluster;
+}
+
 static bool take_letter(void *context, const cw_mesh_message *message) {
     return cw_courier_take(((cw_frontier *)context)->courier, message);
 }

@@ -25,6 +25,8 @@ typedef struct cw_retinue {
     void (*write_ghost)(void *context, cw_entity *real, bool is_whole, cw_buffer *out);
     void (*read_ghost)(void *context, cw_entity *ghost, cw_bytes bytes);
 
+    /* It belongs on another cell. True keeps it here for this tick, with all that is tied to it. */
+    bool (*holds_back)(void *context, cw_entity *real);
     /* All that the real entity needs: for the cell `to`, or for a checkpoint if that is 0. */
     void (*write_real)(void *context, cw_entity *real, uint32_t to, cw_buffer *out);
     /* It has been written to leave, and is now a ghost. */
@@ -106,6 +108,10 @@ bool cw_frontier_admit(cw_frontier *frontier, uint32_t from, const cw_transfer *
  * this one, and nothing that was sent earlier is still on its way. */
 void cw_frontier_send(cw_frontier *frontier, uint32_t id, cw_retinue_kind kind, cw_bytes body);
 cw_courier *cw_frontier_courier(cw_frontier *frontier);
+cw_cluster *cw_frontier_cluster(cw_frontier *frontier);
+/* Gives that cell a ghost of a real or a ghost, for a while at least, ahead of whatever is sent to
+ * it next. It does nothing outside the default space. */
+void cw_frontier_introduce(cw_frontier *frontier, cw_entity *entity, uint32_t cell);
 
 /* The cell where a real entity at this place belongs. */
 uint32_t cw_frontier_home_of(const cw_frontier *frontier, uint32_t space, cw_vec3 position);

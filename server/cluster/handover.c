@@ -31,13 +31,22 @@ static void gather(cw_frontier *frontier, cw_entity *leader, cw_u32_array *slots
     }
 }
 
-static bool may_all_leave(const cw_frontier *frontier, const cw_u32_array *slots, uint32_t first) {
-    for (uint32_t i = first; i < slots->count; i++) {
-        if (!cw_entity_may_leave(cw_cell_entity_in(frontier->cell, slots->items[i]))) {
-            return false;
-        }
+static bool is_held_back(const cw_frontier *frontier, cw_entity *real) {
+    bool is_held = !cw_entity_may_leave(real);
+    for (size_t kind = 0; kind < CW_RETINUE_COUNT; kind++) {
+        const cw_retinue *retinue = &frontier->retinues[kind];
+        is_held |= retinue->holds_back && retinue->holds_back(retinue->context, real);
     }
-    return true;
+    return is_held;
+}
+
+static bool may_all_leave(const cw_frontier *frontier, const cw_u32_array *slots, uint32_t first) {
+    /* Each is asked, so that their waits run side by side. */
+    bool may_leave = true;
+    for (uint32_t i = first; i < slots->count; i++) {
+        may_leave &= !is_held_back(frontier, cw_cell_entity_in(frontier->cell, slots->items[i]));
+    }
+    return may_leave;
 }
 
 static bool enlist(cw_frontier *frontier, cw_entity *leader, cw_neighbour *to) {

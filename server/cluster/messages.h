@@ -20,6 +20,7 @@ typedef enum cw_message_kind {
     CW_MESSAGE_TICK,          /* the sender has said all that it has for a tick */
     CW_MESSAGE_TRANSFER,      /* entities that are now the receiver's */
     CW_MESSAGE_ENTITY_LETTER, /* by courier */
+    CW_MESSAGE_SCRIPT_REPLY,  /* what a call on a ghost returned */
 
     /* Between a gateway and a cell. */
     CW_MESSAGE_LOGIN,

@@ -131,6 +131,22 @@ void cw_share_out(cw_frontier *frontier, cw_entity *real) {
     }
 }
 
+void cw_frontier_introduce(cw_frontier *frontier, cw_entity *entity, uint32_t cell) {
+    const cw_neighbour *neighbour = cw_neighbour_of(frontier, cell);
+    if (!neighbour || entity->replica->space != CW_DEFAULT_SPACE) {
+        return;
+    }
+    if (!entity->is_ghost) {
+        cw_reader_of_cell(frontier, entity, cell)->kept_until =
+            cw_ticks_from_now(frontier, CW_GRACE_SECONDS);
+        cw_share_out(frontier, entity);
+    } else if (cw_frontier_owner_of(frontier, entity) != cell &&
+               !is_wanted(neighbour, entity, cw_share_find(frontier, entity), 0)) {
+        cw_ghost_write_whole(frontier, entity, true, cw_start_message(frontier));
+        send_record(frontier, cell);
+    }
+}
+
 /* Every cell hears, since any may have a client that has it cached, or a script that holds it. */
 void cw_share_end(cw_frontier *frontier, cw_entity *real) {
     cw_share *share = cw_share_find(frontier, real);

@@ -7,10 +7,13 @@ cw_library(cw_cell_script
     entity_physics.c
     entity_sight.c
     entity_timers.c
+    forwarding.c
     gameplay.c
     hooks.c
+    letters.c
     level_reader.c
     levels.c
+    luggage.c
     module.c
     objects.c
     parts.c

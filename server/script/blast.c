@@ -1,6 +1,8 @@
 /* The geometry of `radiusDamage`, which a battle asks for thousands of times a tick. */
 #include "server/script/physics.h"
 
+#include "server/script/borders.h"
+
 typedef struct blast {
     cw_runtime *runtime;
     uint32_t space;
@@ -48,21 +50,17 @@ static bool add_victim(const blast *from, const cw_entity *victim, PyObject *lis
     return is_ok;
 }
 
-static PyObject *list_in_reach(const blast *from) {
-    cw_cell *cell = from->runtime->cell;
+static void query_reach(cw_cell *cell, const void *question, cw_u32_array *slots) {
+    const blast *from = question;
     cw_vec3 reach = {from->radius, from->radius, from->radius};
-    cw_u32_array slots = {0};
-    cw_cell_query_blast(cell, from->space, cw_box_around(from->origin, reach), &slots);
+    cw_cell_query_blast(cell, from->space, cw_box_around(from->origin, reach), slots);
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < slots.count; i++) {
-        if (is_in_reach(from, cw_cell_entity_in(cell, slots.items[i]))) {
-            slots.items[kept++] = slots.items[i];
+    for (uint32_t i = 0; i < slots->count; i++) {
+        if (is_in_reach(from, cw_cell_entity_in(cell, slots->items[i]))) {
+            slots->items[kept++] = slots->items[i];
         }
     }
-    slots.count = kept;
-    PyObject *list = cw_list_entities(cell, &slots, NULL, NULL);
-    cw_array_free(&slots);
-    return list;
+    slots->count = kept;
 }
 
 PyObject *cw_find_blast_victims(PyObject *module, PyObject *arguments) {
@@ -76,11 +74,12 @@ PyObject *cw_find_blast_victims(PyObject *module, PyObject *arguments) {
         !cw_space_from_python(from.runtime, given[1], &from.space)) {
         return NULL;
     }
-    PyObject *candidates = cw_keep_those_with(list_in_reach(&from), given[0]);
+    from.runtime = cw_runtime_at(from.runtime, from.space, from.origin);
+    PyObject *candidates =
+        cw_keep_those_with(cw_list_found(from.runtime, query_reach, &from, NULL, NULL), given[0]);
     PyObject *victims = candidates ? PyList_New(0) : NULL;
     for (Py_ssize_t i = 0; victims && i < PyList_GET_SIZE(candidates); i++) {
-        cw_handle handle = ((cw_entity_object *)PyList_GET_ITEM(candidates, i))->handle;
-        const cw_entity *victim = cw_cell_resolve(from.runtime->cell, handle);
+        const cw_entity *victim = cw_entity_of(PyList_GET_ITEM(candidates, i));
         if (victim && victim->replica->space == from.space && !add_victim(&from, victim, victims)) {
             Py_CLEAR(victims);
         }

@@ -1,5 +1,5 @@
 /* Fits a world's classes to their definitions: finds their handlers, and gives them descriptors. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
 /* What a class's body may set for all its entities, beside its properties. */
 static const char *const class_settings[] = {
@@ -43,6 +43,10 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
     runtime->handled[type->index] |= 1U << CW_HOOK_THINK; /* any entity may call setThink */
     class->on_set_up = cw_handler_find(interpreter, class->object, "onSetUp");
     class->on_spawn = cw_handler_find(interpreter, class->object, "onSpawn");
+    if (runtime->troupe) {
+        class->on_entered_cell = cw_handler_find(interpreter, class->object, "onEnteredCell");
+        class->on_restore = cw_handler_find(interpreter, class->object, "onRestore");
+    }
     class->methods = cw_alloc(type->method_count[CW_ROLE_CELL], sizeof *class->methods);
     for (uint32_t i = 0; i < type->method_count[CW_ROLE_CELL]; i++) {
         const cw_method *method = &type->methods[CW_ROLE_CELL][i];
@@ -118,6 +122,21 @@ static void install_descriptors(const cw_runtime *runtime, const cw_entity_type 
     }
 }
 
+static void fit_to_cluster(const cw_runtime *runtime, const cw_entity_type *type, cw_class *class,
+                           cw_problems *problems) {
+    PyObject *declared = PyList_New(0);
+    for (uint32_t i = 0; declared && i < type->method_count[CW_ROLE_CELL]; i++) {
+        const cw_method *method = &type->methods[CW_ROLE_CELL][i];
+        cw_list_take(&declared, Py_BuildValue("sI", method->name, method->result_count));
+    }
+    PyObject *has_slots = cw_call_borders(runtime, "fit", "(ON)", class->object, declared);
+    if (!has_slots) {
+        cw_add_exception(problems, type->source.file);
+    }
+    class->has_slots = has_slots == Py_True;
+    Py_XDECREF(has_slots);
+}
+
 void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems) {
     const cw_schema *schema = runtime->schema;
     runtime->classes = cw_alloc(schema->type_count, sizeof *runtime->classes);
@@ -135,6 +154,9 @@ void cw_classes_prepare(cw_runtime *runtime, cw_problems *problems) {
         if (runtime->classes[i].object) {
             install_descriptors(runtime, &schema->types[i], &runtime->classes[i], problems);
             cw_gameplay_fit_class(runtime, &runtime->classes[i], problems);
+            if (runtime->troupe) {
+                fit_to_cluster(runtime, &schema->types[i], &runtime->classes[i], problems);
+            }
         }
     }
 }
@@ -152,6 +174,8 @@ void cw_classes_free(cw_runtime *runtime) {
         cw_handler_free(&class->init);
         cw_handler_free(&class->on_set_up);
         cw_handler_free(&class->on_spawn);
+        cw_handler_free(&class->on_entered_cell);
+        cw_handler_free(&class->on_restore);
         Py_XDECREF(class->defaults);
         free(class->methods);
     }

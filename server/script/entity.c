@@ -1,5 +1,5 @@
 /* cellwright.Entity: a handle to an entity that C owns. This file is its life and its identity. */
-#include "server/script/troupe.h"
+#include "server/script/borders.h"
 
 #include "common/script/tasks.h"
 
@@ -67,7 +67,7 @@ bool cw_resolve_argument(const cw_runtime *runtime, PyObject *object, const char
 }
 
 bool cw_resolve_player(PyObject *object, const char *what, cw_self *self) {
-    if (!cw_resolve(object, self)) {
+    if (!cw_resolve_real(object, self)) {
         return false;
     }
     if (!self->entity->seat) {
@@ -164,6 +164,14 @@ void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
     }
 }
 
+void cw_entity_object_clear(cw_entity_object *object) {
+    cw_release_mirrors(&object->mirrors, object->type);
+    Py_CLEAR(object->thinker);
+    if (object->travel) {
+        Py_CLEAR(object->travel->calls);
+    }
+}
+
 void cw_entity_object_release(cw_runtime *runtime, PyObject *object) {
     cw_entity_object *self = (cw_entity_object *)object;
     /* In a cluster it may be real on a sibling, or have come here again since. */
@@ -171,15 +179,23 @@ void cw_entity_object_release(cw_runtime *runtime, PyObject *object) {
         (runtime->is_ending || !cw_cell_resolve(runtime->cell, self->handle))) {
         cw_tasks_end_of(runtime->interpreter, object);
         self->runtime = NULL;
-        cw_release_mirrors(&self->mirrors, self->type);
-        Py_CLEAR(self->thinker);
+        /* A sibling may yet take it on, with what could not be packed. */
+        if (!self->troupe || !self->troupe->is_shared || !is_out_of_reach(object)) {
+            cw_entity_object_clear(self);
+        }
     }
     Py_DECREF(object);
 }
 
 static void deallocate(PyObject *object) {
-    if (((cw_entity_object *)object)->troupe) {
-        cw_troupe_forget((cw_entity_object *)object);
+    cw_entity_object *self = (cw_entity_object *)object;
+    if (self->troupe) {
+        cw_troupe_forget(self);
+    }
+    if (self->travel) {
+        cw_entity_object_clear(self);
+        free(self->travel->login_name);
+        free(self->travel);
     }
     cw_free_object(object);
 }
@@ -295,6 +311,9 @@ static int set_always_active(PyObject *object, PyObject *value, void *closure) {
 
 static PyObject *destroy(PyObject *object, PyObject *unused) {
     (void)unused;
+    if (cw_is_elsewhere(object)) {
+        return cw_forward(object, "destroy", NULL, NULL);
+    }
     cw_self self;
     if (!cw_resolve(object, &self)) {
         return NULL;
@@ -373,7 +392,8 @@ PyTypeObject *cw_make_entity_type(PyObject *module) {
                                     &cw_timer_members,
                                     &cw_sight_members,
                                     &cw_remote_members,
-                                    &cw_physics_members};
+                                    &cw_physics_members,
+                                    &cw_border_members};
     for (size_t i = 0; type && i < CW_COUNT_OF(subjects); i++) {
         if (!add_members(type, subjects[i])) {
             Py_CLEAR(type);

@@ -1,5 +1,5 @@
 /* Entity's position, direction, velocity, goals, teleports and vehicles. */
-#include "server/script/internal.h"
+#include "server/script/borders.h"
 
 #define MOST_ANGLE 1e6
 #define MOST_ACCELERATION 1e7
@@ -174,7 +174,7 @@ static PyObject *move_to_point(PyObject *object, PyObject *arguments, PyObject *
         !cw_resolve(object, &self) ||
         !cw_vec3_from_python_within(self.interpreter, point, "point", CW_MAX_COORDINATE,
                                     &goal.point) ||
-        !read_gait(&self, &given, &goal) || !cw_resolve(object, &self)) {
+        !read_gait(&self, &given, &goal) || !cw_resolve_real(object, &self)) {
         cw_value_free(&goal.user_data);
         return NULL;
     }
@@ -188,7 +188,7 @@ static const cw_entity *read_quarry(const cw_self *self, PyObject *object) {
         int overflow = 0;
         long long id = PyLong_AsLongLongAndOverflow(object, &overflow);
         other.entity = id > 0 && id <= INT32_MAX ? cw_cell_find(self->cell, (uint32_t)id) : NULL;
-    } else if (!cw_resolve_argument(self->runtime, object, "entity", &other)) {
+    } else if (!cw_resolve_beside(self->runtime, object, "entity", &other)) {
         return NULL;
     }
     if (!other.entity || other.entity == self->entity ||
@@ -216,7 +216,7 @@ static PyObject *move_to_entity(PyObject *object, PyObject *arguments, PyObject 
         (offset_object != Py_None &&
          !cw_vec3_from_python_within(self.interpreter, offset_object, "offset", CW_MAX_COORDINATE,
                                      &offset)) ||
-        !read_gait(&self, &given, &goal) || !cw_resolve(object, &self) ||
+        !read_gait(&self, &given, &goal) || !cw_resolve_real(object, &self) ||
         !(quarry = read_quarry(&self, quarry_object))) {
         cw_value_free(&goal.user_data);
         return NULL;
@@ -248,6 +248,18 @@ static bool read_destination(const cw_self *self, PyObject *nearby, uint32_t *sp
     return cw_require_space(self->runtime, *space);
 }
 
+/* A new reference to the entity that it is or names, if that is out of reach. Otherwise NULL. */
+static PyObject *distant_entity(cw_runtime *runtime, PyObject *nearby) {
+    cw_mailbox mailbox;
+    if (!runtime->troupe || !cw_mailbox_from_python(&runtime->binding, nearby, &mailbox) ||
+        cw_runtime_find(runtime, mailbox.id) || cw_troupe_has_ended(runtime->troupe, mailbox.id) ||
+        !runtime->classes[mailbox.type].object) {
+        return NULL;
+    }
+    const cw_entity_type *type = &runtime->schema->types[mailbox.type];
+    return (PyObject *)cw_troupe_need_object(runtime, mailbox.id, type);
+}
+
 static PyObject *teleport(PyObject *object, PyObject *arguments, PyObject *keywords) {
     char *names[] = {"nearbyEntity", "position", "direction", NULL};
     PyObject *nearby = NULL;
@@ -255,9 +267,19 @@ static PyObject *teleport(PyObject *object, PyObject *arguments, PyObject *keywo
     PyObject *direction_object = Py_None;
     cw_self self;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO|O:teleport", names, &nearby,
-                                     &position_object, &direction_object) ||
-        !cw_resolve(object, &self)) {
+                                     &position_object, &direction_object)) {
         return NULL;
+    }
+    if (cw_is_elsewhere(object)) {
+        return cw_forward(object, "teleport", arguments, keywords);
+    }
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    PyObject *distant = distant_entity(self.runtime, nearby);
+    if (distant) {
+        return cw_call_borders(self.runtime, "teleport_near", "(NOOO)", distant, object,
+                               position_object, direction_object);
     }
     cw_vec3 position;
     cw_direction direction = self.entity->pose.direction;
@@ -297,11 +319,8 @@ static PyObject *entities_in_range(PyObject *object, PyObject *arguments, PyObje
         !cw_resolve(object, &self)) {
         return NULL;
     }
-    cw_u32_array slots = {0};
-    cw_cell_query(self.cell, self.entity->replica->space, centre, radius, &slots);
-    PyObject *list = cw_list_entities(self.cell, &slots, self.entity, kind);
-    cw_array_free(&slots);
-    return list;
+    return cw_list_nearby(self.runtime, self.entity->replica->space, centre, radius, self.entity,
+                          kind);
 }
 
 static PyObject *get_vehicle(PyObject *object, void *closure) {
@@ -318,9 +337,17 @@ static PyObject *board_vehicle(PyObject *object, PyObject *vehicle_object) {
     cw_self self;
     cw_self vehicle;
     cw_error error;
-    if (!cw_resolve(object, &self) ||
+    if (cw_is_elsewhere(object)) {
+        return cw_forward_with(object, "boardVehicle", vehicle_object);
+    }
+    if (!cw_resolve_real(object, &self) ||
         !cw_resolve_argument(self.runtime, vehicle_object, "the vehicle", &vehicle)) {
         return NULL;
+    }
+    /* The test may have only just made it, on another cell. */
+    if (!(vehicle.entity = cw_cell_find(self.cell, vehicle.entity->id))) {
+        return cw_call_borders(self.runtime, "introduce", "(OOs)", vehicle_object, object,
+                               "boardVehicle");
     }
     if (!cw_entity_board(self.cell, self.entity, vehicle.entity, &error)) {
         return PyErr_Format(PyExc_ValueError, "%s", error.message);
@@ -330,8 +357,11 @@ static PyObject *board_vehicle(PyObject *object, PyObject *vehicle_object) {
 
 static PyObject *alight_vehicle(PyObject *object, PyObject *unused) {
     (void)unused;
+    if (cw_is_elsewhere(object)) {
+        return cw_forward(object, "alightVehicle", NULL, NULL);
+    }
     cw_self self;
-    if (!cw_resolve(object, &self)) {
+    if (!cw_resolve_real(object, &self)) {
         return NULL;
     }
     cw_entity_alight(self.cell, self.entity);

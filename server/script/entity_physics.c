@@ -1,6 +1,8 @@
 /* `entity.physics`: a view of an entity's body. Reading it never makes one. */
 #include "server/script/physics.h"
 
+#include "server/script/borders.h"
+
 #define MOST_FACTOR 1000.0
 
 typedef struct physics_view {
@@ -283,7 +285,7 @@ static int set_angular_velocity(PyObject *view, PyObject *value, void *closure) 
 }
 
 static bool resolve_as(PyObject *view, cw_move_type type, const char *what, cw_self *self) {
-    if (!cw_resolve(entity_of(view), self)) {
+    if (!cw_resolve_real(entity_of(view), self)) {
         return false;
     }
     const cw_body *body = cw_entity_body(self->entity);
@@ -297,6 +299,9 @@ static bool resolve_as(PyObject *view, cw_move_type type, const char *what, cw_s
 
 static PyObject *jump(PyObject *view, PyObject *arguments, PyObject *keywords) {
     char *names[] = {"speed", NULL};
+    if (cw_is_elsewhere(entity_of(view))) {
+        return cw_forward(entity_of(view), "physics.jump", arguments, keywords);
+    }
     PyObject *speed_object = NULL;
     cw_self self;
     double speed = 0;
@@ -312,6 +317,9 @@ static PyObject *jump(PyObject *view, PyObject *arguments, PyObject *keywords) {
 
 static PyObject *move_to(PyObject *view, PyObject *arguments, PyObject *keywords) {
     char *names[] = {"point", "speed", NULL};
+    if (cw_is_elsewhere(entity_of(view))) {
+        return cw_forward(entity_of(view), "physics.moveTo", arguments, keywords);
+    }
     PyObject *objects[2];
     cw_self self;
     cw_vec3 point;
@@ -331,8 +339,11 @@ static PyObject *move_to(PyObject *view, PyObject *arguments, PyObject *keywords
 
 static PyObject *stop(PyObject *view, PyObject *unused) {
     (void)unused;
+    if (cw_is_elsewhere(entity_of(view))) {
+        return cw_forward(entity_of(view), "physics.stop", NULL, NULL);
+    }
     cw_self self;
-    if (!cw_resolve(entity_of(view), &self)) {
+    if (!cw_resolve_real(entity_of(view), &self)) {
         return NULL;
     }
     if (self.entity->has_body) {

@@ -1,5 +1,5 @@
 /* Entity's say in who sees what. */
-#include "server/script/internal.h"
+#include "server/script/borders.h"
 
 #include "server/interest/interest.h"
 
@@ -11,6 +11,9 @@ static PyObject *set_aoi_radius(PyObject *object, PyObject *arguments, PyObject 
     char *names[] = {"radius", "margin", NULL};
     PyObject *radius_object = NULL;
     PyObject *margin_object = Py_None;
+    if (cw_is_elsewhere(object)) {
+        return cw_forward(object, "setAoIRadius", arguments, keywords);
+    }
     cw_self self;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O:setAoIRadius", names, &radius_object,
                                      &margin_object) ||
@@ -53,23 +56,68 @@ static PyObject *entities_in_aoi(PyObject *object, PyObject *unused) {
     return list;
 }
 
+PyObject *cw_py_set_reason(PyObject *module, PyObject *arguments) {
+    const cw_module_state *state = PyModule_GetState(module);
+    PyObject *watcher_object = NULL;
+    cw_entity_object *seen_object = NULL;
+    int reason = 0;
+    int holds = 0;
+    if (!PyArg_ParseTuple(arguments, "O!O!ip", state->entity_type, &watcher_object,
+                          state->entity_type, &seen_object, &reason, &holds)) {
+        return NULL;
+    }
+    cw_self watcher;
+    if (!cw_resolve_real(watcher_object, &watcher)) {
+        return NULL;
+    }
+    /* Either may have gone while the letter was on its way. */
+    const cw_entity *seen = cw_cell_find(watcher.cell, seen_object->id);
+    if (seen && watcher.entity->seat) {
+        cw_witness_set_reason(watcher.entity->seat->witness, seen->replica,
+                              reason == CW_HIDDEN ? CW_HIDDEN : CW_SEEN_BY_HAND, holds);
+    }
+    Py_RETURN_NONE;
+}
+
+/* NULL unless both are entities of a cluster, and one is not at hand on the watcher's cell. */
+static const cw_runtime *find_apart(PyObject *watcher, PyObject *seen, PyObject *either) {
+    const cw_troupe *troupe = ((cw_entity_object *)either)->troupe;
+    PyTypeObject *type = troupe ? troupe->module->entity_type : NULL;
+    if (!type || !PyObject_TypeCheck(watcher, type) || !PyObject_TypeCheck(seen, type)) {
+        return NULL;
+    }
+    uint32_t id = ((cw_entity_object *)seen)->id;
+    cw_runtime *runtime = NULL;
+    bool is_apart =
+        cw_is_elsewhere(watcher) || (((cw_entity_object *)watcher)->troupe &&
+                                     cw_troupe_locate((cw_entity_object *)watcher, &runtime) &&
+                                     !cw_cell_find(runtime->cell, id));
+    return is_apart && !cw_troupe_has_ended(troupe, id) ? troupe->members.items[0] : NULL;
+}
+
 static PyObject *set_reason(PyObject *object, PyObject *other_object, const char *what,
                             cw_reason reason, bool holds) {
-    cw_self self;
-    cw_self other;
-    if (!cw_resolve(object, &self) ||
-        !cw_resolve_argument(self.runtime, other_object, "the argument", &other)) {
-        return NULL;
-    }
     /* An entity hides itself, and a watcher keeps its own list. */
     bool is_hiding = reason == CW_HIDDEN;
+    PyObject *watcher_object = is_hiding ? other_object : object;
+    PyObject *seen_object = is_hiding ? object : other_object;
+    const cw_runtime *apart = find_apart(watcher_object, seen_object, object);
+    if (apart) {
+        return cw_call_borders(apart, "set_sight", "(OOii)", seen_object, watcher_object,
+                               (int)reason, (int)holds);
+    }
+    cw_self self;
+    cw_self other;
     cw_self watcher;
-    if (!cw_resolve_player(is_hiding ? other_object : object, what, &watcher)) {
+    if (!cw_resolve(object, &self) ||
+        !cw_resolve_argument(self.runtime, other_object, "the argument", &other) ||
+        !cw_resolve_player(watcher_object, what, &watcher)) {
         return NULL;
     }
-    cw_entity *seen = is_hiding ? self.entity : other.entity;
+    const cw_entity *seen = cw_cell_find(watcher.cell, (is_hiding ? self : other).entity->id);
     cw_witness_set_reason(watcher.entity->seat->witness, seen->replica, reason, holds);
-    Py_RETURN_NONE;
+    return holds && self.runtime->troupe ? cw_call_borders(self.runtime, "pin", "(O)", seen_object)
+                                         : Py_NewRef(Py_None);
 }
 
 static PyObject *add_to_manual_aoi(PyObject *object, PyObject *other) {

@@ -40,7 +40,7 @@ static PyObject *add_controller(controller kind, PyObject *object, PyObject *arg
         (second_object && !cw_number_from_python(self.interpreter, second_object, kind.names[1], 0,
                                                  kind.most, &second)) ||
         !cw_user_data_from_python(self.runtime, user_object, &user_data) ||
-        !cw_resolve(object, &self)) {
+        !cw_resolve_real(object, &self)) {
         cw_value_free(&user_data);
         return NULL;
     }
@@ -85,7 +85,7 @@ static bool read_id(PyObject *object, uint32_t *id) {
 static PyObject *del_timer(PyObject *object, PyObject *id_object) {
     cw_self self;
     uint32_t id = 0;
-    if (!read_id(id_object, &id) || !cw_resolve(object, &self)) {
+    if (!read_id(id_object, &id) || !cw_resolve_real(object, &self)) {
         return NULL;
     }
     return PyBool_FromLong(cw_entity_remove_timer(self.cell, self.entity, id));
@@ -96,7 +96,7 @@ static PyObject *cancel(PyObject *object, PyObject *which) {
         PyUnicode_Check(which) && !PyUnicode_CompareWithASCIIString(which, "Movement");
     cw_self self;
     uint32_t id = 0;
-    if ((!is_movement && !read_id(which, &id)) || !cw_resolve(object, &self)) {
+    if ((!is_movement && !read_id(which, &id)) || !cw_resolve_real(object, &self)) {
         return NULL;
     }
     if (self.entity->goal.id && (is_movement || id == self.entity->goal.id)) {

@@ -1,5 +1,5 @@
 /* The native footing of the gameplay layer, which is the Python package `cellwright.gameplay`. */
-#include "server/script/internal.h"
+#include "server/script/borders.h"
 
 #include "common/script/tasks.h"
 #include "common/script/watchdog.h"
@@ -69,11 +69,8 @@ static PyObject *nearby_with(PyObject *module, PyObject *arguments) {
         !cw_space_from_python(runtime, space_object, &space)) {
         return NULL;
     }
-    cw_u32_array slots = {0};
-    cw_cell_query(runtime->cell, space, centre, fmax(radius, 0), &slots);
-    PyObject *list = cw_list_entities(runtime->cell, &slots, NULL, NULL);
-    cw_array_free(&slots);
-    return cw_keep_those_with(list, name);
+    return cw_keep_those_with(cw_list_nearby(runtime, space, centre, fmax(radius, 0), NULL, NULL),
+                              name);
 }
 
 static const PyMethodDef functions[] = {
@@ -109,8 +106,9 @@ bool cw_gameplay_start(cw_runtime *runtime, cw_problems *problems) {
     gameplay->ring = cw_handler_find(runtime->interpreter, gameplay->module, "ring");
     gameplay->index = cw_handler_find(runtime->interpreter, gameplay->module, "index");
     const cw_settings *settings = runtime->config.cell.settings;
-    PyObject *result = PyObject_CallMethod(gameplay->module, "start", "dsi", settings->tick_rate,
-                                           settings->game, (int)settings->deathmatch);
+    PyObject *result =
+        PyObject_CallMethod(gameplay->module, "start", "dsii", settings->tick_rate, settings->game,
+                            (int)settings->deathmatch, runtime->troupe != NULL);
     Py_XDECREF(result);
     return result || fail(runtime, problems);
 }
@@ -149,6 +147,9 @@ void cw_gameplay_index(cw_runtime *runtime, PyObject *object) {
 /* One call for each, so that each has its own time limit. */
 void cw_gameplay_ring(void *context) {
     cw_runtime *runtime = context;
+    if (runtime->troupe) {
+        cw_retinue_tick(runtime);
+    }
     while (runtime->gameplay.alarm <= cw_cell_time(runtime->cell) + ALARM_SLACK) {
         runtime->gameplay.alarm = INFINITY;
         call_layer(runtime, &runtime->gameplay.ring, NULL);

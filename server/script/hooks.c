@@ -3,7 +3,7 @@
 
 #include "common/script/helper.h"
 #include "common/script/watchdog.h"
-#include "server/script/troupe.h"
+#include "server/script/borders.h"
 
 enum {
     MOST_HOOK_ARGUMENTS = 5
@@ -14,9 +14,11 @@ void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *han
     if (!cw_handler_exists(handler)) {
         return;
     }
-    cw_runtime *visited_from = cw_troupe_visit(runtime);
+    cw_turn turn = runtime->troupe ? cw_turn_begin(runtime, object) : (cw_turn){0};
     PyObject *result = cw_handler_call(runtime->interpreter, handler, object, arguments, count);
-    cw_troupe_return(visited_from);
+    if (runtime->troupe) {
+        cw_turn_end(runtime, turn);
+    }
     if (result) {
         cw_watchdog_release(runtime->interpreter->watchdog, result);
     } else {
@@ -101,9 +103,13 @@ static void run(void *context, cw_entity *entity, const cw_hook_call *call) {
     call_and_release(runtime, entity, handler, cw_callback_name(call->hook), arguments, count);
 }
 
-static void run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
-                        const cw_value *values) {
+void cw_run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
+                    const cw_value *values) {
     cw_runtime *runtime = context;
+    if (cw_is_elsewhere(entity->script)) {
+        cw_forward_exposed(runtime, entity, method, caller, values);
+        return;
+    }
     const cw_handler *handler =
         &runtime->classes[entity->replica->type->index].methods[method->index];
     cw_handle handle = cw_handle_of(entity);
@@ -194,7 +200,7 @@ cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
         .fetch_player = fetch_player,
         .start_player = start_player,
         .run = run,
-        .run_exposed = run_exposed,
+        .run_exposed = cw_run_exposed,
         .release = release,
         .run_alarms = cw_gameplay_ring,
     };

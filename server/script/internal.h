@@ -3,6 +3,7 @@
 
 #include "server/script/runtime.h"
 
+#include "common/core/id_map.h"
 #include "common/script/convert.h"
 #include "common/script/core.h"
 #include "common/script/handler.h"
@@ -35,7 +36,8 @@ typedef struct cw_module_state {
 typedef struct cw_class {
     PyObject *object; /* NULL for a type without a cell part */
     cw_handler hooks[CW_HOOK_COUNT];
-    cw_handler init, on_set_up, on_spawn;
+    cw_handler init, on_set_up, on_spawn, on_entered_cell, on_restore;
+    bool has_slots;           /* known only in a cluster */
     bool is_named_from_birth; /* its entities may have a `targetname` that nobody assigned */
     cw_handler *methods;      /* by cell method index */
     PyObject *defaults; /* a dict of what the class's body gave engine attributes and properties */
@@ -46,6 +48,18 @@ typedef struct cw_gameplay {
     cw_handler ring, index;
     double alarm; /* when the first delayed call is due */
 } cw_gameplay;
+
+typedef enum cw_border_errand_kind {
+    CW_ERRAND_GREET,
+    CW_ERRAND_GREET_RESTORED,
+    CW_ERRAND_END_TASKS,
+} cw_border_errand_kind;
+
+/* Script code that crossing a border calls for, which waits for the next tick. */
+typedef struct cw_border_errand {
+    uint32_t id;
+    cw_border_errand_kind kind;
+} cw_border_errand;
 
 struct cw_runtime {
     cw_gameplay gameplay;
@@ -72,10 +86,27 @@ struct cw_runtime {
     cw_troupe *troupe;
     struct cw_frontier *frontier;
     uint32_t member;
-    bool is_ending;
+    bool is_ending, has_world_entity;
     PyObject *set_aside; /* its Python state, while a sibling's is in place */
     double task_alarm;   /* the same */
+    PyObject *running;   /* the entity whose code the engine has called, or NULL; borrowed */
+    CW_ARRAY(cw_border_errand) errands;
+    uint32_t searched_slot;
+    CW_ARRAY(struct cw_ghost_mirrors *) ghost_mirrors;
+    cw_id_map place_of_mirrors;
 };
+
+/* What an entity's object needs only in a cluster. */
+typedef struct cw_travel {
+    bool is_native;   /* it has been real in this interpreter */
+    bool is_touched;  /* its attributes may have changed since its ghosts were told */
+    bool has_mutable; /* as they were last packed */
+    bool had_client, is_world, is_overdue;
+    uint64_t told_scalars, told_others, searched; /* digests of what was packed */
+    double held_until;                            /* for its tasks, or 0 */
+    PyObject *calls;  /* its delayed calls' times, functions and arguments by id, or NULL */
+    char *login_name; /* a ghost's, if it has a client */
+} cw_travel;
 
 typedef struct cw_entity_object {
     PyObject_HEAD
@@ -84,10 +115,10 @@ typedef struct cw_entity_object {
     cw_troupe *troupe; /* NULL outside a cluster */
     cw_handle handle;
     uint32_t id;
-    bool is_native;      /* it has been real in this interpreter */
     cw_mirror **mirrors; /* by property index; NULL until one is needed */
     const cw_entity_type *type;
     PyObject *thinker; /* what setThink gave it, or NULL */
+    cw_travel *travel; /* NULL if it was never in a cluster */
 } cw_entity_object;
 
 /* A live entity, with all that a binding needs. */
@@ -147,6 +178,8 @@ bool cw_resolve_to_set(PyObject *object, PyObject *value, cw_self *self);
 PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObject *attributes);
 /* Runs __init__, onSetUp and onSpawn. */
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object);
+/* Drops what only a real entity's object holds. */
+void cw_entity_object_clear(cw_entity_object *object);
 /* The cell has finished with a real's or a ghost's object. */
 void cw_entity_object_release(cw_runtime *runtime, PyObject *object);
 /* A list of the objects of the entities in `slots`, but for `except` and those not of `kind`. */
@@ -233,6 +266,8 @@ PyObject *cw_knock_back(PyObject *module, PyObject *arguments);
 
 /* hooks.c */
 cw_cell_hooks cw_hooks_of(cw_runtime *runtime);
+void cw_run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
+                    const cw_value *values);
 /* Lets the simulator choose where a player with a client starts. */
 void cw_place_player(const cw_runtime *runtime, cw_handle handle);
 void cw_embody_player(cw_runtime *runtime, PyObject *player);
@@ -249,3 +284,11 @@ extern const cw_property_access cw_cell_property_access;
 PyObject *cw_property_descriptor(const cw_runtime *runtime, const cw_entity_type *type,
                                  const cw_property *property);
 PyTypeObject *cw_make_remote_type(PyObject *module);
+/* NULL unless a real or a ghost has a client. */
+const char *cw_login_name_of(const cw_entity *entity);
+/* (entity, method's index, encoded arguments, audience, the one player's id or 0) */
+PyObject *cw_py_call_clients(PyObject *module, PyObject *arguments);
+
+/* entity_sight.c */
+/* (watcher, the entity seen, reason, whether it holds) */
+PyObject *cw_py_set_reason(PyObject *module, PyObject *arguments);

@@ -1,7 +1,7 @@
 /* `_cellwright_cell`: the names that `cellwright` offers to cell scripts. */
 #include "server/script/physics.h"
 
-#include "server/script/troupe.h"
+#include "server/script/borders.h"
 
 cw_runtime *cw_running(const cw_module_state *state) {
     return cw_binding_running(&state->shared) ? state->runtime : NULL;
@@ -314,6 +314,7 @@ static int add_names(PyObject *module, const cw_module_state *state) {
     bool is_ok = names && cw_binding_add_names(module, names) && cw_add_rewound(module) &&
                  PyModule_AddFunctions(module, (PyMethodDef *)host_functions) == 0 &&
                  cw_level_reader_add_functions(module) == 0 &&
+                 cw_borders_add_functions(module) == 0 &&
                  PyModule_AddObjectRef(module, "__all__", names) == 0 &&
                  PyModule_AddObjectRef(module, "GhostError", state->ghost_error) == 0 &&
                  PyModule_AddObjectRef(module, "Entity", (PyObject *)state->entity_type) == 0;

@@ -1,6 +1,6 @@
 /* An entity has one object for as long as any script holds it, whether it is real, a ghost, or out
  * of reach. */
-#include "server/script/troupe.h"
+#include "server/script/borders.h"
 
 enum {
     IDS_PER_PAGE = 4096,
@@ -9,9 +9,12 @@ enum {
 };
 
 static cw_entity *find_on(const cw_entity_object *object, cw_runtime *runtime) {
-    cw_entity *entity =
-        runtime == object->runtime ? cw_cell_resolve(runtime->cell, object->handle) : NULL;
-    entity = entity || !runtime->cell ? entity : cw_cell_find(runtime->cell, object->id);
+    const cw_cell *cell = runtime->cell;
+    if (!cell) {
+        return NULL; /* it is starting or ending */
+    }
+    cw_entity *entity = runtime == object->runtime ? cw_cell_resolve(cell, object->handle) : NULL;
+    entity = entity ? entity : cw_cell_find(cell, object->id);
     return entity && entity->script == object ? entity : NULL;
 }
 
@@ -53,13 +56,14 @@ static void add(cw_troupe *troupe, cw_entity_object *object) {
         cw_troupe_forget(troupe->objects.items[place]);
     }
     object->troupe = troupe;
+    object->travel = object->travel ? object->travel : cw_alloc(1, sizeof *object->travel);
     cw_id_map_set(&troupe->place_of_object, object->id, troupe->objects.count);
     cw_array_push(&troupe->objects, object);
 }
 
 void cw_troupe_enrol(cw_troupe *troupe, cw_entity_object *object) {
     add(troupe, object);
-    object->is_native = true;
+    object->travel->is_native = object->travel->is_touched = true;
     cw_troupe_set_ended(troupe, object->id, false);
 }
 
@@ -102,8 +106,12 @@ void cw_troupe_set_ended(cw_troupe *troupe, uint32_t id, bool has_ended) {
 }
 
 void cw_troupe_free_objects(cw_troupe *troupe) {
-    for (uint32_t i = 0; i < troupe->objects.count; i++) {
-        troupe->objects.items[i]->troupe = NULL;
+    while (troupe->objects.count) {
+        cw_entity_object *object = troupe->objects.items[troupe->objects.count - 1];
+        cw_troupe_forget(object);
+        Py_INCREF(object);
+        cw_entity_object_clear(object);
+        Py_DECREF(object);
     }
     for (uint32_t i = 0; i < troupe->ended.count; i++) {
         free(troupe->ended.items[i]);
@@ -138,4 +146,67 @@ const cw_entity *cw_runtime_find(const cw_runtime *runtime, uint32_t id) {
     }
     cw_entity_object *object = cw_troupe_object(runtime->troupe, id);
     return object ? cw_entity_of((PyObject *)object) : NULL;
+}
+
+static int compare_ids(const void *left, const void *right) {
+    uint32_t a = (*(const cw_entity_object *const *)left)->id;
+    uint32_t b = (*(const cw_entity_object *const *)right)->id;
+    return (a > b) - (a < b);
+}
+
+static PyObject *list_on(const cw_runtime *runtime, cw_query *query, const void *question,
+                         const cw_entity *except, const char *kind) {
+    cw_u32_array slots = {0};
+    query(runtime->cell, question, &slots);
+    PyObject *list = cw_list_entities(runtime->cell, &slots, except, kind);
+    cw_array_free(&slots);
+    return list;
+}
+
+PyObject *cw_list_found(const cw_runtime *runtime, cw_query *query, const void *question,
+                        const cw_entity *except, const char *kind) {
+    const cw_troupe *troupe = runtime->troupe;
+    if (!cw_is_test_acting(troupe)) {
+        return list_on(runtime, query, question, except, kind);
+    }
+    PyObject *all = PyList_New(0);
+    uint32_t contributors = 0;
+    for (uint32_t i = 0; all && i < troupe->members.count; i++) {
+        PyObject *some = list_on(troupe->members.items[i], query, question, except, kind);
+        Py_ssize_t before = PyList_GET_SIZE(all);
+        for (Py_ssize_t k = 0; some && all && k < PyList_GET_SIZE(some); k++) {
+            cw_runtime *place = NULL;
+            PyObject *each = PyList_GET_ITEM(some, k);
+            if (cw_troupe_locate((cw_entity_object *)each, &place) &&
+                place == troupe->members.items[i]) {
+                cw_list_take(&all, Py_NewRef(each));
+            }
+        }
+        if (!some) {
+            Py_CLEAR(all);
+        }
+        Py_XDECREF(some);
+        contributors += all && PyList_GET_SIZE(all) > before;
+    }
+    if (all && contributors > 1) {
+        qsort((void *)PySequence_Fast_ITEMS(all), (size_t)PyList_GET_SIZE(all), sizeof(PyObject *),
+              compare_ids);
+    }
+    return all;
+}
+
+typedef struct circle {
+    uint32_t space;
+    cw_vec3 centre;
+    double radius;
+} circle;
+
+static void query_circle(cw_cell *cell, const void *question, cw_u32_array *slots) {
+    const circle *area = question;
+    cw_cell_query(cell, area->space, area->centre, area->radius, slots);
+}
+
+PyObject *cw_list_nearby(const cw_runtime *runtime, uint32_t space, cw_vec3 centre, double radius,
+                         const cw_entity *except, const char *kind) {
+    return cw_list_found(runtime, query_circle, &(circle){space, centre, radius}, except, kind);
 }

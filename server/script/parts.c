@@ -87,7 +87,9 @@ void cw_prepare_binding(cw_runtime *runtime, PyObject *module) {
 static void run_call(void *context, cw_entity *entity, const cw_mail *call) {
     cw_runtime *runtime = context;
     const cw_class *class = &runtime->classes[entity->replica->type->index];
+    cw_turn turn = cw_turn_begin(runtime, entity->script);
     cw_binding_run_call(&runtime->binding, &class->methods[call->member], call);
+    cw_turn_end(runtime, turn);
 }
 
 static void take_note(void *context, const cw_mail *note) {

@@ -2,6 +2,7 @@
 #include "server/script/physics.h"
 
 #include "server/cell/rewind.h"
+#include "server/script/borders.h"
 
 #define MOST_GRAVITY 1e4
 
@@ -95,6 +96,31 @@ static bool read_ignored(const cw_runtime *runtime, PyObject *object, cw_ignored
     return true;
 }
 
+static cw_trace trace_on(const cw_runtime *runtime, uint32_t space, const cw_sweep *sweep,
+                         cw_ignored ignored) {
+    return cw_scene_trace_past(cw_cell_scene(runtime->cell, space), sweep, ignored,
+                               *cw_cell_rewind(runtime->cell));
+}
+
+/* The test may have spawned or moved what other cells have not heard of, so it asks them too. */
+static PyObject *trace_for_test(const cw_runtime *runtime, uint32_t space, const cw_sweep *sweep,
+                                cw_ignored ignored) {
+    const cw_troupe *troupe = runtime->troupe;
+    const cw_runtime *best = cw_runtime_at(runtime, space, sweep->start);
+    cw_trace nearest = trace_on(best, space, sweep, ignored);
+    for (uint32_t i = 0; space == CW_DEFAULT_SPACE && i < troupe->members.count; i++) {
+        const cw_runtime *other = troupe->members.items[i];
+        cw_trace found = trace_on(other, space, sweep, ignored);
+        const cw_entity *hit = cw_cell_entity_hit(other->cell, found.entity);
+        if (found.has_hit && hit && !hit->is_ghost && !cw_cell_find(best->cell, hit->id) &&
+            (!nearest.has_hit || found.fraction < nearest.fraction)) {
+            nearest = found;
+            best = other;
+        }
+    }
+    return trace_to_python(best, &nearest);
+}
+
 static PyObject *trace(PyObject *module, PyObject *arguments, PyObject *keywords) {
     char *names[] = {"start", "end", "mins", "maxs", "ignore", "mask", "space", NULL};
     const cw_runtime *runtime = cw_running(PyModule_GetState(module));
@@ -116,8 +142,10 @@ static PyObject *trace(PyObject *module, PyObject *arguments, PyObject *keywords
         return NULL;
     }
     sweep.mask = (uint32_t)mask;
-    cw_trace result = cw_scene_trace_past(cw_cell_scene(runtime->cell, space), &sweep, ignored,
-                                          *cw_cell_rewind(runtime->cell));
+    if (cw_is_test_acting(runtime->troupe)) {
+        return trace_for_test(runtime, space, &sweep, ignored);
+    }
+    cw_trace result = trace_on(runtime, space, &sweep, ignored);
     return trace_to_python(runtime, &result);
 }
 
@@ -134,8 +162,19 @@ static PyObject *point_contents(PyObject *module, PyObject *arguments, PyObject 
         !read_space(runtime, given[1], &space)) {
         return NULL;
     }
+    runtime = cw_runtime_at(runtime, space, point);
     return PyLong_FromUnsignedLong(
         cw_scene_contents(cw_cell_scene(runtime->cell, space), point, CW_MASK_ALL));
+}
+
+typedef struct box_query {
+    uint32_t space;
+    cw_bounds box;
+} box_query;
+
+static void query_box(cw_cell *cell, const void *question, cw_u32_array *slots) {
+    const box_query *asked = question;
+    cw_cell_query_box(cell, asked->space, asked->box, slots);
 }
 
 static PyObject *entities_in_box(PyObject *module, PyObject *arguments, PyObject *keywords) {
@@ -151,11 +190,7 @@ static PyObject *entities_in_box(PyObject *module, PyObject *arguments, PyObject
         !read_space(runtime, given[2], &space)) {
         return NULL;
     }
-    cw_u32_array slots = {0};
-    cw_cell_query_box(runtime->cell, space, box, &slots);
-    PyObject *list = cw_list_entities(runtime->cell, &slots, NULL, NULL);
-    cw_array_free(&slots);
-    return list;
+    return cw_list_found(runtime, query_box, &(box_query){space, box}, NULL, NULL);
 }
 
 static PyObject *gravity(PyObject *module, PyObject *arguments, PyObject *keywords) {
@@ -196,8 +231,16 @@ static PyObject *set_world_entity(PyObject *module, PyObject *arguments) {
         (given[1] != Py_None && !cw_resolve_argument(runtime, given[1], "the world", &world))) {
         return NULL;
     }
-    cw_cell_scene(runtime->cell, space)->world_entity = world.entity ? world.entity->id : 0;
-    Py_RETURN_NONE;
+    runtime = world.entity ? world.runtime : cw_runtime_at(runtime, space, (cw_vec3){0});
+    cw_scene *scene = cw_cell_scene(runtime->cell, space);
+    const cw_entity *former =
+        scene->world_entity ? cw_runtime_find(runtime, scene->world_entity) : NULL;
+    scene->world_entity = world.entity ? world.entity->id : 0;
+    if (!runtime->troupe) {
+        Py_RETURN_NONE;
+    }
+    /* Other cells hear of it through its ghosts. */
+    return cw_call_borders(runtime, "change_world", "(NO)", cw_entity_or_none(former), given[1]);
 }
 
 typedef struct candidate {

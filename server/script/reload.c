@@ -51,6 +51,10 @@ void cw_runtime_settle(cw_runtime *runtime, bool adopts, cw_problems *problems) 
     free_classes(runtime, code);
     cw_scripts_settle(&runtime->scripts, &code->scripts, adopts, problems);
     free(code);
+    if (runtime->troupe) {
+        Py_XDECREF(cw_call_borders(runtime, "forget_classes", "()"));
+        PyErr_Clear();
+    }
     if (adopts) {
         cw_find_main_hooks(runtime);
         cw_troupe_share_code(runtime);

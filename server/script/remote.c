@@ -1,5 +1,5 @@
 /* Entity's ties to clients and its base: `client`, `allClients`, `otherClients` and `base`. */
-#include "server/script/internal.h"
+#include "server/script/borders.h"
 
 #include "common/script/component.h"
 
@@ -38,17 +38,26 @@ static void free_remote(PyObject *object) {
     cw_free_object(object);
 }
 
+/* For a call, which needs no more than the entity's type: it may be out of reach. */
+static cw_runtime *resolve_callee(PyObject *object) {
+    const cw_troupe *troupe = ((cw_entity_object *)object)->troupe;
+    if (cw_is_elsewhere(object) && troupe->module->runtime) {
+        return troupe->module->runtime;
+    }
+    cw_self self;
+    return cw_resolve(object, &self) ? self.runtime : NULL;
+}
+
 static PyObject *get_method(PyObject *object, PyObject *name) {
     remote fields = *(remote *)object;
     const char *text = PyUnicode_AsUTF8(name);
     if (!text || fields.method || !strncmp(text, "__", 2)) {
         return text ? PyObject_GenericGetAttr(object, name) : NULL;
     }
-    cw_self self;
-    if (!cw_resolve(fields.entity, &self)) {
+    if (!resolve_callee(fields.entity)) {
         return NULL;
     }
-    const cw_entity_type *type = self.entity->replica->type;
+    const cw_entity_type *type = ((cw_entity_object *)fields.entity)->type;
     fields.method = cw_find_method(type, CW_ROLE_CLIENT, text);
     if (!fields.method && cw_find_component(type, text)) {
         return cw_component_remote(object, text);
@@ -60,25 +69,59 @@ static PyObject *get_method(PyObject *object, PyObject *name) {
     return create_remote(Py_TYPE(object), fields);
 }
 
+static PyObject *call_clients(PyObject *object, const cw_method *method, cw_bytes encoded,
+                              unsigned audience, uint32_t only) {
+    if (cw_is_elsewhere(object)) {
+        return cw_call_borders(((cw_entity_object *)object)->troupe->members.items[0],
+                               "call_clients", "(OIy#II)", object, method->index,
+                               encoded.size ? (const char *)encoded.data : "",
+                               (Py_ssize_t)encoded.size, audience, only);
+    }
+    cw_self self;
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_replica_call(self.entity->replica, method, encoded, audience, only);
+    Py_RETURN_NONE;
+}
+
 static PyObject *call(PyObject *object, PyObject *arguments, PyObject *keywords) {
     const remote *target = (remote *)object;
     if (!target->method) {
         return PyErr_Format(PyExc_TypeError, "name a client method, as in self.client.hello()");
     }
-    cw_self self;
+    const cw_runtime *runtime = resolve_callee(target->entity);
     cw_self only;
     cw_buffer encoded = {0};
-    bool is_ok = cw_resolve(target->entity, &self) &&
-                 cw_encode_arguments(&self.runtime->converter, target->method, arguments, keywords,
-                                     &encoded) &&
-                 cw_resolve(target->entity, &self) &&
-                 (!target->only || cw_resolve_player(target->only, "clientEntity", &only));
-    if (is_ok) {
-        cw_replica_call(self.entity->replica, target->method, cw_buffer_bytes(&encoded),
-                        target->audience, target->only ? only.entity->id : 0);
+    PyObject *result = NULL;
+    if (runtime &&
+        cw_encode_arguments(&runtime->converter, target->method, arguments, keywords, &encoded) &&
+        (!target->only || cw_resolve_player(target->only, "clientEntity", &only))) {
+        result = call_clients(target->entity, target->method, cw_buffer_bytes(&encoded),
+                              target->audience, target->only ? only.entity->id : 0);
     }
     cw_buffer_free(&encoded);
-    return is_ok ? Py_NewRef(Py_None) : NULL;
+    return result;
+}
+
+PyObject *cw_py_call_clients(PyObject *module, PyObject *arguments) {
+    const cw_module_state *state = PyModule_GetState(module);
+    cw_entity_object *object = NULL;
+    unsigned index = 0;
+    const char *data = NULL;
+    Py_ssize_t size = 0;
+    unsigned audience = 0;
+    unsigned only = 0;
+    if (!PyArg_ParseTuple(arguments, "O!Iy#II", state->entity_type, &object, &index, &data, &size,
+                          &audience, &only) ||
+        !resolve_callee((PyObject *)object)) {
+        return NULL;
+    }
+    if (index >= object->type->method_count[CW_ROLE_CLIENT]) {
+        return PyErr_Format(PyExc_IndexError, "there is no client method %u", index);
+    }
+    return call_clients((PyObject *)object, &object->type->methods[CW_ROLE_CLIENT][index],
+                        (cw_bytes){(const uint8_t *)data, (size_t)size}, audience, only);
 }
 
 PyTypeObject *cw_make_remote_type(PyObject *module) {
@@ -91,35 +134,48 @@ PyTypeObject *cw_make_remote_type(PyObject *module) {
     return (PyTypeObject *)PyType_FromModuleAndSpec(module, &spec, NULL);
 }
 
-static PyObject *mailbox_of(const cw_self *self, cw_role role) {
-    cw_mailbox mailbox = {self->entity->id, self->entity->replica->type->index, role};
-    return cw_mailbox_new(&self->runtime->binding, mailbox);
+static PyObject *mailbox_of(const cw_runtime *runtime, PyObject *object, cw_role role) {
+    const cw_entity_object *self = (cw_entity_object *)object;
+    return cw_mailbox_new(&runtime->binding, (cw_mailbox){self->id, self->type->index, role});
 }
 
+const char *cw_login_name_of(const cw_entity *entity) {
+    if (entity->is_ghost) {
+        return ((const cw_entity_object *)entity->script)->travel->login_name;
+    }
+    return entity->seat ? entity->seat->name : NULL;
+}
+
+/* One that is out of reach is taken to have the parts that its type allows. */
 static PyObject *get_base(PyObject *object, void *closure) {
     (void)closure;
-    cw_self self;
-    if (!cw_resolve(object, &self)) {
+    const cw_runtime *runtime = resolve_callee(object);
+    if (!runtime) {
         return NULL;
     }
-    return self.entity->has_base ? mailbox_of(&self, CW_ROLE_BASE) : Py_NewRef(Py_None);
+    const cw_entity *entity = cw_entity_of(object);
+    const cw_entity_type *type = ((cw_entity_object *)object)->type;
+    bool has_base =
+        entity ? entity->has_base : runtime->binding.post && type->has_part[CW_ROLE_BASE];
+    return has_base ? mailbox_of(runtime, object, CW_ROLE_BASE) : Py_NewRef(Py_None);
 }
 
 /* The closure is the audience. */
 static PyObject *get_clients(PyObject *object, void *closure) {
     unsigned audience = (unsigned)(uintptr_t)closure;
-    cw_self self;
-    if (!cw_resolve(object, &self)) {
+    const cw_runtime *runtime = resolve_callee(object);
+    if (!runtime) {
         return NULL;
     }
-    if (audience == CW_TO_OWN_CLIENT && !self.entity->seat) {
+    const cw_entity *entity = audience == CW_TO_OWN_CLIENT ? cw_entity_of(object) : NULL;
+    if (entity && !cw_login_name_of(entity)) {
         Py_RETURN_NONE;
     }
     /* Where there is a base, it can be stored and passed on. */
-    if (audience == CW_TO_OWN_CLIENT && self.runtime->binding.post) {
-        return mailbox_of(&self, CW_ROLE_CLIENT);
+    if (audience == CW_TO_OWN_CLIENT && runtime->binding.post) {
+        return mailbox_of(runtime, object, CW_ROLE_CLIENT);
     }
-    return create_remote(self.runtime->module->remote_type,
+    return create_remote(runtime->module->remote_type,
                          (remote){.entity = object, .audience = audience});
 }
 
@@ -143,12 +199,15 @@ static PyObject *get_login_name(PyObject *object, void *closure) {
     if (!cw_resolve(object, &self)) {
         return NULL;
     }
-    return self.entity->seat ? PyUnicode_FromString(self.entity->seat->name) : Py_NewRef(Py_None);
+    return Py_BuildValue("z", cw_login_name_of(self.entity));
 }
 
 static PyObject *disconnect(PyObject *object, PyObject *arguments, PyObject *keywords) {
     char *names[] = {"reason", NULL};
     const char *reason = "the server ended the session";
+    if (cw_is_elsewhere(object)) {
+        return cw_forward(object, "disconnect", arguments, keywords);
+    }
     cw_self self;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|s:disconnect", names, &reason) ||
         !cw_resolve_player(object, "disconnect", &self)) {

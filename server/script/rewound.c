@@ -1,5 +1,5 @@
 /* `with cellwright.rewound(player)`. */
-#include "server/script/internal.h"
+#include "server/script/troupe.h"
 
 #include "server/cell/rewind.h"
 

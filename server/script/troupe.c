@@ -1,5 +1,5 @@
 /* Whose turn it is. */
-#include "server/script/troupe.h"
+#include "server/script/borders.h"
 
 #include "server/cell/handling.h"
 #include "server/cluster/frontier.h"
@@ -45,6 +45,34 @@ cw_runtime *cw_troupe_switch(cw_runtime *runtime) {
     troupe->module->shared.running = &runtime->binding;
     troupe->converter = runtime->converter;
     return from;
+}
+
+cw_turn cw_turn_begin(cw_runtime *runtime, PyObject *object) {
+    cw_turn turn = {cw_troupe_visit(runtime), runtime->running};
+    runtime->running = object;
+    if (object) {
+        cw_touch(object);
+    }
+    return turn;
+}
+
+void cw_turn_end(cw_runtime *runtime, cw_turn turn) {
+    runtime->running = turn.was_running;
+    cw_troupe_return(turn.visited_from);
+}
+
+PyObject *cw_call_borders(const cw_runtime *runtime, const char *function, const char *format,
+                          ...) {
+    va_list values;
+    va_start(values, format);
+    PyObject *arguments = Py_VaBuildValue(format, values);
+    va_end(values);
+    PyObject *callable =
+        arguments ? PyObject_GetAttrString(runtime->troupe->python.host, function) : NULL;
+    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
+    Py_XDECREF(callable);
+    Py_XDECREF(arguments);
+    return result;
 }
 
 static cw_runtime *owner_of_place(const cw_troupe *troupe, const cw_runtime *asked, uint32_t space,
@@ -103,17 +131,39 @@ void cw_troupe_share_code(const cw_runtime *runtime) {
     }
 }
 
+static void free_troupe(cw_troupe *troupe) {
+    Py_XDECREF(troupe->kept);
+    Py_XDECREF(troupe->python.host);
+    Py_XDECREF(troupe->python.call_id_type);
+    Py_XDECREF(troupe->python.groups_key);
+    Py_XDECREF(troupe->python.components_key);
+    cw_array_free(&troupe->members);
+    free(troupe);
+}
+
 static cw_troupe *create_troupe(cw_module_state *module) {
-    PyObject *per_cell = PyImport_ImportModule("_cellwright_host.per_cell");
-    PyObject *kept = per_cell ? PyObject_GetAttrString(per_cell, "kept") : NULL;
-    Py_XDECREF(per_cell);
-    if (!kept) {
-        return NULL;
-    }
     cw_troupe *troupe = cw_alloc(1, sizeof *troupe);
     troupe->module = module;
-    troupe->kept = kept;
-    return troupe;
+    PyObject *host = troupe->python.host = PyImport_ImportModule("cellwright.borders.host");
+    if (host && (troupe->python.call_id_type = PyObject_GetAttrString(host, "CallId")) &&
+        (troupe->python.groups_key = PyObject_GetAttrString(host, "GROUPS")) &&
+        (troupe->python.components_key = PyObject_GetAttrString(host, "COMPONENTS")) &&
+        (troupe->kept = PyObject_CallMethod(host, "start", NULL)) &&
+        cw_guard_attributes(module, true)) {
+        return troupe;
+    }
+    free_troupe(troupe);
+    return NULL;
+}
+
+static void end_troupe(cw_troupe *troupe) {
+    cw_troupe_free_objects(troupe);
+    PyObject *result = PyObject_CallMethod(troupe->python.host, "stop", NULL);
+    if (!result || !cw_guard_attributes(troupe->module, false)) {
+        cw_report_exception(troupe->module->interpreter, "ending the cluster's scripts");
+    }
+    Py_XDECREF(result);
+    free_troupe(troupe);
 }
 
 bool cw_troupe_admit(cw_runtime *runtime) {
@@ -134,6 +184,9 @@ bool cw_troupe_admit(cw_runtime *runtime) {
 
 bool cw_troupe_dismiss(cw_runtime *runtime) {
     cw_troupe *troupe = runtime->troupe;
+    cw_drop_ghost_mirrors(runtime);
+    cw_array_free(&runtime->ghost_mirrors);
+    cw_array_free(&runtime->errands);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < troupe->members.count; i++) {
         if (troupe->members.items[i] != runtime) {
@@ -145,10 +198,7 @@ bool cw_troupe_dismiss(cw_runtime *runtime) {
         troupe->module->runtime = runtime;
         cw_runtime_enter(troupe->acting == runtime ? NULL : troupe->acting);
     } else {
-        cw_troupe_free_objects(troupe);
-        Py_DECREF(troupe->kept);
-        cw_array_free(&troupe->members);
-        free(troupe);
+        end_troupe(troupe);
     }
     runtime->troupe = NULL;
     return !kept;

@@ -4,7 +4,7 @@
 
 #include "server/script/internal.h"
 
-#include "common/core/id_map.h"
+#include "common/script/helper.h"
 
 struct cw_troupe {
     cw_module_state *module; /* its `runtime` is the member whose Python state is in place */
@@ -13,6 +13,11 @@ struct cw_troupe {
     bool is_shared;         /* it has had two members */
     cw_converter converter; /* that of the member in place, for what outlives a member */
     PyObject *kept;         /* per_cell.py's list */
+
+    struct {
+        PyObject *host; /* cellwright.borders.host, and some of its names */
+        PyObject *call_id_type, *groups_key, *components_key;
+    } python;
 
     /* objects.c */
     CW_ARRAY(cw_entity_object *) objects; /* borrowed */
@@ -48,6 +53,17 @@ static inline void cw_troupe_return(cw_runtime *visited_from) {
         cw_troupe_switch(visited_from);
     }
 }
+
+/* An entity's own code runs between these two, with its cell's state in place. */
+typedef struct cw_turn {
+    cw_runtime *visited_from;
+    PyObject *was_running;
+} cw_turn;
+cw_turn cw_turn_begin(cw_runtime *runtime, PyObject *object);
+void cw_turn_end(cw_runtime *runtime, cw_turn turn);
+
+/* Calls a function of cellwright.borders.host, as cw_call_helper would. */
+PyObject *cw_call_borders(const cw_runtime *runtime, const char *function, const char *format, ...);
 
 /* `runtime`, unless the test is acting: then the cell that owns the place. */
 cw_runtime *cw_runtime_at(const cw_runtime *runtime, uint32_t space, cw_vec3 position);

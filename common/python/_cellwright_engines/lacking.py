@@ -18,7 +18,7 @@ def _all(names: str, reason: str = "") -> Names:
 
 _NO_MESH = "navigation meshes are not read, so canNavigate() is false"
 _NO_RESTORE = "a lost entity is not rebuilt from a backup"
-_NO_GHOSTS = "scripts see no ghosts and no cell borders"
+_NO_GHOSTS = "of a hand-over, an entity hears only onEnteredCell"
 _NO_RENDERER = "nothing is rendered"
 
 FUNCTIONS: Names = {
@@ -57,8 +57,7 @@ ATTRIBUTES: dict[tuple[str, str], Names] = {
 }
 CALLBACKS: dict[tuple[str, str], Names] = {
     ("kbengine", "cell"): {
-        "onRestore": _NO_RESTORE,
-        **_all("onEnteringCell onEnteredCell onLeavingCell onLeftCell", _NO_GHOSTS),
+        **_all("onEnteringCell onLeavingCell onLeftCell", _NO_GHOSTS),
         **_all("onLoseControlledBy onUpdateBegin onUpdateEnd onWriteToDB"),
     },
     ("kbengine", "base"): {
@@ -68,8 +67,7 @@ CALLBACKS: dict[tuple[str, str], Names] = {
     },
     ("kbengine", "client"): _all("onControlled"),
     ("bigworld", "cell"): {
-        "onRestore": _NO_RESTORE,
-        **_all("onEnteringCell onEnteredCell onLeavingCell onLeftCell", _NO_GHOSTS),
+        **_all("onEnteringCell onLeavingCell onLeftCell", _NO_GHOSTS),
     },
     ("bigworld", "base"): {"onRestore": _NO_RESTORE},
     ("bigworld", "client"): _all("onControlled"),

@@ -6,9 +6,12 @@ each time: a reference that is kept, such as a bound method, stays with one cell
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 kept: list[tuple[object, str, Callable[[], object]]] = []
 
@@ -21,3 +24,9 @@ def keep(owner: object, **factories: Callable[[], object]) -> None:
 def keep_whole(owner: object) -> None:
     """All the attributes of an object whose class takes no arguments."""
     keep(owner, __dict__=lambda: vars(type(owner)()))
+
+
+cell = 0  # the id of the one whose state is in place; 0 outside a cluster
+keep(sys.modules[__name__], cell=int)
+# In a cluster, `visit(entity or cell, function, *arguments)` calls it with that one's in place.
+visit: Any = None

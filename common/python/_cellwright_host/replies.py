@@ -68,7 +68,7 @@ def take(reply_id: int, status: int, value: Any) -> None:
         call.set_exception(RemoteError(f"{call._what} raised {value}"))
 
 
-def _message_of(error: BaseException) -> str:
+def message_of(error: BaseException) -> str:
     try:
         message = f"{type(error).__name__}: {error}"[:MAX_MESSAGE_CHARACTERS]
     except Exception:
@@ -92,4 +92,4 @@ def answer(ticket: bytes, where: str, entity: Any, result: Any, error: Any) -> N
             _report(mistake, where)
             error = mistake
     is_gone = isinstance(error, DestroyedError) and entity.isDestroyed
-    engine._sendReply(ticket, GONE if is_gone else RAISED, _message_of(error))
+    engine._sendReply(ticket, GONE if is_gone else RAISED, message_of(error))

@@ -100,7 +100,9 @@ indivisible: list[str] = []
 class Task(Future):
     """A running `async def` call. It ends early if its owner, an entity, is destroyed."""
 
-    __slots__ = ("_coroutine", "_owner", "_awaited", "_is_running", "_ending", "_is_handler")
+    __slots__ = (
+        "_coroutine", "_owner", "_awaited", "_is_running", "_ending", "_is_handler", "_cell"
+    )
 
     def __init__(self, coroutine: Coroutine[Any, Any, Any], owner: Any, is_handler: bool) -> None:
         super().__init__()
@@ -109,6 +111,7 @@ class Task(Future):
         self._awaited: Future | None = None
         self._is_running = False
         self._ending: BaseException | None = None
+        self._cell = 0  # in a cluster, where it runs
 
     def __bool__(self) -> bool:
         # Or an `async def onLogin` would let everyone in.
@@ -123,7 +126,10 @@ class Task(Future):
         return name if owner is None else f"{_describe(owner)}: {name}"
 
     def _wake(self, future: Future) -> None:
-        scheduler.soon(self._resume)
+        if self._cell:
+            per_cell.visit(self._cell, scheduler.soon, self._resume)
+        else:
+            scheduler.soon(self._resume)
 
     def _resume(self) -> None:
         self._awaited = None
@@ -131,6 +137,13 @@ class Task(Future):
             self._step()
 
     def _step(self) -> None:
+        if per_cell.visit:
+            per_cell.visit(self._owner, self._advance)
+        else:
+            self._advance()
+
+    def _advance(self) -> None:
+        self._cell = per_cell.cell
         self._is_running = True
         open_blocks = len(indivisible)
         try:
@@ -178,7 +191,13 @@ class Task(Future):
     def _end(self, reason: BaseException) -> None:
         if self._is_running:
             self._ending = reason
-        elif not self._is_done:
+        elif self._cell != per_cell.cell and not self._is_done:
+            per_cell.visit(self._cell, self._end_here, reason)
+        else:
+            self._end_here(reason)
+
+    def _end_here(self, reason: BaseException) -> None:
+        if not self._is_done:
             self._close()
             self._conclude(None, reason)
 

@@ -10,6 +10,12 @@ SECONDS_BETWEEN_MESSAGES = 2
 TOGGLE_SECONDS = 1
 
 
+@cellwright.onReal
+def _use_key(player: Entity, door: Entity, key: str) -> None:
+    if player.takeItem(key):
+        door.startOpening(player)
+
+
 class Door(Slider):
     """Slides open when someone nears it, or when it is used, shot or touched with its key."""
 
@@ -17,7 +23,7 @@ class Door(Slider):
     message: str
 
     editor = {"flags": {1: "Start open", 4: "Crusher (Quake: do not link)", 32: "Toggle"}}
-    clockAttributes = ("_quietUntil", "_lastNeared")
+    clockAttributes = ("_quietUntil", "_lastNeared", "_keyAskedUntil")
     boxMins = (-1.0, -0.75, -1.0)
     boxMaxs = (1.0, 1.75, 1.0)
     startSound, moveSound, stopSound = "door/start", "door/move", "door/stop"
@@ -96,6 +102,7 @@ class Door(Slider):
             growth = [120 * (axis == thinnest) for axis in range(3)]
         return Vector3(growth) * UNIT
 
+    @cellwright.onReal
     def onNeared(self, other: Entity) -> None:
         if not isPlayer(other) and (self.hasFlag("noMonsters") or not isMonster(other)):
             return
@@ -106,13 +113,25 @@ class Door(Slider):
         elif is_new:
             self.toggle(other)
 
+    def _takeKey(self, player: Entity, key: str) -> bool:
+        """A ghost's own cell takes it, and then opens the door."""
+        if not hasattr(player, "takeItem"):
+            return False
+        if not player.isGhost:
+            return bool(player.takeItem(key))
+        has_key = key in getattr(player, "inventory", (key,))
+        if has_key and cellwright.time() >= getattr(self, "_keyAskedUntil", 0):
+            self._keyAskedUntil = cellwright.time() + SECONDS_BETWEEN_MESSAGES
+            _use_key(player, self, key)
+        return has_key
+
     def onTouch(self, other: Entity, contact: Entity = None) -> None:
         leader = self.leader()
         if self.phase != "closed" or not isPlayer(other) or not isinstance(leader, Door):
             return
-        has_inventory = hasattr(other, "takeItem")
-        if leader.key and not leader.isLocked and has_inventory and other.takeItem(leader.key):
-            self.startOpening(other)
+        if leader.key and not leader.isLocked and self._takeKey(other, leader.key):
+            if not other.isGhost:
+                self.startOpening(other)
         elif cellwright.time() >= leader._quietUntil:
             leader._quietUntil = cellwright.time() + SECONDS_BETWEEN_MESSAGES
             message = self.shutMessage or leader.shutMessage

@@ -6,6 +6,13 @@ from stock.StockEntity import UNIT, Entity, isPlayer
 from stock.StockVisible import StockVisible
 
 LONGEST_DROP = 256 * UNIT
+# For how long it waits for another cell to say whether its player took it.
+OFFER_SECONDS = 10
+
+
+@cellwright.onReal
+def _offer(player: Entity, item: Entity) -> None:
+    item._onAnswer(player, item.isInReach and isPlayer(player) and item.giveTo(player))
 
 
 class Item(StockVisible):
@@ -21,6 +28,8 @@ class Item(StockVisible):
 
     editor = {"size": ((-16, -16, -16), (16, 16, 16)), "color": (64, 128, 255)}
     pickupSound = "item/pickup"
+    clockAttributes = ("_offeredUntil",)
+    _offeredUntil: float | None = None
 
     def onSetUp(self) -> None:
         super().onSetUp()
@@ -40,7 +49,7 @@ class Item(StockVisible):
         if len(teammates) > 1 and teammates[0] is self:
             shown = random.choice(teammates)
             for each in teammates:
-                each.physics.linked = each is shown
+                each._show(each is shown)
 
     def _drop(self) -> None:
         physics = self.physics
@@ -52,14 +61,29 @@ class Item(StockVisible):
                 physics.moveType = "toss"  # so that it rides
 
     def giveTo(self, player: Entity) -> bool:
-        """Returns whether it was taken."""
+        """Returns whether it was taken. It runs on the player's cell, and changes only that."""
         name = self.item or self.classname.lower()
         return hasattr(player, "giveItem") and player.giveItem(name, self.count or 1)
 
     def onTouch(self, other: Entity, contact: Entity = None) -> None:
-        if not self.physics.linked or not isPlayer(other) or not self.giveTo(other):
+        if not self.physics.linked or not isPlayer(other):
             return
-        if hasattr(other, "playSound"):
+        if self._offeredUntil is not None and cellwright.time() < self._offeredUntil:
+            return
+        if other.isGhost:
+            self._offeredUntil = cellwright.time() + OFFER_SECONDS
+            _offer(other, self)
+        elif self.giveTo(other):
+            self._vanish(other)
+
+    @cellwright.onReal
+    def _onAnswer(self, player: Entity, was_taken: bool) -> None:
+        self._offeredUntil = None
+        if was_taken:
+            self._vanish(player)
+
+    def _vanish(self, other: Entity) -> None:
+        if not other.isDestroyed and hasattr(other, "playSound"):
             other.playSound(self.pickupSound)
         self.physics.linked = False
         if self.wait >= 0:
@@ -68,4 +92,8 @@ class Item(StockVisible):
         cellwright.useTargets(self, other)
 
     def respawn(self) -> None:
-        random.choice(self._teammates() or [self]).physics.linked = True
+        random.choice(self._teammates() or [self])._show(True)
+
+    @cellwright.onReal
+    def _show(self, is_shown: bool) -> None:
+        self.physics.linked = is_shown

@@ -89,6 +89,7 @@ class Monster(Actor):
                 return False
         return self.canSee(player)
 
+    @cellwright.onReal
     def hunt(self, enemy: Entity) -> None:
         """Makes that its enemy."""
         if self.enemy is None:

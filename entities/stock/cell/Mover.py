@@ -51,10 +51,23 @@ class Mover(StockVisible):
         if not self._isTeamed:
             parts = sorted(self.findTeam() or [self], key=lambda part: not part.canLead)
             for part in parts:
-                part._isTeamed, part.teamLeader, part.teamParts = True, parts[0], parts
-                if len(parts) > 1:
-                    part.physics.team = parts[0]
-            parts[0].onTeamReady()
+                part._joinTeam(parts)
+            parts[0]._lead()
+
+    @cellwright.onReal
+    def _joinTeam(self, parts: list[Entity]) -> None:
+        self._isTeamed, self.teamLeader, self.teamParts = True, parts[0], parts
+        if len(parts) > 1:
+            self.physics.team = parts[0]
+
+    @cellwright.onReal
+    def _lead(self) -> None:
+        """Parts on other cells each ask this, and then come to the leader's."""
+        if any(part.isGhost for part in self.teamParts):
+            cellwright.later(self, 0, self._lead)
+        elif not getattr(self, "_hasLed", False):
+            self._hasLed = True
+            self.onTeamReady()
 
     def onTeamReady(self) -> None:
         """For the leader alone."""

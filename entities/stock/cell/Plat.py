@@ -37,6 +37,7 @@ class Plat(Slider):
         high = self.openAt + (maxs.x - x, maxs.y + 8 * UNIT, maxs.z - z)
         addField(self, low, high, self.onNeared)
 
+    @cellwright.onReal
     def onNeared(self, other: Entity) -> None:
         if self.phase in ("closed", "open") and not self._awaitsUse and isPlayer(other):
             if other.position.y > self.physics.absMaxs.y:

@@ -157,7 +157,7 @@ class Player(Actor):
         meansOfDeath: str = "",
     ) -> None:
         if attacker is not self and isinstance(attacker, Player):
-            attacker.frags += 1
+            attacker.addFrag()
         self.lieDown()
         # So that its client cannot walk it about.
         self.physics.moveType = "toss" if cellwright.gravity(self.spaceID) else "none"
@@ -166,10 +166,15 @@ class Player(Actor):
         self.onCorpseHit()
         cellwright.endUse(self)
 
+    @cellwright.onReal
+    def addFrag(self) -> None:
+        self.frags += 1
+
     def gib(self) -> None:
         super().gib()
         self.playEvent("gib")
 
+    @cellwright.onReal
     def respawn(self) -> None:
         cellwright.cancelLater(self._respawnCall)
         self.health, self.armour, self.powerUps = self.maxHealth, 0, {}

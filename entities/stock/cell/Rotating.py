@@ -18,6 +18,7 @@ class Rotating(Mover):
         if self.hasFlag("startOn") or self.gameRule("alwaysOn") or not self.targetname:
             self.setTurning(True)
 
+    @cellwright.onReal
     def setTurning(self, is_on: bool) -> None:
         # The editors' angles go the other way round from ours.
         rate = -radians(self.speed) * is_on * (-1 if self.hasFlag("reverse") else 1)

@@ -59,10 +59,19 @@ class Slider(Mover):
     def _enter(self, phase: str) -> None:
         for part in self.livingParts():
             if isinstance(part, Slider):
-                part.phase = phase
+                part._setPhase(phase)
         for part in self.livingParts():
             if isinstance(part, Slider) and not part.isDestroyed:
-                part.onPhase(phase, living(self._activator))
+                part._tellPhase(phase, living(self._activator))
+
+    # A team moves between cells as one, but may have been spawned on several.
+    @cellwright.onReal
+    def _setPhase(self, phase: str) -> None:
+        self.phase = phase
+
+    @cellwright.onReal
+    def _tellPhase(self, phase: str, activator: Entity) -> None:
+        self.onPhase(phase, activator)
 
     def onPhase(self, phase: str, activator: Entity = None) -> None:
         """For every part."""
@@ -74,6 +83,7 @@ class Slider(Mover):
         if not self.staysOpen() and not self._isHeld:
             self._closeCall = cellwright.later(self, self.wait, self.startClosing)
 
+    @cellwright.onReal
     def startOpening(self, activator: Entity = None) -> None:
         """One that is open already stays so for another `wait`."""
         leader = self.leader()
@@ -88,6 +98,7 @@ class Slider(Mover):
             self.travel(self._legs(True))
             self._enter("opening")
 
+    @cellwright.onReal
     def startClosing(self, activator: Entity = None) -> None:
         leader = self.leader()
         if leader is not self and isinstance(leader, Slider):
@@ -97,6 +108,7 @@ class Slider(Mover):
             self.travel(self._legs(False))
             self._enter("closing")
 
+    @cellwright.onReal
     def toggle(self, activator: Entity = None) -> None:
         if self.phase in ("closed", "closing"):
             self.startOpening(activator)
@@ -110,12 +122,15 @@ class Slider(Mover):
         else:
             self._enter("closed")
 
+    @cellwright.onReal
     def lock(self, activator: Entity = None) -> None:
         self.isLocked = True
 
+    @cellwright.onReal
     def unlock(self, activator: Entity = None) -> None:
         self.isLocked = False
 
+    @cellwright.onReal
     def toggleLock(self, activator: Entity = None) -> None:
         self.isLocked = not self.isLocked
 

@@ -18,7 +18,8 @@ _NO_SIZE = (0.0, 0.0, 0.0)
 
 
 def isAlive(entity: Entity) -> bool:
-    return entity is not None and not entity.isDestroyed and getattr(entity, "health", 1) > 0
+    """In a cluster, one that is out of reach counts as gone."""
+    return entity is not None and entity.isInReach and getattr(entity, "health", 1) > 0
 
 
 def isPlayer(entity: Entity) -> bool:

@@ -40,11 +40,13 @@ class Train(Mover):
         if self.isRunning or not waits:
             self.startRunning()
 
+    @cellwright.onReal
     def startRunning(self) -> None:
         self.isRunning = True
         cellwright.cancelLater(self._departure)
         self._departure = cellwright.later(self, 0, self._depart)
 
+    @cellwright.onReal
     def stopRunning(self) -> None:
         self.isRunning = False
         cellwright.cancelLater(self._departure)

@@ -11,6 +11,11 @@ PUSHED_MOVE_TYPES = ("walk", "toss", "bounce")
 FASTEST = 1000.0
 
 
+@cellwright.onReal
+def _throw(entity: Entity, velocity: Vector3) -> None:
+    entity.velocity = velocity
+
+
 class TriggerPush(Trigger):
     """Throws along its angle at ten times `speed`, or in an arc that peaks at its `target`."""
 
@@ -52,6 +57,6 @@ class TriggerPush(Trigger):
     def onTouch(self, other: Entity, contact: Entity = None) -> None:
         if self.throwVelocity is not None and other.physics.moveType in PUSHED_MOVE_TYPES:
             if not (other.physics.isDriven and self.physics.launchVelocity.length):
-                other.velocity = self.throwVelocity
+                _throw(other, self.throwVelocity)
             if self.hasFlag("once"):
                 self.destroy()

@@ -13,6 +13,22 @@ TELEFRAG_DAMAGE = 100_000
 OPEN_SECONDS = 0.2
 
 
+@cellwright.onReal
+def _send_from_afar(traveller: Entity, gate: Entity, destination: Entity, when: float) -> None:
+    """It may have touched the gate again while this was on its way."""
+    if when > getattr(traveller, "_lastSentAt", -1) and gate.isInReach and destination.isInReach:
+        traveller._lastSentAt = cellwright.time()
+        gate.send(traveller, destination)
+
+
+@cellwright.onReal
+def _telefrag(destination: Entity, traveller: Entity, low: Vector3, high: Vector3) -> None:
+    """Only the destination's cell is sure to know who stands there."""
+    for victim in cellwright.entitiesInBox(low, high, destination.spaceID):
+        if victim is not traveller and isAlive(victim) and victim.physics.solid == "box":
+            cellwright.damage(victim, TELEFRAG_DAMAGE, traveller, meansOfDeath="telefrag")
+
+
 class TriggerTeleport(Trigger):
     """Sends the living to its `target`, and kills whoever stands there."""
 
@@ -43,9 +59,13 @@ class TriggerTeleport(Trigger):
         if self.hasFlag("playersOnly") and not isPlayer(other):
             return
         if destinations := cellwright.named(self.target, self.spaceID):
-            self.send(other, random.choice(destinations))
+            if other.isGhost:
+                _send_from_afar(other, self, random.choice(destinations), cellwright.time())
+            else:
+                self.send(other, random.choice(destinations))
 
     def send(self, traveller: Entity, destination: Entity) -> None:
+        """It runs on the traveller's cell."""
         arrival = destination.position + (0, self.gameRule("exitHeight") * UNIT, 0)
         if not self.hasFlag("silent"):
             effects.show("TeleportFlash", self, traveller.position)
@@ -55,9 +75,6 @@ class TriggerTeleport(Trigger):
         ahead = cellwright.forward(destination) * (speed, 0, speed)
         inside = Vector3([min(UNIT, size / 4) for size in physics.maxs - physics.mins])
         low, high = arrival + physics.mins + inside, arrival + physics.maxs - inside
-        victims = cellwright.entitiesInBox(low, high, self.spaceID)
         traveller.teleport(None, arrival, (0, 0, yaw))
         traveller.velocity = ahead
-        for victim in victims:
-            if victim is not traveller and isAlive(victim) and victim.physics.solid == "box":
-                cellwright.damage(victim, TELEFRAG_DAMAGE, traveller, meansOfDeath="telefrag")
+        _telefrag(destination, traveller, low, high)

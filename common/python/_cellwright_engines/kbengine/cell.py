@@ -172,9 +172,6 @@ class Entity(_Native, EntityMixin, ConverterMixin):
         self._kbe_flush()
         return _Native.writeToDB(self, *arguments, **keywords)
 
-    def isReal(self) -> bool:
-        return True
-
     # Spaces
 
     def destroySpace(self) -> None:

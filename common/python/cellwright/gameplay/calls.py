@@ -8,6 +8,7 @@ from _cellwright_core import RangeError, ScriptTimeout, _report
 from _cellwright_host.loader import unbound
 from _cellwright_host.signatures import most_arguments
 
+from ..borders import forward
 from ..tasks import adopt
 from .state import engine, parameter_counts, state
 
@@ -40,7 +41,7 @@ class Space:
 
 
 def describe(entity: Entity) -> str:
-    name = None if entity.isDestroyed else entity.targetname
+    name = entity.targetname if entity.isInReach else None
     return f"{entity.className} {entity.id}" + (f" {name!r}" if name else "")
 
 
@@ -68,10 +69,12 @@ def handles(entity: Entity, name: str) -> bool:
 
 
 def callHandler(entity: Entity, name: str, *arguments: object) -> Any:
-    """Gives it as many arguments as it declares. None if it is missing, or if it raised."""
+    """Gives it as many arguments as it declares. None if it is missing, raised or was sent on."""
     count = parameter_counts.get((type(entity), name)) or _parameter_count(type(entity), name)
     if count < 0 or entity.isDestroyed:
         return None
+    if state.is_clustered and engine._isElsewhere(entity):
+        return forward(callHandler, entity, name, *arguments[:count])
     try:
         return adopt(getattr(entity, name)(*arguments[:count]), entity)
     except ScriptTimeout:
@@ -92,6 +95,9 @@ def sweep() -> None:
     pending.difference_update([a[1] for a in alarms if a[2] is not None and a[2].isDestroyed])
     alarms[:] = [each for each in alarms if each[1] in pending]
     heapify(alarms)
+    if state.is_clustered:
+        state.alarm_owners = {n: each for n, each in state.alarm_owners.items() if n in pending}
+        state.departed_alarms.clear()
     state.alarms_until_sweep = 2 * len(alarms) + LEAST_ALARMS_BETWEEN_SWEEPS
     engine._setAlarm(alarms[0][0] if alarms else float("inf"))
 
@@ -102,31 +108,103 @@ def later(entity: Entity, delay: float, function: Callable[..., object], *argume
         raise TypeError(f"later needs something to call, not {type(function).__name__}")
     if not -MAX_DELAY <= delay <= MAX_DELAY:
         raise RangeError(f"a delay must be at most {MAX_DELAY:g} seconds, not {delay}")
+    if state.is_clustered and engine._isElsewhere(entity) and not entity.isGhost:
+        if engine._cellsInView():
+            return CallId(engine._visit(entity, later, entity, delay, function, *arguments))
     alarms = state.alarms
     if len(alarms) >= state.alarms_until_sweep:
         sweep()
     if len(alarms) >= MAX_ALARMS:
         raise RuntimeError(f"a world may have at most {MAX_ALARMS} calls waiting")
     due = engine.time() + max(delay, state.tick_seconds / 2)
+    state.last_alarm = alarm = state.last_alarm + 1
+    if state.is_clustered and entity is not None:
+        _set_in_cluster(entity, alarm, due, function, arguments)
+        return CallId(alarm)
     if not alarms or due < alarms[0][0]:
         engine._setAlarm(due)
-    state.last_alarm = alarm = state.last_alarm + 1
     heappush(alarms, (due, alarm, entity, function, arguments))
     state.pending_alarms.add(alarm)
     return CallId(alarm)
+
+
+def _push(entity: Entity, alarm: int, due: float, function: Any, arguments: Any) -> None:
+    if alarm in state.departed_alarms:
+        sweep()  # it has come back, and the heap cannot order two of one id
+    if not state.alarms or due < state.alarms[0][0]:
+        engine._setAlarm(due)
+    heappush(state.alarms, (due, alarm, entity, function, arguments))
+    state.pending_alarms.add(alarm)
+
+
+def _set_in_cluster(entity: Entity, alarm: int, due: float, function: Any, arguments: Any) -> None:
+    """A call travels with its entity. One that only depends on a ghost's life stays here."""
+    if not entity.isGhost:
+        _push(entity, alarm, due, function, arguments)
+        _file(entity, alarm, due, function, arguments)
+    elif getattr(function, "__self__", None) is entity:
+        forward(_set_in_cluster, entity, alarm, due, function, arguments)
+    else:
+        _push(entity, alarm, due, function, arguments)
+
+
+def _file(entity: Entity, alarm: int, due: float, function: Any, arguments: Any) -> None:
+    engine._callsOf(entity)[alarm] = due, function, arguments
+    state.alarm_owners[alarm] = entity
+
+
+def _unfile(alarm: int) -> None:
+    if (owner := state.alarm_owners.pop(alarm, None)) is not None:
+        engine._callsOf(owner).pop(alarm, None)
+
+
+def file_all() -> None:
+    """For when calls have come or changed by other means than `later`."""
+    for due, alarm, entity, *call in state.alarms if state.is_clustered else ():
+        if entity is not None and alarm in state.pending_alarms and not entity.isGhost:
+            _file(entity, alarm, due, *call)
+
+
+def send_away(entity: Entity) -> None:
+    """It has left for another cell, with its calls."""
+    for alarm in engine._callsOf(entity):
+        state.alarm_owners.pop(alarm, None)
+        state.pending_alarms.discard(alarm)
+        state.departed_alarms.add(alarm)
+
+
+def take_in(entity: Entity) -> None:
+    """It has come from another cell, with its calls."""
+    filed = engine._callsOf(entity)
+    for alarm, (due, function, arguments) in list(filed.items()):
+        if callable(function):
+            _push(entity, alarm, due, function, arguments)
+            state.alarm_owners[alarm] = entity
+        else:
+            del filed[alarm]  # a reload took its method away
 
 
 def postpone(seconds: float) -> None:
     """Every delayed call, for when the clock has jumped."""
     state.alarms[:] = sorted((each[0] + seconds, *each[1:]) for each in state.alarms)
     engine._setAlarm(state.alarms[0][0] if state.alarms else float("inf"))
+    file_all()
 
 
 def cancelLater(alarm: int) -> bool:
     """Returns whether that call was still waiting."""
     if alarm not in state.pending_alarms:
+        cells = engine._cellsInView() if state.is_clustered else ()
+        return any(engine._visit(cell, _cancel_here, alarm) for cell in cells)
+    return _cancel_here(alarm)
+
+
+def _cancel_here(alarm: int) -> bool:
+    if alarm not in state.pending_alarms:
         return False
     state.pending_alarms.remove(alarm)
+    if state.is_clustered:
+        _unfile(alarm)
     # So that putting off a distant call again and again does not fill the heap.
     if len(state.alarms) > 2 * len(state.pending_alarms) + 1000:
         state.alarms[:] = sorted(each for each in state.alarms if each[1] in state.pending_alarms)
@@ -141,12 +219,18 @@ def ring() -> None:
     if alarms:
         engine._setAlarm(alarms[0][0])
     if alarm not in state.pending_alarms:
+        state.departed_alarms.discard(alarm)
         return
     state.pending_alarms.remove(alarm)
+    if state.is_clustered:
+        _unfile(alarm)
     if entity is not None and entity.isDestroyed:
         return
     try:
-        adopt(function(*arguments), entity)
+        if state.is_clustered:
+            adopt(engine._visit(entity, function, *arguments), entity)
+        else:
+            adopt(function(*arguments), entity)
     except ScriptTimeout:
         raise
     except BaseException as error:

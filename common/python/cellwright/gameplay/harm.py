@@ -6,6 +6,7 @@ from math import isfinite
 
 from _cellwright_core import RangeError, Vector3
 
+from ..borders import forward
 from .calls import callHandler, later, living
 from .names import Attribute
 from .state import engine, state
@@ -82,8 +83,14 @@ def damage(
     kick: float | None = None,
     meansOfDeath: str = "",
 ) -> float:
-    """Hurts `entity`, and returns the health that it lost."""
+    """Hurts `entity`, and returns the health that it lost: 0 if another cell has yet to say."""
     _require_finite(amount)
+    if state.is_clustered and engine._isElsewhere(entity):
+        details = {"direction": direction, "point": point, "kick": kick}
+        lost = forward(
+            damage, entity, amount, attacker, inflictor, meansOfDeath=meansOfDeath, **details
+        )
+        return lost or 0
     if entity.isDestroyed or not entity.takeDamage:
         return 0
     attacker = living(attacker)
@@ -146,6 +153,10 @@ def radiusDamage(
             continue
         kick = amount * (1 - distance / radius)
         share = kick / 2 if victim is attacker else kick
-        _hurt(victim, share, living(attacker), entity, way, point, kick, meansOfDeath)
+        if state.is_clustered and engine._isElsewhere(victim):
+            details = {"direction": way, "point": point, "kick": kick}
+            damage(victim, share, attacker, entity, meansOfDeath=meansOfDeath, **details)
+        else:
+            _hurt(victim, share, living(attacker), entity, way, point, kick, meansOfDeath)
         reached.append(victim)
     return reached

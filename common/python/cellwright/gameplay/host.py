@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cellwright
 
-from .. import saves
+from .. import borders, saves
 from ..saves import requests
 from . import bodies, calls, harm, names, targets, use_key
 from .calls import ring
@@ -31,6 +31,8 @@ METHODS = (
     use_key.findUseTarget,
 )
 FUNCTIONS = (
+    borders.ask,
+    borders.onReal,
     calls.cancelLater,
     names.named,
     requests.deleteSave,
@@ -68,8 +70,9 @@ def install() -> None:
     cellwright.__all__.extend(exported)
 
 
-def start(tick_rate: float, game: str, deathmatch: int) -> None:
+def start(tick_rate: float, game: str, deathmatch: int, is_clustered: int) -> None:
     state.reset(1 / tick_rate, game, bool(deathmatch))
+    state.is_single, state.is_clustered = not is_clustered, bool(is_clustered)
 
 
 def forget_classes() -> None:

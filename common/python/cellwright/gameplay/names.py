@@ -1,11 +1,13 @@
 """The index of `targetname`s, and of other groups within a space.
 
 Nothing tells it of an entity's end, so a look-up checks what it finds, and a sweep now and then
-drops the rest.
+drops the rest. In a cluster an entity carries a list of its groups, and every cell has a ghost of
+it.
 """
 
 from __future__ import annotations
 
+from ..borders import forward
 from .state import engine, state
 
 TYPE_CHECKING = False
@@ -16,16 +18,28 @@ if TYPE_CHECKING:
 
 DEFAULT_SPACE = 1
 LEAST_JOINS_BETWEEN_SWEEPS = 1000
+GROUPS = "@groups"  # an entity's attribute: when it joined each
+
+_joins = 0
 
 
 def _is_member(entity: Entity, space: int, group: object) -> bool:
-    if entity.isDestroyed or entity.spaceID != space:
+    if not entity.isInReach or entity.spaceID != space:
         return False
     return not isinstance(group, str) or str(entity.targetname).lower() == group
 
 
 def members(space: int, group: object) -> list[Entity]:
     """In the order in which they joined."""
+    if not state.is_clustered:
+        return _members_here(space, group)
+    found = set(_members_here(space, group))
+    for cell in engine._cellsInView():
+        found.update(engine._visit(cell, _members_here, space, group))
+    return sorted(found, key=lambda each: (vars(each).get(GROUPS, {}).get(group, ()), each.id))
+
+
+def _members_here(space: int, group: object) -> list[Entity]:
     known = state.groups.get((space, group))
     if not known:
         return []
@@ -39,9 +53,35 @@ def members(space: int, group: object) -> list[Entity]:
 
 def join(entity: Entity, group: object) -> None:
     """A group that is a string is a `targetname`, so others should be tuples."""
+    if state.is_clustered:
+        if engine._isElsewhere(entity):
+            forward(join, entity, group)
+            return
+        _enlist(entity, group)
+    _join_here(entity, group)
+
+
+def _enlist(entity: Entity, group: object) -> None:
+    global _joins
+    groups = vars(entity).setdefault(GROUPS, {})
+    if group not in groups:
+        for former in [each for each in groups if isinstance(each, str) and isinstance(group, str)]:
+            del groups[former]
+        _joins += 1
+        groups[group] = engine.time(), _joins
+    engine._pin(entity)
+
+
+def regroup(entity: Entity) -> None:
+    """For one that has come from another cell, or a ghost."""
+    for group in list(getattr(entity, "__dict__", {}).get(GROUPS, ())):
+        _join_here(entity, group)
+
+
+def _join_here(entity: Entity, group: object) -> None:
     state.joins_until_sweep -= 1
     if state.joins_until_sweep < 0:
-        count = sum(len(members(*key)) for key in list(state.groups))
+        count = sum(len(_members_here(*key)) for key in list(state.groups))
         state.joins_until_sweep = max(count, LEAST_JOINS_BETWEEN_SWEEPS)
     state.groups.setdefault((entity.spaceID, group), {})[entity.id] = entity
 

@@ -24,12 +24,18 @@ class State:
 
     def reset(self, tick_seconds: float = 1, game: str = "", deathmatch: bool = False) -> None:
         self.tick_seconds, self.game, self.deathmatch = tick_seconds, game, deathmatch
+        # Both are false while no world runs.
+        self.is_single = self.is_clustered = False
+        self.call_timeout = 0.0
         self.warnings: set[str] = set()
 
         self.alarms: list[Alarm] = []
         self.pending_alarms: set[int] = set()
         self.last_alarm = 0
         self.alarms_until_sweep = 0
+        # In a cluster: whose luggage has each call, and those in the heap that have left with it.
+        self.alarm_owners: dict[int, Entity] = {}
+        self.departed_alarms: set[int] = set()
 
         # By space and name, then by entity id.
         self.groups: dict[tuple[int, object], dict[int, Entity]] = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..borders import forward
 from .calls import Space, callHandler, describe, handles, later, living, warn
 from .names import members, named
 from .state import engine, state
@@ -50,18 +51,39 @@ def _is_within_budget(receiver: Entity) -> bool:
     return state.budget >= 0
 
 
+def _start_tick() -> None:
+    state.budget_time, state.budget = engine.time(), MAX_DELIVERIES_PER_TICK
+    # A script that ran out of time was not let run the `finally` blocks below.
+    state.chain.clear()
+    state.looping.clear()
+
+
+def _deliver_from_afar(receiver: Entity, chain: tuple[Entity, ...], *call: Any) -> None:
+    """The chain comes along, so that a loop through several cells ends too."""
+    if engine.time() != state.budget_time:
+        _start_tick()
+    own, state.chain = state.chain, list(chain)
+    try:
+        _deliver(receiver, *call)
+    finally:
+        state.chain = own
+        if not own:
+            state.looping.clear()
+
+
 def _deliver(receiver: Entity, handler: str, *arguments: object) -> None:
     if engine.time() != state.budget_time:
-        state.budget_time, state.budget = engine.time(), MAX_DELIVERIES_PER_TICK
-        # A script that ran out of time was not let run the `finally` below.
-        state.chain.clear()
-        state.looping.clear()
+        _start_tick()
     if receiver.isDestroyed or receiver in state.looping or not handles(receiver, handler):
         return
     chain = state.chain
     if len(chain) >= MAX_DEPTH:
         _cut_chain(receiver)
-    elif _is_within_budget(receiver):
+    elif not _is_within_budget(receiver):
+        pass
+    elif state.is_clustered and engine._isElsewhere(receiver):
+        forward(_deliver_from_afar, receiver, tuple(chain), handler, *arguments)
+    else:
         chain.append(receiver)
         try:
             callHandler(receiver, handler, *arguments)
@@ -146,6 +168,11 @@ def sendSignal(
     """Sends it to an entity, or to each with that `targetname`, after the receiver's `delay`."""
     for receiver in members(entity.spaceID, to.lower()) if isinstance(to, str) else [to]:
         if not receiver.isDestroyed and handles(receiver, "onSignal"):
-            _after_delay(
-                receiver, _receive_signal, receiver, name, dict(arguments), entity, activator
-            )
+            _signal(receiver, name, dict(arguments), entity, activator)
+
+
+def _signal(receiver: Entity, *signal: Any) -> None:
+    if receiver.isInReach:
+        _after_delay(receiver, _receive_signal, receiver, *signal)
+    else:
+        forward(_signal, receiver, *signal)  # only its own cell knows its `delay`

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from _cellwright_core import Vector3
 
+from .. import borders
 from .bodies import forward, isInTheOpen, nearestPoint
 from .calls import living
 from .state import engine
@@ -43,6 +44,8 @@ def findUseTarget(entity: Entity) -> Entity:
 
 def beginUse(entity: Entity) -> Entity:
     """Its use key goes down. Returns the use-target that this worked, or None."""
+    if engine._isElsewhere(entity):
+        return borders.forward(beginUse, entity)
     endUse(entity)
     target = findUseTarget(entity)
     if target is not None:
@@ -58,6 +61,9 @@ def heldUseTarget(entity: Entity) -> Entity:
 
 def endUse(entity: Entity) -> None:
     """Its use key comes up."""
+    if engine._isElsewhere(entity):
+        borders.forward(endUse, entity)
+        return
     target = entity.__dict__.pop("_heldUseTarget", None)
     if target is not None:
         use(target, entity, entity, USE_OFF, 0)

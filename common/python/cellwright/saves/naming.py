@@ -36,9 +36,14 @@ class Names:
             for name, module in sys.modules.items()
             if name.startswith("cellwright.gameplay.")
         }
+        self._module_count = len(sys.modules)
         self.slots_of: Callable[[type], dict[str, MemberDescriptorType]] = cache(_slots_of)
         self.container_of: Callable[[type], type | None] = cache(_container_of)
         self.name_of: Callable[[Any], tuple[str, str] | None] = cache(self._name_of)
+
+    def is_outdated(self) -> bool:
+        """Whether a module has been imported since."""
+        return len(sys.modules) != self._module_count
 
     def find(self, module: str, path: str) -> Any:
         """Imports nothing, and runs no script."""

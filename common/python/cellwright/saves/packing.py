@@ -19,6 +19,7 @@ from _cellwright_core import Vector2, Vector3, Vector4, _tasksByOwner
 
 from ..components import EntityComponent
 from ..gameplay.calls import CallId, Space, describe
+from ..gameplay.names import GROUPS
 from ..gameplay.state import engine, state
 from .naming import Names
 
@@ -65,7 +66,8 @@ class Packer:
     """Packs some entities together. One Unpacker must take all that it gives, in the same order.
 
     What cannot be packed is left out, with a line in `warnings`. With `carry`, it is passed to that
-    instead, which returns a number for the Unpacker's `fetch`; the warning stays.
+    instead, which returns a number for the Unpacker's `fetch`; the warning stays. `shared`
+    is what the Unpacker has by other means, so that mentions of it only refer to it.
     """
 
     def __init__(
@@ -73,18 +75,20 @@ class Packer:
         entities: list[Entity],
         space: int | None = None,
         carry: Callable[[object], int] | None = None,
+        names: Names | None = None,
+        shared: Iterable[object] = (),
     ) -> None:
         self.warnings: list[str] = []
         self.mentioned: set[Entity] = set()
         self._carry = carry
-        self._names = Names()
-        self._numbers: dict[int, int] = {}
-        self._numbered: list[object] = []  # which keeps their ids from being used again
+        self._names = names or Names()
+        self._numbered = list(shared)  # which keeps their ids from being used again
+        self._numbers = {id(each): number for number, each in enumerate(self._numbered)}
         self._budget = 0
-        self._calls = calls_of(entities, space)
+        self._calls = calls_of(entities, space) if entities or space else {}
         self._groups: dict[Entity, list[tuple[object, int]]] = {each: [] for each in entities}
         spaces = {each.spaceID for each in entities}
-        for (group_space, group), members in state.groups.items():
+        for (group_space, group), members in state.groups.items() if entities else ():
             for rank, member in enumerate(members.values() if group_space in spaces else ()):
                 if member in self._groups and member.spaceID == group_space:
                     self._groups[member].append((group, rank))
@@ -107,12 +111,22 @@ class Packer:
     def space(self) -> dict[str, Any]:
         return {"calls": self._delayed_calls(None)}
 
+    def value(self, value: object) -> Node:
+        """Raises Unpackable."""
+        count, self._budget = len(self._numbered), MAX_NODES
+        try:
+            return self._pack(value, 0)
+        except (Unpackable, RecursionError) as error:
+            while len(self._numbered) > count:
+                del self._numbers[id(self._numbered.pop())]
+            raise Unpackable(str(error)) from None
+
     def _attributes(self, entity: Entity, holder: object, prefix: str) -> dict[str, Node]:
         packed = {}
-        for name, value in self._state_of(holder).items():
+        for name, value in self.state_of(holder).items():
             if type(value) in _PLAIN:
                 packed[name] = value
-            elif name != COMPONENTS:
+            elif name not in (COMPONENTS, GROUPS):
                 for node in self._each(entity, f"the attribute {prefix}{name}", (value,)):
                     packed[name] = node
         return packed
@@ -127,20 +141,20 @@ class Packer:
     def _each(self, owner: Entity, what: str, values: Iterable[object]) -> list[Node]:
         nodes = []
         for value in values:
-            count, self._budget = len(self._numbered), MAX_NODES
             try:
-                nodes.append(self._pack(value, 0))
-            except (Unpackable, RecursionError) as error:
-                while len(self._numbered) > count:
-                    del self._numbers[id(self._numbered.pop())]
+                nodes.append(self.value(value))
+            except Unpackable as error:
                 whose = "the space" if owner is None else describe(owner)
                 self.warnings.append(f"{whose}: {what} cannot be saved: {error}")
                 if self._carry:
                     nodes.append(["carried", self._carry(value)])
         return nodes
 
-    def _state_of(self, holder: object) -> dict[str, Any]:
-        attributes = dict(getattr(holder, "__dict__", ()))
+    def state_of(self, holder: object) -> dict[str, Any]:
+        return dict(getattr(holder, "__dict__", ())) | self.slots_of(holder)
+
+    def slots_of(self, holder: object) -> dict[str, Any]:
+        attributes = {}
         for name, slot in self._names.slots_of(type(holder)).items():
             try:
                 attributes[name] = slot.__get__(holder)
@@ -231,7 +245,7 @@ class Packer:
         if container is None or not self._names.name_of(kind):
             raise Unpackable(f"it holds a {kind.__qualname__}")
         contents = self._contents(value, container, depth)
-        attributes = self._pairs(self._state_of(value), depth)
+        attributes = self._pairs(self.state_of(value), depth)
         return ["object", number, self._name(kind), contents, attributes]
 
     def _contents(self, value: Any, container: type, depth: int) -> list[Node]:

@@ -6,7 +6,7 @@ Damaged data raises some Exception. No constructor runs, and nothing is imported
 from __future__ import annotations
 
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, Flag
 from functools import partial
 from heapq import heapify
@@ -56,13 +56,15 @@ class Unpacker:
         mailbox: Callable[[int, int], object],
         call_ids: Callable[[int], int] = int,
         fetch: Callable[[int], object] | None = None,
+        names: Names | None = None,
+        shared: Iterable[object] = (),
     ) -> None:
         self.warnings: list[str] = []
         self._resolve, self._mailbox, self._fetch = resolve, mailbox, fetch
         self._call_ids = call_ids
-        self._names = Names()
+        self._names = names or Names()
         self._space = calls.Space(0)
-        self._numbered: dict[int, Any] = {}
+        self._numbered: dict[int, Any] = dict(enumerate(shared))
         self._holders: list[Any] = []  # all that may have clockAttributes
         self._thinkers: list[tuple[Entity, Any]] = []
         self._alarms: dict[int, tuple[float, Entity, Any, tuple[Any, ...]]] = {}
@@ -98,6 +100,7 @@ class Unpacker:
         state.pending_alarms.update(self._alarms)
         state.last_alarm = max([state.last_alarm, *self._alarms])
         calls.sweep()
+        calls.file_all()
         targets.count_delayed()
         for holder in self._holders if shift else ():
             self._shift_clocks(holder, shift)
@@ -120,12 +123,12 @@ class Unpacker:
         self._holders.append(holder)
         for name, node in nodes.items():
             if type(node) is not list:
-                self._store(holder, name, node)
+                self.store(holder, name, node)
                 continue
             for value in self._each(whose, f"the attribute {prefix}{name}", (node,)):
-                self._store(holder, name, value)
+                self.store(holder, name, value)
 
-    def _store(self, holder: Any, name: str, value: object) -> None:
+    def store(self, holder: Any, name: str, value: object) -> None:
         if slot := self._names.slots_of(type(holder)).get(name):
             slot.__set__(holder, value)
         elif type(holder).__dictoffset__:
@@ -139,15 +142,22 @@ class Unpacker:
                 number = self._call_ids(checked_call_id(number))
                 self._alarms[number] = float(due), owner, function, arguments
 
+    def value(self, node: Node) -> Any:
+        """Raises Missing."""
+        count = len(self._numbered)
+        try:
+            return self._unpack(node, 0)
+        except Missing:
+            while len(self._numbered) > count:
+                self._numbered.popitem()
+            raise
+
     def _each(self, whose: str, what: str, nodes: Any) -> list[Any]:
         values = []
         for node in nodes:
-            count = len(self._numbered)
             try:
-                values.append(self._unpack(node, 0))
+                values.append(self.value(node))
             except Missing as error:
-                while len(self._numbered) > count:
-                    self._numbered.popitem()
                 self.warnings.append(f"{whose}: {what} is left out: {error}")
         return values
 
@@ -232,7 +242,7 @@ class Unpacker:
             value = self._number(number, container.__new__(kind))
         items = [] if container is tuple else self._all(contents, depth)
         for attribute, each in _pairs(self._all(attributes, depth)):
-            self._store(value, attribute, each)
+            self.store(value, attribute, each)
         _fill(value, container, items)
         self._holders.append(value)
         return value

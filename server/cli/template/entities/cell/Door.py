@@ -11,7 +11,7 @@ class Door(cellwright.Entity):
         if self.isOpen or player.position.distTo(self.position) > REACH:
             return
         self.isOpen = True
-        player.doorsOpened += 1
+        player.countDoor()
         self.allClients.creak()
         self.nextThink = cellwright.time() + OPEN_SECONDS
 

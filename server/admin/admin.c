@@ -47,13 +47,17 @@ cw_admin *cw_admin_open(uv_loop_t *loop, const cw_admin_config *config, cw_error
     }
     admin->pages = cw_admin_find_pages();
     admin->hosts = cw_copy_string(config->hosts);
-    cw_cell_watch_phases(config->node->cell, (cw_phase_watcher){begin_phase, admin});
+    if (config->node->cell) {
+        cw_cell_watch_phases(config->node->cell, (cw_phase_watcher){begin_phase, admin});
+    }
     return admin;
 }
 
 void cw_admin_detach(cw_admin *admin) {
     if (admin) {
-        cw_cell_watch_phases(admin->config.node->cell, (cw_phase_watcher){0});
+        if (admin->config.node->cell) {
+            cw_cell_watch_phases(admin->config.node->cell, (cw_phase_watcher){0});
+        }
         cw_admin_leave_python(admin);
         cw_admin_stop_counting(admin);
         if (admin->config.data) {
@@ -82,9 +86,17 @@ void cw_admin_begin_tick(cw_admin *admin) {
     }
 }
 
+void cw_admin_discount(cw_admin *admin, cw_time span) {
+    if (admin) {
+        admin->times.tick_start += span;
+        admin->times.phase_start += span;
+    }
+}
+
 void cw_admin_end_tick(cw_admin *admin) {
     if (admin) {
         cw_tick_times_end(&admin->times, cw_udp_now());
+        cw_admin_tend_drain(admin);
         if (admin->wants_ticks) {
             cw_admin_tell_python_of_tick(admin);
         }

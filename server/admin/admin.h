@@ -17,11 +17,13 @@ typedef struct cw_admin_config {
     cw_interpreter *interpreter; /* the cell's */
 
     cw_node *node;
-    const cw_udp *udp;
+    const cw_udp *udp; /* NULL if the node has no gateway */
     const cw_web *web; /* may be NULL */
     const uint64_t *late_ticks;
     const bool *is_stopping;
     void (*stop)(void *context);
+    cw_counters (*count)(void *context);
+    const char *(*find_obstacle)(void *context); /* to being ready, or NULL */
     void *context;
 } cw_admin_config;
 
@@ -41,3 +43,5 @@ char *cw_admin_inspector_address(const cw_admin *admin);
 /* Around each tick. The second needs the GIL. Both accept NULL. */
 void cw_admin_begin_tick(cw_admin *admin);
 void cw_admin_end_tick(cw_admin *admin);
+/* Leaves out of the tick's time a span in which it waited for other members. Accepts NULL. */
+void cw_admin_discount(cw_admin *admin, cw_time span);

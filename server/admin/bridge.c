@@ -58,7 +58,7 @@ static PyObject *get_counters(PyObject *capsule, PyObject *unused) {
     if (!admin) {
         return NULL;
     }
-    cw_counters counters = cw_node_counters(admin->config.node);
+    cw_counters counters = cw_admin_counters(admin);
     PyObject *dict = PyDict_New();
     for (size_t i = 0; dict && counters.items[i].name; i++) {
         PyObject *value = PyLong_FromUnsignedLongLong(counters.items[i].value);
@@ -73,9 +73,7 @@ static PyObject *get_counters(PyObject *capsule, PyObject *unused) {
 static PyObject *count_clients(PyObject *capsule, PyObject *unused) {
     (void)unused;
     const cw_admin *admin = cw_admin_of(capsule);
-    return admin
-               ? PyLong_FromUnsignedLong(cw_gateway_get_stats(admin->config.node->gateway)->clients)
-               : NULL;
+    return admin ? PyLong_FromUnsignedLong(cw_admin_count_clients(admin)) : NULL;
 }
 
 static PyObject *refuse_logins(PyObject *capsule, PyObject *unused) {
@@ -85,8 +83,16 @@ static PyObject *refuse_logins(PyObject *capsule, PyObject *unused) {
         return NULL;
     }
     admin->is_draining = true;
-    cw_gateway_refuse_logins(admin->config.node->gateway);
+    if (admin->config.node->gateway) {
+        cw_gateway_refuse_logins(admin->config.node->gateway);
+    }
     Py_RETURN_NONE;
+}
+
+static PyObject *is_member(PyObject *capsule, PyObject *unused) {
+    (void)unused;
+    const cw_admin *admin = cw_admin_of(capsule);
+    return admin ? PyBool_FromLong(admin->config.node->member.cluster != NULL) : NULL;
 }
 
 static PyObject *stop(PyObject *capsule, PyObject *unused) {
@@ -108,6 +114,7 @@ static const PyMethodDef functions[] = {
     {"counters", get_counters, METH_NOARGS, NULL},
     {"clientCount", count_clients, METH_NOARGS, NULL},
     {"refuseLogins", refuse_logins, METH_NOARGS, NULL},
+    {"isMember", is_member, METH_NOARGS, NULL},
     {"stop", stop, METH_NOARGS, NULL},
     {0},
 };

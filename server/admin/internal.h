@@ -18,6 +18,7 @@ struct cw_admin {
     char *hosts;
     cw_tick_times times;
     bool is_draining;
+    cw_time stop_at; /* 0 unless the plain console is draining it */
     uint64_t refusals;
     char *pages;         /* the folder, or NULL if the inspector's page is not in it */
     cw_traffic *traffic; /* NULL unless an inspector shows it */
@@ -26,6 +27,19 @@ struct cw_admin {
     bool wants_ticks;
     cw_time ticked_at; /* when Python last heard of a tick, or asked to */
 };
+
+static inline cw_counters cw_admin_counters(const cw_admin *admin) {
+    return admin->config.count(admin->config.context);
+}
+
+static inline uint32_t cw_admin_count_clients(const cw_admin *admin) {
+    const cw_gateway *gateway = admin->config.node->gateway;
+    return gateway ? cw_gateway_get_stats(gateway)->clients : 0;
+}
+
+/* plain_console.c */
+void cw_admin_route_plainly(cw_admin *admin, const cw_http_request *request, const char *path);
+void cw_admin_tend_drain(cw_admin *admin);
 
 /* routes.c: for cw_http_config.on_request. */
 void cw_admin_route(void *context, cw_http *http, const cw_http_request *request);

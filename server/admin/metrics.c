@@ -8,7 +8,7 @@
 /* The node's counters that have a name or a meaning of their own here. Any other is NAME_total. */
 static const struct description {
     const char *counter, *name, *help;
-    bool is_in_milliseconds;
+    bool is_in_thousandths;
 } descriptions[] = {
     {"ticks", "ticks_total", .help = "Ticks that have run."},
     {"entities", "entities", .help = "Entities on the cell, players included."},
@@ -26,6 +26,20 @@ static const struct description {
      true},
     {"store_backlog_bytes", "store_backlog_bytes", .help = "What is not yet committed."},
     {"store_failing", "store_failing", .help = "1 while the store's commits fail."},
+    {"cluster_member", "cluster_member", .help = "This member's id."},
+    {"cluster_members", "cluster_members", .help = "Members in the plan."},
+    {"cluster_regions", "cluster_regions", .help = "Cells that own a part of the default space."},
+    {"cluster_plan_version", "cluster_plan_version",
+     .help = "The version of the plan that this member has."},
+    {"cluster_tick", "cluster_tick", .help = "The cluster's number for this member's last tick."},
+    {"cluster_judge", "cluster_judge", .help = "1 if this member revises the plan."},
+    {"nats_connected", "nats_connected", .help = "1 while NATS is connected."},
+    {"ghosts", "ghosts", .help = "Ghosts on the cell."},
+    {"handovers_waiting", "handovers_waiting",
+     .help = "Entities that wait for their turn to be handed over."},
+    {"mesh_backlog_bytes", "mesh_backlog_bytes",
+     .help = "What other members have yet to acknowledge."},
+    {"cluster_load_thousandths", "cluster_load", "The share of a core that it reports.", true},
 };
 
 static void write_heading(FILE *out, const char *name, const char *type, const char *help) {
@@ -42,7 +56,7 @@ static void write_value(FILE *out, const char *name, double value, const char *h
 static void write_counter(FILE *out, const char *counter, uint64_t value) {
     for (size_t i = 0; i < CW_COUNT_OF(descriptions); i++) {
         if (strcmp(descriptions[i].counter, counter) == 0) {
-            double scaled = (double)value / (descriptions[i].is_in_milliseconds ? 1000 : 1);
+            double scaled = (double)value / (descriptions[i].is_in_thousandths ? 1000 : 1);
             write_value(out, descriptions[i].name, scaled, descriptions[i].help);
             return;
         }
@@ -88,13 +102,12 @@ static void write_times(FILE *out, const cw_tick_times *times) {
 static void write_sockets(FILE *out, const cw_admin *admin) {
     const cw_admin_config *config = &admin->config;
     cw_http_stats web = config->web ? cw_web_get_stats(config->web) : (cw_http_stats){0};
-    write_value(out, "clients", cw_gateway_get_stats(config->node->gateway)->clients,
-                "Clients that are logged in.");
+    write_value(out, "clients", cw_admin_count_clients(admin), "Clients that are logged in.");
     write_value(out, "websockets", web.websockets, "WebSockets that are open.");
     write_value(out, "connections_refused_total", (double)web.refused,
                 "TCP connections to the game's port that were over a limit.");
     write_value(out, "datagrams_unsent_total",
-                (double)(cw_udp_get_stats(config->udp).unsent + web.dropped),
+                (double)((config->udp ? cw_udp_get_stats(config->udp).unsent : 0) + web.dropped),
                 "Datagrams for which a socket had no room.");
     write_value(out, "admin_refusals_total", (double)admin->refusals,
                 "Admin requests without the token, or from another site.");
@@ -125,7 +138,7 @@ void cw_admin_write_metrics(const cw_admin *admin, FILE *out) {
     write_value(out, "draining", admin->is_draining, "1 once a drain has begun.");
     write_sockets(out, admin);
     write_process(out);
-    cw_counters counters = cw_node_counters(config->node);
+    cw_counters counters = cw_admin_counters(admin);
     for (size_t i = 0; counters.items[i].name; i++) {
         write_counter(out, counters.items[i].name, counters.items[i].value);
     }

@@ -15,8 +15,9 @@ static void get_health(cw_admin *admin, const cw_http_request *request) {
 
 static void get_readiness(cw_admin *admin, const cw_http_request *request) {
     const char *obstacle = *admin->config.is_stopping ? "shutting down"
-                           : admin->is_draining       ? "draining"
-                                                      : NULL;
+                           : admin->is_draining
+                               ? "draining"
+                               : admin->config.find_obstacle(admin->config.context);
     cw_http_say(admin->http, request->id, obstacle ? 503 : 200, obstacle ? obstacle : "ready");
 }
 
@@ -110,6 +111,8 @@ void cw_admin_route(void *context, cw_http *http, const cw_http_request *request
                        : "this needs the admin.token of this server's data folder\n");
     } else if (is_page && cw_http_is_read(request)) {
         cw_admin_send_page(admin, request, path);
+    } else if (!route && !admin->config.node->cell) {
+        cw_admin_route_plainly(admin, request, path);
     } else if (!route) {
         cw_admin_pass_to_python(admin, request, path);
     } else if (cw_http_is_read(request)) {

@@ -1,15 +1,21 @@
 # What the subcommands share.
 cw_library(cw_cli SOURCES options.c USES cw_core cw_output)
 
+pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
+
 add_executable(cellwright
   bots.c
+  carrier.c
   check.c
+  child.c
   client.c
+  cluster_loop.c
   credentials.c
   console.c
   crowd.c
   debugging.c
   demo.c
+  demo_cluster.c
   demo_lines.c
   demo_map.c
   demo_page.c
@@ -25,6 +31,7 @@ add_executable(cellwright
   key.c
   level.c
   listeners.c
+  local_cluster.c
   main.c
   modules.c
   new.c
@@ -39,7 +46,8 @@ add_executable(cellwright
   token.c
   visit.c
   world.c)
-target_link_libraries(cellwright PRIVATE cw_admin cw_cli cw_credentials cw_client_script cw_level cw_node cw_sim)
+target_link_libraries(cellwright PRIVATE cw_admin cw_cli cw_credentials cw_client_script cw_level cw_node cw_sim
+  PkgConfig::nats)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(bench)
 

@@ -26,6 +26,7 @@ typedef struct demo {
 
     cw_world world;
     cw_client_scripts *scripts;
+    cw_demo_cluster cluster;
     cw_server *server;
     cw_crowd *crowd;
     uv_prepare_t before_waiting;
@@ -41,15 +42,19 @@ typedef struct demo {
     uint32_t client_messages;
 } demo;
 
-static void write_log(void *context, cw_log_level level, const char *message) {
+static void show_log(void *context, cw_bytes lines) {
     demo *self = context;
-    char *entry = cw_format("%s: %s\n", level == CW_LOG_ERROR ? "error" : "warning", message);
     if (!self->has_screen || !isatty(STDERR_FILENO)) {
-        fputs(entry, stderr);
+        fwrite(lines.data, 1, lines.size, stderr);
     } else if (self->held_log.size < MAX_HELD_LOG_SIZE) {
-        cw_write_bytes(&self->held_log, entry, strlen(entry));
+        cw_write_bytes(&self->held_log, lines.data, lines.size);
         self->screen.held_messages++;
     }
+}
+
+static void write_log(void *context, cw_log_level level, const char *message) {
+    char *entry = cw_format("%s: %s\n", level == CW_LOG_ERROR ? "error" : "warning", message);
+    show_log(context, cw_bytes_of_text(entry));
     free(entry);
 }
 
@@ -86,7 +91,8 @@ static void on_client(void *context, cw_client *client, uint32_t index) {
     demo *self = context;
     cw_client_listen(client, hear, self);
     if (index == 0) {
-        cw_watch_start(&self->watch, self->server, client, WATCHED_NAME);
+        cw_watch_start(&self->watch, self->server, self->cluster.cells ? &self->cluster : NULL,
+                       client, WATCHED_NAME);
     }
 }
 
@@ -105,6 +111,9 @@ static void on_tick(void *context, cw_server *server) {
         return;
     }
     bool is_new_second = cw_watch_sample(&self->watch);
+    if (is_new_second && self->cluster.cells) {
+        cw_demo_cluster_sample(&self->cluster, &server->loop);
+    }
     if (self->has_screen) {
         cw_screen_draw(&self->screen, &self->watch);
     } else if (is_new_second) {
@@ -172,7 +181,8 @@ static void start_crowd(demo *self) {
 static void start_display(demo *self) {
     self->join_command = join_command_of(self);
     self->invitation = cw_demo_page_invitation(&self->page, self->server);
-    self->inspection = cw_demo_inspection(self->server);
+    self->inspection = self->cluster.cells ? cw_demo_cluster_inspection(&self->cluster)
+                                           : cw_demo_inspection(self->server);
     self->has_screen = cw_terminal_is_usable();
     if (self->has_screen) {
         /* A frame in one write does not flicker. */
@@ -188,6 +198,7 @@ static int run_server(demo *self) {
     const cw_address loopback = {.host = {127, 0, 0, 1}, .version = 4};
     cw_server_config config = {
         .world = &self->world,
+        .duty = self->cluster.cells ? CW_DUTY_GATEWAY : 0,
         .address = loopback,
         .admin = &loopback,
         .key = cw_key_pair_generate((cw_entropy){0}),
@@ -229,12 +240,15 @@ int cw_command_demo(int argc, char **argv) {
     demo self = {
         .path = ".", .client_count = DEFAULT_CLIENTS, .log = {write_log, &self, CW_LOG_WARNING}};
     cw_words assignments = {0};
+    uint64_t cells = 0;
     const cw_option options[] = {
         {"[WORLD]", .text = &self.path, .help = "the world's folder"},
         {"--seconds", "N", .number = &self.seconds, .minimum = 0.001, .maximum = 1e9,
          .help = "stop after this long"},
         {"--count", "N", .integer = &self.client_count, .minimum = 1, .maximum = MAX_CLIENTS,
          .help = "how many clients (default 36)"},
+        {"--cells", "N", .integer = &cells, .minimum = 1, .maximum = CW_DEMO_MAX_CELLS,
+         .help = "run it as a cluster, with a NATS and a PostgreSQL of its own"},
         CW_OPTION_SET(&assignments),
     };
     int status = CW_EXIT_OK;
@@ -245,7 +259,14 @@ int cw_command_demo(int argc, char **argv) {
         (status = cw_world_open(&self.world, self.path, &assignments)) != CW_EXIT_OK) {
         return status;
     }
-    status = run_in_world(&self);
+    self.cluster =
+        (cw_demo_cluster){.cells = (uint32_t)cells, .show_log = show_log, .context = &self};
+    cw_error error;
+    status =
+        !cells || cw_demo_cluster_start(&self.cluster, &self.world, self.path, &assignments, &error)
+            ? run_in_world(&self)
+            : cw_command_error("demo", "%s", error.message);
+    cw_demo_cluster_end(&self.cluster);
     cw_world_close(&self.world);
     cw_watch_free(&self.watch);
     cw_buffer_free(&self.held_log);

@@ -8,6 +8,41 @@
 
 #include "client/include/cellwright/client.h"
 #include "common/core/id_map.h"
+#include "server/cli/local_cluster.h"
+
+/* ---- demo_cluster.c ---- */
+
+enum {
+    CW_DEMO_MAX_CELLS = 16
+};
+
+/* What the cells have said of themselves. */
+typedef struct cw_demo_figures {
+    uint32_t entities[CW_DEMO_MAX_CELLS], all_entities, ghosts;
+    uint64_t handovers;
+    cw_time busy_time;
+} cw_demo_figures;
+
+/* Set the first three, and zero the rest. */
+typedef struct cw_demo_cluster {
+    uint32_t cells; /* 0 for a demo in one process */
+    void (*show_log)(void *context, cw_bytes lines);
+    void *context;
+
+    cw_local_cluster *local;
+    cw_demo_figures figures, first, fetched;
+    uv_work_t work; /* its data is NULL unless it is under way */
+} cw_demo_cluster;
+
+/* Starts all but the gateway, and points the world's settings at the cluster. */
+bool cw_demo_cluster_start(cw_demo_cluster *cluster, cw_world *world, const char *path,
+                           const cw_words *assignments, cw_error *error);
+/* Passes on the members' logs, and starts to fetch new figures. */
+void cw_demo_cluster_sample(cw_demo_cluster *cluster, uv_loop_t *loop);
+/* A line with the address of a cell's inspector. The caller frees it. */
+char *cw_demo_cluster_inspection(const cw_demo_cluster *cluster);
+/* After the loop has ended, whether it started or not. */
+void cw_demo_cluster_end(cw_demo_cluster *cluster);
 
 /* ---- demo_watch.c ---- */
 
@@ -45,7 +80,9 @@ typedef struct cw_demo_rates {
 typedef struct cw_watch {
     const cw_server *server;
     const cw_client *client;
-    const char *name; /* the client's */
+    const char *name;               /* the client's */
+    const cw_demo_cluster *cluster; /* NULL in one process */
+    char setup[48];                 /* a few words on how the server runs */
 
     /* As of the last cw_watch_sample. */
     double seconds, radius;
@@ -59,7 +96,8 @@ typedef struct cw_watch {
     cw_demo_totals totals, second_start;
 } cw_watch;
 
-void cw_watch_start(cw_watch *watch, const cw_server *server, cw_client *client, const char *name);
+void cw_watch_start(cw_watch *watch, const cw_server *server, const cw_demo_cluster *cluster,
+                    cw_client *client, const char *name);
 /* After each tick. True once a second, when `rates` are new. */
 bool cw_watch_sample(cw_watch *watch);
 /* After its client is destroyed. */

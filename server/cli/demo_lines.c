@@ -4,9 +4,8 @@
 void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation,
                           const char *inspection) {
     const cw_server *server = watch->server;
-    printf("Cellwright demo: %u entities, %g ticks a second, interest on the %s path.\n",
-           cw_cell_get_stats(server->node->cell).entities, server->config.world->settings.tick_rate,
-           cw_cell_interest_path(server->node->cell));
+    printf("Cellwright demo: %u entities, %g ticks a second, %s.\n", watch->entities,
+           server->config.world->settings.tick_rate, watch->setup);
     printf("Join it with: %s\n%s\n%s\n", join_command, invitation, inspection);
     printf("Each second has the counts, and a sample of what crossed the edge of %s's view.\n\n",
            watch->name);
@@ -21,11 +20,23 @@ static void print_passage(const cw_passage *passage) {
     putchar('\n');
 }
 
+static void print_cells(const cw_demo_cluster *cluster) {
+    printf("       cells   ");
+    for (uint32_t i = 0; i < cluster->cells; i++) {
+        printf("%s %u", i ? " +" : "", cluster->figures.entities[i]);
+    }
+    printf(" entities, %u ghosts, %llu hand-overs so far\n", cluster->figures.ghosts,
+           (unsigned long long)cluster->figures.handovers);
+}
+
 void cw_lines_print_second(cw_watch *watch) {
     printf("%3.0f s  %u entities, %u clients, %.2f ms a tick; %s: %u active, %u cached, %.0f "
            "bytes/s\n",
            watch->seconds, watch->entities, watch->clients, watch->rates.tick_milliseconds,
            watch->name, watch->active, watch->cached, watch->rates.client_bytes);
+    if (watch->cluster) {
+        print_cells(watch->cluster);
+    }
     for (int kind = 0; kind < CW_PASSAGE_KIND_COUNT; kind++) {
         cw_passage *passage = &watch->passages[kind].unshown;
         if (passage->id) {
@@ -37,9 +48,8 @@ void cw_lines_print_second(cw_watch *watch) {
 
 void cw_lines_print_summary(const cw_watch *watch) {
     cw_demo_rates rates = cw_demo_rates_of(watch->totals);
-    printf("\nRan %.1f s with %u entities and %u clients, with interest on the %s path.\n",
-           watch->seconds, watch->entities, watch->clients,
-           cw_cell_interest_path(watch->server->node->cell));
+    printf("\nRan %.1f s with %u entities and %u clients, with %s.\n", watch->seconds,
+           watch->entities, watch->clients, watch->setup);
     printf("The server took %.2f ms a tick, and sent %.0f bytes a second in all.\n",
            rates.tick_milliseconds, rates.server_bytes);
     printf("Client %s got %.0f bytes a second, and ended with %u active and %u cached.\n",

@@ -40,8 +40,8 @@ __attribute__((format(printf, 3, 4))) static void paint(const frame *self, cw_in
 
 static void draw_heading(const frame *self) {
     paint(self, CW_INK_STRONG, "Cellwright demo");
-    fprintf(self->out, "   interest on the %s path   %.0f s   Ctrl-C ends it\n",
-            cw_cell_interest_path(self->watch->server->node->cell), self->watch->seconds);
+    fprintf(self->out, "   %s   %.0f s   Ctrl-C ends it\n", self->watch->setup,
+            self->watch->seconds);
     const char *command = self->screen->join_command;
     if (strlen("Join: ") + strlen(command) < CW_SCREEN_COLUMNS) {
         fprintf(self->out, "Join: %s\n", command);
@@ -71,6 +71,9 @@ static void draw_counts(const frame *self, int row) {
         if (self->screen->held_messages) {
             paint(self, CW_INK_STRONG, "Warnings and errors, at the end: %u",
                   self->screen->held_messages);
+        } else if (watch->cluster) {
+            fprintf(self->out, "%7u ghosts %9llu hand-overs", watch->cluster->figures.ghosts,
+                    (unsigned long long)watch->cluster->figures.handovers);
         }
         break;
     case 4:

@@ -60,8 +60,23 @@ static void hear(void *context, cw_client *client, const cw_event *event) {
     }
 }
 
-void cw_watch_start(cw_watch *watch, const cw_server *server, cw_client *client, const char *name) {
-    *watch = (cw_watch){.server = server, .client = client, .name = name};
+static uint32_t count_entities(const cw_watch *watch) {
+    return watch->cluster ? watch->cluster->figures.all_entities
+                          : cw_cell_get_stats(watch->server->node->cell).entities;
+}
+
+void cw_watch_start(cw_watch *watch, const cw_server *server, const cw_demo_cluster *cluster,
+                    cw_client *client, const char *name) {
+    *watch = (cw_watch){.server = server, .client = client, .name = name, .cluster = cluster};
+    watch->entities = count_entities(watch);
+    if (cluster) {
+        watch->radius = server->config.world->settings.interest.radius;
+        snprintf(watch->setup, sizeof watch->setup, "a cluster of %u cell%s", cluster->cells,
+                 cluster->cells == 1 ? "" : "s");
+    } else {
+        snprintf(watch->setup, sizeof watch->setup, "interest on the %s path",
+                 cw_cell_interest_path(server->node->cell));
+    }
     cw_client_listen(client, hear, watch);
 }
 
@@ -81,10 +96,12 @@ static cw_demo_totals totals_now(const cw_watch *watch) {
     const cw_server *server = watch->server;
     cw_client_stats client;
     cw_client_get_stats(watch->client, &client);
+    const cw_demo_cluster *cluster = watch->cluster;
     return (cw_demo_totals){
         .time = cw_udp_now() - server->origin,
-        .busy_time = server->busy_time,
-        .ticks = cw_cell_get_stats(server->node->cell).ticks,
+        .busy_time = server->busy_time +
+                     (cluster ? cluster->figures.busy_time - cluster->first.busy_time : 0),
+        .ticks = cluster ? server->ticks : cw_cell_get_stats(server->node->cell).ticks,
         .server_bytes = cw_gateway_get_stats(server->node->gateway)->bytes_sent,
         .client_bytes = client.bytes_received,
     };
@@ -92,10 +109,10 @@ static cw_demo_totals totals_now(const cw_watch *watch) {
 
 bool cw_watch_sample(cw_watch *watch) {
     const cw_node *node = watch->server->node;
-    const cw_seat *seat = cw_cell_seat_named(node->cell, watch->name);
+    const cw_seat *seat = node->cell ? cw_cell_seat_named(node->cell, watch->name) : NULL;
     finish_leave(watch);
     watch->radius = seat ? seat->radius : watch->radius;
-    watch->entities = cw_cell_get_stats(node->cell).entities;
+    watch->entities = count_entities(watch);
     watch->clients = cw_gateway_get_stats(node->gateway)->clients;
     watch->active = cw_client_count(watch->client, CW_LIST_ACTIVE);
     watch->cached = cw_client_count(watch->client, CW_LIST_CACHED);

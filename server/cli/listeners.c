@@ -1,5 +1,7 @@
 #include "server/cli/listeners.h"
 
+#include "server/cli/cluster_loop.h"
+
 enum {
     /* The system picks a port that is free for UDP, which may not be free for TCP. */
     PORTS_TO_TRY = 32
@@ -45,6 +47,15 @@ static void stop(void *server) {
     cw_server_stop(server);
 }
 
+static cw_counters count(void *server) {
+    return cw_server_counters(server);
+}
+
+static const char *find_obstacle(void *context) {
+    const cw_server *server = context;
+    return server->member ? cw_cluster_loop_obstacle(server->member) : NULL;
+}
+
 static bool open_admin(cw_server *server, cw_error *error) {
     const cw_server_config *config = &server->config;
     char *hosts = cw_format("%s %s", config->admin_name ? config->admin_name : "",
@@ -61,6 +72,8 @@ static bool open_admin(cw_server *server, cw_error *error) {
         .late_ticks = &server->late_ticks,
         .is_stopping = &server->is_stopping,
         .stop = stop,
+        .count = count,
+        .find_obstacle = find_obstacle,
         .context = server,
     };
     server->admin = cw_admin_open(&server->loop, &admin, error);
@@ -69,5 +82,6 @@ static bool open_admin(cw_server *server, cw_error *error) {
 }
 
 bool cw_server_listen(cw_server *server, cw_error *error) {
-    return open_for_clients(server, error) && (!server->config.admin || open_admin(server, error));
+    return (!server->node->gateway || open_for_clients(server, error)) &&
+           (!server->config.admin || open_admin(server, error));
 }

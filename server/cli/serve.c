@@ -12,9 +12,10 @@
 #define AMPLE_BUFFER_SIZE (1 << 24)
 
 typedef struct serve_options {
-    const char *world, *listen, *admin, *data, *role;
+    const char *world, *listen, *admin, *data, *role, *key_file;
     cw_words assignments;
     bool watch, json;
+    bool has_warned_of_buffer;
 } serve_options;
 
 /* Standard output is often a log, so the token stays out of it. */
@@ -29,21 +30,32 @@ static void announce_inspector(const cw_server *server) {
     free(data);
 }
 
-static void announce(const cw_server *server, bool json) {
-    const cw_world *world = server->config.world;
+static void warn_about_guests(const cw_server *server) {
     cw_address address = cw_udp_address(server->udp);
+    if (!cw_server_is_private(&server->config) &&
+        !server->config.world->settings.net.allow_guests) {
+        cw_log_write(server->config.log, CW_LOG_WARNING,
+                     "%s is %s, so guests are refused until net.allow_guests is true",
+                     cw_address_format(&address).text,
+                     cw_address_is_loopback(&address) ? "behind a proxy" : "not loopback");
+    }
+}
+
+static void announce(const cw_server *server, bool json) {
+    cw_address address = server->udp ? cw_udp_address(server->udp) : (cw_address){.version = 4};
     cw_address_text game = cw_address_format(&address);
     cw_address admin_address = cw_admin_address(server->admin);
     cw_address_text admin = cw_address_format(&admin_address);
     cw_key_text key = cw_key_format(&server->config.key.public_key);
-    cw_log_write(server->config.log, CW_LOG_INFO,
-                 "%u entities, %g ticks a second, interest on the %s path",
-                 cw_cell_get_stats(server->node->cell).entities, world->settings.tick_rate,
-                 cw_cell_interest_path(server->node->cell));
-    if (!cw_server_is_private(&server->config) && !world->settings.net.allow_guests) {
-        cw_log_write(server->config.log, CW_LOG_WARNING,
-                     "%s is %s, so guests are refused until net.allow_guests is true", game.text,
-                     cw_address_is_loopback(&address) ? "behind a proxy" : "not loopback");
+    const cw_cell *cell = server->node->cell;
+    if (cell) {
+        cw_log_write(server->config.log, CW_LOG_INFO,
+                     "%u entities, %g ticks a second, interest on the %s path",
+                     cw_cell_get_stats(cell).entities, server->config.world->settings.tick_rate,
+                     cw_cell_interest_path(cell));
+    }
+    if (server->udp) {
+        warn_about_guests(server);
     }
     if (!cw_address_is_loopback(&admin_address)) {
         cw_log_write(
@@ -51,11 +63,24 @@ static void announce(const cw_server *server, bool json) {
             "the admin listener at %s is not on loopback, and its token travels unencrypted",
             admin.text);
     }
+    const char *role = cw_duty_name(server->config.duty);
+    uint32_t member = cw_store_member(server->store);
     if (json) {
-        printf("{\"ready\": true, \"game\": \"%s\", \"admin\": \"%s\", \"key\": \"%s\"}\n",
-               game.text, admin.text, key.text);
+        printf("{\"ready\": true");
+        if (server->udp) {
+            printf(", \"game\": \"%s\", \"key\": \"%s\"", game.text, key.text);
+        }
+        if (member) {
+            printf(", \"role\": \"%s\", \"member\": %u", role, member);
+        }
+        printf(", \"admin\": \"%s\"}\n", admin.text);
     } else {
-        printf("Listening on %s with key %s\n", game.text, key.text);
+        if (member) {
+            printf("In the cluster as member %u, a %s\n", member, role);
+        }
+        if (server->udp) {
+            printf("Listening on %s with key %s\n", game.text, key.text);
+        }
         printf("Admin listener on http://%s\n", admin.text);
         announce_inspector(server);
     }
@@ -64,8 +89,7 @@ static void announce(const cw_server *server, bool json) {
 
 /* Nothing reads the socket during a tick, so its buffer should hold a datagram from each client.
  * This goes by the clients that have come: few servers ever see `max_clients`. */
-static void check_receive_buffer(void *context, cw_server *server) {
-    bool *has_warned = context;
+static void check_receive_buffer(const cw_server *server, bool *has_warned) {
     size_t size = cw_udp_get_stats(server->udp).receive_buffer_size;
     uint32_t clients = cw_gateway_get_stats(server->node->gateway)->clients;
     if (!*has_warned && size < AMPLE_BUFFER_SIZE && clients > size / BUFFER_PER_DATAGRAM) {
@@ -77,6 +101,16 @@ static void check_receive_buffer(void *context, cw_server *server) {
     }
 }
 
+static void on_tick(void *context, cw_server *server) {
+    serve_options *given = context;
+    if (server->member && server->ticks == 1) {
+        announce(server, given->json);
+    }
+    if (server->udp) {
+        check_receive_buffer(server, &given->has_warned_of_buffer);
+    }
+}
+
 static void write_counter(cw_buffer *line, const char *name, uint64_t value) {
     char *text = cw_format(" %s=%llu", name, (unsigned long long)value);
     cw_write_bytes(line, text, strlen(text));
@@ -85,21 +119,41 @@ static void write_counter(cw_buffer *line, const char *name, uint64_t value) {
 
 static void log_counters(void *context, cw_server *server) {
     (void)context;
-    cw_counters counters = cw_node_counters(server->node);
+    cw_counters counters = cw_server_counters(server);
     cw_buffer line = {0};
     for (size_t i = 0; counters.items[i].name; i++) {
         write_counter(&line, counters.items[i].name, counters.items[i].value);
     }
-    write_counter(&line, "unsent", cw_udp_get_stats(server->udp).unsent);
+    write_counter(&line, "unsent", server->udp ? cw_udp_get_stats(server->udp).unsent : 0);
     write_counter(&line, "late_ticks", server->late_ticks);
     cw_log_write(server->config.log, CW_LOG_INFO, "counters:%.*s", (int)line.size,
                  (const char *)line.data);
     cw_buffer_free(&line);
 }
 
+/* What is wrong with playing that role in this world, or NULL. */
+static const char *check_role(const cw_world *world, cw_duty duty) {
+    if (!duty) {
+        return *world->settings.cluster.nats
+                   ? "with cluster.nats each process has one role: give --role gateway, base or "
+                     "cell, or --set cluster.nats= to run alone"
+                   : NULL;
+    }
+    return !*world->settings.cluster.nats ? "this role is a cluster's, and needs cluster.nats"
+           : !*world->settings.store.url  ? "a cluster needs store.url, for its PostgreSQL"
+           : duty == CW_DUTY_BASE && !cw_has_base_scripts(world->schema)
+               ? "this world has no base scripts, so its cluster needs no base"
+               : NULL;
+}
+
 static int serve(const char *command, const serve_options *options, cw_server_config *config) {
     cw_error error;
-    if (!cw_key_file_load_or_create(options->data, &config->key, &error)) {
+    const char *problem = check_role(config->world, config->duty);
+    if (problem) {
+        return cw_usage_error(command, "--role: %s", problem);
+    }
+    if (*options->key_file ? !cw_key_file_load(options->key_file, &config->key, &error)
+                           : !cw_key_file_load_or_create(options->data, &config->key, &error)) {
         return cw_command_error(command, "%s", error.message);
     }
     config->data = options->data;
@@ -108,7 +162,9 @@ static int serve(const char *command, const serve_options *options, cw_server_co
     if (!server) {
         return CW_EXIT_FAILED;
     }
-    announce(server, options->json);
+    if (!server->member) {
+        announce(server, options->json);
+    }
     return cw_server_run(server);
 }
 
@@ -141,7 +197,8 @@ int cw_command_serve(int argc, char **argv) {
     serve_options given = {.listen = cw_environment_or("CELLWRIGHT_LISTEN", CW_DEFAULT_ADDRESS),
                            .admin = cw_environment_or("CELLWRIGHT_ADMIN", DEFAULT_ADMIN_ADDRESS),
                            .data = cw_environment_or("CELLWRIGHT_DATA", "data"),
-                           .role = "all"};
+                           .role = cw_environment_or("CELLWRIGHT_ROLE", "all"),
+                           .key_file = cw_environment_or("CELLWRIGHT_KEY_FILE", "")};
     const cw_option options[] = {
         {"WORLD", .text = &given.world, .help = "the world's folder"},
         {"--listen", "HOST:PORT", .text = &given.listen,
@@ -149,7 +206,10 @@ int cw_command_serve(int argc, char **argv) {
         {"--admin", "HOST:PORT", .text = &given.admin,
          .help = "for health, metrics and the console; port 0 picks one"},
         {"--data", "DIR", .text = &given.data, .help = "the folder for the server's key and store"},
-        {"--role", "ROLE", .text = &given.role, .help = "the roles that this process plays"},
+        {"--role", "ROLE", .text = &given.role,
+         .help = "all; or in a cluster gateway, base or cell"},
+        {"--key-file", "FILE", .text = &given.key_file,
+         .help = "a server.key to use, such as one that gateways share"},
         {"--watch", .flag = &given.watch, .help = "reload the scripts whenever one is saved"},
         CW_OPTION_SET(&given.assignments),
         CW_OPTION_JSON(&given.json),
@@ -160,16 +220,15 @@ int cw_command_serve(int argc, char **argv) {
         return status;
     }
     cw_world world;
-    bool has_warned = false;
     cw_log log = {0};
     cw_address admin;
     cw_server_config config = {.world = &world,
                                .log = &log,
                                .admin = &admin,
                                .admin_name = given.admin,
-                               .on_tick = check_receive_buffer,
+                               .on_tick = on_tick,
                                .on_closing = log_counters,
-                               .context = &has_warned};
+                               .context = &given};
     cw_error error;
     if (!cw_address_resolve(given.listen, &config.address, &error)) {
         return cw_usage_error(argv[0], "--listen: %s", error.message);
@@ -177,8 +236,11 @@ int cw_command_serve(int argc, char **argv) {
     if (!cw_address_resolve(given.admin, &admin, &error)) {
         return cw_usage_error(argv[0], "--admin: %s", error.message);
     }
-    if (strcmp(given.role, "all") != 0) {
-        return cw_usage_error(argv[0], "--role: this version runs as one process, so only 'all'");
+    for (cw_duty duty = CW_DUTY_GATEWAY; duty <= CW_DUTY_CELL; duty <<= 1) {
+        config.duty = strcmp(given.role, cw_duty_name(duty)) == 0 ? duty : config.duty;
+    }
+    if (!config.duty && strcmp(given.role, "all") != 0) {
+        return cw_usage_error(argv[0], "--role: it must be all, gateway, base or cell");
     }
     status = open_world(&world, &given, &log);
     if (status == CW_EXIT_OK) {

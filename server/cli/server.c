@@ -1,12 +1,11 @@
 #include "server/cli/server.h"
 
+#include "server/cli/cluster_loop.h"
 #include "server/cli/commands.h"
 #include "server/cli/file_watch.h"
 #include "server/cli/listeners.h"
 #include "server/node/reload.h"
 
-/* A server that is further behind than this gives up the ticks in between. */
-#define LONGEST_CATCH_UP CW_SECOND
 #define COMPLAINT_INTERVAL (10 * CW_SECOND)
 /* How long a server that is stopping waits for a store that commits nothing. */
 #define STORE_PATIENCE (20 * CW_SECOND)
@@ -16,20 +15,24 @@ static cw_time deadline_of(const cw_server *server) {
     return server->origin + cw_time_from_seconds(seconds);
 }
 
-static void skip_if_behind(cw_server *server, cw_time now) {
-    cw_time lag = now - deadline_of(server);
-    if (lag < LONGEST_CATCH_UP) {
-        return;
-    }
-    uint64_t skipped =
-        (uint64_t)(cw_time_to_seconds(lag) * server->config.world->settings.tick_rate);
-    server->ticks += skipped;
-    server->late_ticks += skipped;
+void cw_server_note_skip(cw_server *server, uint64_t ticks, cw_time now) {
+    server->late_ticks += ticks;
     if (now - server->last_complaint >= COMPLAINT_INTERVAL) {
         server->last_complaint = now;
         cw_log_write(server->config.log, CW_LOG_WARNING,
                      "the server fell %.1f s behind, and gave up %llu ticks",
-                     cw_time_to_seconds(lag), (unsigned long long)skipped);
+                     (double)ticks / server->config.world->settings.tick_rate,
+                     (unsigned long long)ticks);
+    }
+}
+
+static void skip_if_behind(cw_server *server, cw_time now) {
+    cw_time lag = now - deadline_of(server);
+    if (lag >= CW_LONGEST_CATCH_UP) {
+        uint64_t skipped =
+            (uint64_t)(cw_time_to_seconds(lag) * server->config.world->settings.tick_rate);
+        server->ticks += skipped;
+        cw_server_note_skip(server, skipped, now);
     }
 }
 
@@ -44,6 +47,16 @@ static void schedule(cw_server *server) {
     uv_timer_start(&server->timer, on_timer, wait > 0 ? (uint64_t)wait : 1, 0);
 }
 
+void cw_server_finish_tick(cw_server *server) {
+    cw_admin_end_tick(server->admin);
+    if (server->watch && !server->is_stopping && cw_file_watch_poll(server->watch, &server->loop)) {
+        cw_node_reload(server->node);
+    }
+    if (server->config.on_tick) {
+        server->config.on_tick(server->config.context, server);
+    }
+}
+
 static void on_timer(uv_timer_t *timer) {
     cw_server *server = timer->data;
     cw_host *host = server->config.world->host;
@@ -56,13 +69,7 @@ static void on_timer(uv_timer_t *timer) {
     cw_gateway_flush(server->node->gateway, cw_udp_now());
     cw_udp_send(server->udp);
     server->busy_time += cw_udp_now() - start;
-    cw_admin_end_tick(server->admin);
-    if (server->watch && !server->is_stopping && cw_file_watch_poll(server->watch, &server->loop)) {
-        cw_node_reload(server->node);
-    }
-    if (server->config.on_tick) {
-        server->config.on_tick(server->config.context, server);
-    }
+    cw_server_finish_tick(server);
     cw_host_release_gil(host);
     if (server->is_stopping && cw_gateway_is_idle(server->node->gateway)) {
         uv_stop(&server->loop);
@@ -72,13 +79,27 @@ static void on_timer(uv_timer_t *timer) {
 }
 
 void cw_server_stop(cw_server *server) {
-    if (server->is_stopping) {
+    if (server->member) {
+        cw_cluster_loop_drain(server->member);
+    } else if (server->is_stopping) {
         uv_stop(&server->loop);
+    }
+    if (server->is_stopping) {
         return;
     }
     server->is_stopping = true;
-    cw_log_write(server->config.log, CW_LOG_INFO, "shutting down");
-    cw_gateway_shut_down(server->node->gateway, "the server is shutting down", cw_udp_now());
+    cw_log_write(server->config.log, CW_LOG_INFO, server->member ? "draining" : "shutting down");
+    if (server->node->gateway) {
+        cw_gateway_shut_down(server->node->gateway, "the server is shutting down", cw_udp_now());
+    }
+}
+
+cw_counters cw_server_counters(const cw_server *server) {
+    cw_counters counters = cw_node_counters(server->node);
+    if (server->member) {
+        cw_cluster_loop_count(server->member, &counters);
+    }
+    return counters;
 }
 
 static void on_signal(uv_signal_t *signal, int number) {
@@ -100,6 +121,8 @@ static void close_server(cw_server *server) {
         cw_udp_close(server->udp);
     }
     cw_node_destroy(server->node);
+    server->node = NULL;
+    cw_cluster_loop_close(server->member);
     cw_store_close(server->store);
     cw_admin_close(server->admin);
     uv_walk(&server->loop, close_handle, NULL);
@@ -131,7 +154,8 @@ static bool load_token_keys(const cw_world *world, cw_token_keys *keys) {
     return is_loaded;
 }
 
-static cw_node *create_node(const cw_server_config *config, cw_store *store) {
+static cw_node *create_node(const cw_server_config *config, cw_store *store,
+                            cw_membership_config membership) {
     const cw_world *world = config->world;
     cw_token_keys token_keys;
     bool has_token_keys = *world->settings.accounts.token_keys;
@@ -148,6 +172,7 @@ static cw_node *create_node(const cw_server_config *config, cw_store *store) {
         .allows_guests = world->settings.net.allow_guests || cw_server_is_private(config),
         .token_keys = has_token_keys ? &token_keys : NULL,
         .read_date = read_date,
+        .membership = membership,
     };
     node.interpreter->log = config->log;
     cw_problems problems = {0};
@@ -186,6 +211,11 @@ static void in_base(const cw_node *node, void (*action)(void)) {
     }
 }
 
+void cw_server_freeze_objects(cw_server *server) {
+    freeze_python_objects();
+    in_base(server->node, freeze_python_objects);
+}
+
 static bool start(cw_server *server, const char *command) {
     cw_error error;
     collect_less_often();
@@ -197,12 +227,17 @@ static bool start(cw_server *server, const char *command) {
         .folder = server->config.data,
         .url = server->config.world->settings.store.url,
     };
-    server->store = cw_store_open(&store, &error);
+    cw_membership_config membership = {0};
+    if (server->config.duty) {
+        server->member = cw_cluster_loop_open(server, &membership, &error);
+    } else {
+        server->store = cw_store_open(&store, &error);
+    }
     if (!server->store) {
         cw_command_error(command, "%s", error.message);
         return false;
     }
-    server->node = create_node(&server->config, server->store);
+    server->node = create_node(&server->config, server->store, membership);
     if (!server->node) {
         return false;
     }
@@ -218,12 +253,14 @@ static bool start(cw_server *server, const char *command) {
         uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
     in_base(server->node, collect_less_often);
+    if (server->member) {
+        return true; /* its first tick starts it */
+    }
     if (!cw_node_start(server->node, &error)) {
         cw_command_error(command, "cannot load the stored entities: %s", error.message);
         return false;
     }
-    freeze_python_objects();
-    in_base(server->node, freeze_python_objects);
+    cw_server_freeze_objects(server);
     return true;
 }
 
@@ -245,7 +282,7 @@ cw_server *cw_server_open(const cw_server_config *config, const char *command) {
     return server;
 }
 
-static bool drain_store(cw_server *server) {
+bool cw_server_drain_store(cw_server *server) {
     cw_error error;
     bool is_stored = cw_store_drain(server->store, STORE_PATIENCE, &error);
     if (!is_stored) {
@@ -255,10 +292,8 @@ static bool drain_store(cw_server *server) {
     return is_stored;
 }
 
-int cw_server_run(cw_server *server) {
+static bool run_alone(cw_server *server) {
     cw_host *host = server->config.world->host;
-    server->origin = cw_udp_now();
-    server->last_complaint = server->origin - COMPLAINT_INTERVAL;
     schedule(server);
     cw_host_release_gil(host);
     uv_run(&server->loop, UV_RUN_DEFAULT);
@@ -269,10 +304,16 @@ int cw_server_run(cw_server *server) {
         cw_udp_send(server->udp);
     }
     cw_node_stop(server->node);
-    bool is_stored = drain_store(server);
+    return cw_server_drain_store(server);
+}
+
+int cw_server_run(cw_server *server) {
+    server->origin = cw_udp_now();
+    server->last_complaint = server->origin - COMPLAINT_INTERVAL;
+    bool is_clean = server->member ? cw_cluster_loop_run(server->member) : run_alone(server);
     if (server->config.on_closing) {
         server->config.on_closing(server->config.context, server);
     }
     close_server(server);
-    return is_stored ? CW_EXIT_OK : CW_EXIT_FAILED;
+    return is_clean ? CW_EXIT_OK : CW_EXIT_FAILED;
 }

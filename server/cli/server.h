@@ -5,10 +5,14 @@
 
 #include "server/admin/admin.h"
 
+/* A server that is further behind than this gives up the ticks in between. */
+#define CW_LONGEST_CATCH_UP CW_SECOND
+
 typedef struct cw_server cw_server;
 
 typedef struct cw_server_config {
     cw_world *world;
+    cw_duty duty; /* its one role in a cluster; 0 for a whole server */
     cw_address address;
     const char *data; /* the data folder; without one, the store lies in memory */
     cw_key_pair key;
@@ -33,11 +37,12 @@ struct cw_server {
     cw_server_config config;
     cw_store *store;
     cw_node *node;
-    cw_udp *udp;
-    cw_web *web;         /* NULL if net.websocket is false */
-    cw_admin *admin;     /* NULL unless asked for */
-    uint64_t late_ticks; /* that were given up because the server had fallen behind */
-    cw_time busy_time;   /* spent in ticks so far, without `on_tick` */
+    struct cw_cluster_loop *member; /* NULL for a whole server */
+    cw_udp *udp;                    /* NULL without a gateway */
+    cw_web *web;                    /* NULL if net.websocket is false */
+    cw_admin *admin;                /* NULL unless asked for */
+    uint64_t late_ticks;            /* that were given up because the server had fallen behind */
+    cw_time busy_time;              /* spent in ticks so far, without `on_tick` */
 
     struct cw_file_watch *watch; /* NULL unless asked for */
     uv_loop_t loop;
@@ -57,5 +62,13 @@ cw_server *cw_server_open(const cw_server_config *config, const char *command);
 /* Ticks until cw_server_stop, SIGINT or SIGTERM, and until the clients have been told. Then runs
  * onStop, frees the server, and returns the exit status. */
 int cw_server_run(cw_server *server);
-/* Drops every client. A second call stops waiting for them to answer. */
+/* Drops every client, or drains a member. A second call stops waiting for either. */
 void cw_server_stop(cw_server *server);
+cw_counters cw_server_counters(const cw_server *server);
+
+/* For a cluster's loop. All need the GIL. */
+void cw_server_finish_tick(cw_server *server);
+void cw_server_note_skip(cw_server *server, uint64_t ticks, cw_time now);
+/* Once the world has started. */
+void cw_server_freeze_objects(cw_server *server);
+bool cw_server_drain_store(cw_server *server);

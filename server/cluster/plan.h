@@ -10,6 +10,10 @@ typedef enum cw_duty {
     CW_DUTY_CELL = 1 << 2,
 } cw_duty;
 
+static inline const char *cw_duty_name(cw_duty duty) {
+    return duty == CW_DUTY_GATEWAY ? "gateway" : duty == CW_DUTY_BASE ? "base" : "cell";
+}
+
 enum {
     CW_MAX_PEERS = 4096,
     CW_KEPT_DEPARTURES = 256,

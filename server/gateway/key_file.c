@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/core/alloc.h"
 #include "server/gateway/secret_file.h"
 
 /* The file is one line: this label, the secret key, and the public key, which reveals damage. */
@@ -39,10 +40,9 @@ static void make_key(cw_secret_text *line) {
     sodium_memzero(&made, sizeof made);
 }
 
-bool cw_key_file_load_or_create(const char *data_folder, cw_key_pair *key, cw_error *error) {
+static bool load(const char *folder, cw_secret_file which, cw_key_pair *key, cw_error *error) {
     cw_secret_text file;
-    if (!cw_secret_file_ensure(data_folder, key_file, make_key, error) ||
-        !cw_secret_file_read(data_folder, key_file, &file, error)) {
+    if (!cw_secret_file_read(folder, which, &file, error)) {
         return false;
     }
     bool is_sound = parse(file.text, key);
@@ -50,5 +50,19 @@ bool cw_key_file_load_or_create(const char *data_folder, cw_key_pair *key, cw_er
     return is_sound || cw_fail(error,
                                "%s/%s: the server's key is damaged; restore it from a backup, or "
                                "delete it to get a new one, which every client must then be given",
-                               data_folder, key_file.name);
+                               folder, which.name);
+}
+
+bool cw_key_file_load_or_create(const char *data_folder, cw_key_pair *key, cw_error *error) {
+    return cw_secret_file_ensure(data_folder, key_file, make_key, error) &&
+           load(data_folder, key_file, key, error);
+}
+
+bool cw_key_file_load(const char *path, cw_key_pair *key, cw_error *error) {
+    const char *slash = strrchr(path, '/');
+    char *folder = slash ? cw_copy_bytes(path, (size_t)(slash - path)) : cw_copy_string(".");
+    cw_secret_file which = {slash ? slash + 1 : path, key_file.description};
+    bool is_loaded = load(folder, which, key, error);
+    free(folder);
+    return is_loaded;
 }

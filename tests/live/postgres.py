@@ -39,7 +39,7 @@ class Postgres:
         self.settings = {"listen_addresses": "127.0.0.1", "unix_socket_directories": "", **settings}
         self.password = secrets.token_hex(12)
         self.port = free_port()
-        self.url = self.url_of("postgres")
+        self.options = ""  # what ends each URL
         self.popen = None
         self._databases = 0
 
@@ -68,8 +68,28 @@ class Postgres:
         self.stop()
         self._temporary.cleanup()
 
+    @property
+    def url(self):
+        return self.url_of("postgres")
+
     def url_of(self, database, port=None):
-        return f"postgresql://cellwright:{self.password}@127.0.0.1:{port or self.port}/{database}"
+        place = f"127.0.0.1:{port or self.port}/{database}{self.options}"
+        return f"postgresql://cellwright:{self.password}@{place}"
+
+    def require_tls(self, certificate, key, authority):
+        """From now on a client needs a certificate from `authority`, as well as the password."""
+        self.stop()
+        owner = self.folder.stat()
+        for setting, path in [("ssl_cert_file", certificate), ("ssl_key_file", key),
+                              ("ssl_ca_file", authority)]:
+            copy = self.folder / "data" / setting
+            copy.write_bytes(path.read_bytes())
+            copy.chmod(0o600)
+            os.chown(copy, owner.st_uid, owner.st_gid)
+            self.settings.update({"ssl": "on", setting: copy})
+        (self.folder / "data/pg_hba.conf").write_text(
+            "hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-ca\n")
+        self.start()
 
     def start(self):
         """Returns once it takes connections."""

@@ -149,6 +149,9 @@ static void check_all_act(const scene *self, bool expected) {
 static void test_an_outage_or_a_pause_of_everybody_dismisses_nobody(void) {
     for (int is_outage = 0; is_outage <= 1; is_outage++) {
         scene *self = start_cells(3);
+        /* The judge has seen this one's last renewal, and is back before it. */
+        self->members[2].is_paused = true;
+        run(self, 6 * STEP);
         if (is_outage) {
             cw_store_set_reachable(self->rig->store, false);
             run(self, 10 * CW_SECOND);
@@ -157,7 +160,6 @@ static void test_an_outage_or_a_pause_of_everybody_dismisses_nobody(void) {
             self->now += 10 * CW_SECOND;
         }
         check_all_act(self, false);
-        self->members[2].is_paused = true; /* it is slower to come back than the judge */
         run(self, 900 * CW_MILLISECOND);
         self->members[2].is_paused = false;
         run(self, 2 * CW_SECOND);

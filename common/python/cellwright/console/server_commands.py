@@ -96,10 +96,17 @@ async def _save() -> None:
 
 @command
 async def drain(seconds: float = 10, *message: str) -> Result:
-    """Refuses logins, warns the players, waits for them to leave, saves and exits."""
+    """Refuses logins, warns the players, waits for them to leave, saves and exits.
+
+    A cluster's cell instead gives all that it has to the others, and nobody is disturbed.
+    """
     if not 0 <= seconds <= MAX_DRAIN_SECONDS:
         raise CommandError(f"a drain may take up to {MAX_DRAIN_SECONDS} seconds")
     listener = server.listener
+    if listener and listener.isMember():
+        listener.refuseLogins()
+        listener.stop()
+        return Result("left the cluster", {"exits": True})
     if listener:
         listener.refuseLogins()
     end = server.now() + seconds

@@ -120,6 +120,9 @@ void cw_cell_simulate(cw_cell *cell) {
 }
 
 void cw_cell_publish(cw_cell *cell) {
+    if (cell->config.is_clustered) {
+        cw_run_traps(cell); /* ghosts have moved since, and entities have arrived */
+    }
     begin_phase(cell, CW_PHASE_INTEREST);
     cw_update_interest(cell);
     if (cell->physics) {

@@ -199,6 +199,8 @@ class Packer:
             return ["space"]
         if kind is range:
             return ["range", self._all((value.start, value.stop, value.step), depth)]
+        if kind is engine.Contact or kind is engine.Trace:
+            return [kind.__name__.lower(), self._all(value, depth)]
         if kind is partial:
             return ["partial", self._all((value.func, value.args, value.keywords), depth)]
         if isinstance(value, Enum):

@@ -272,6 +272,7 @@ _READERS: dict[str, Callable[..., Any]] = {
     "call": lambda self, depth, number: calls.CallId(self._call_ids(checked_call_id(number))),
     "carried": Unpacker._carried,
     "component": Unpacker._component,
+    "contact": lambda self, depth, items: engine.Contact(self._all(items, depth)),
     "dict": Unpacker._dict,
     "entity": lambda self, depth, number: self._resolve(number),
     "enum": Unpacker._enum,
@@ -286,6 +287,7 @@ _READERS: dict[str, Callable[..., Any]] = {
     "range": lambda self, depth, items: range(*self._all(items, depth)),
     "same": Unpacker._same,
     "space": lambda self, depth: self._space,
+    "trace": lambda self, depth, items: engine.Trace(self._all(items, depth)),
     "tuple": lambda self, depth, items: tuple(self._all(items, depth)),
     "vector": lambda self, depth, number, items: self._number(number, _VECTORS[len(items)](*items)),
 }

@@ -112,5 +112,5 @@ class Running(LiveTest):
 
     @unittest.skipUnless(DEMO, "CELLWRIGHT_KBENGINE_DEMO does not name KBEngine's demo")
     def test_the_kbengine_demo_on_the_simulator(self):
-        result = self.cellwright("test", DEMO, ROOT / "tests/live/kbengine_demo_journeys.py")
+        result = self.cellwright("test", DEMO, ROOT / "tests/world/glade/demo_journeys.py")
         self.assertIn("1 passed, 0 failed", result.stdout)

@@ -21,7 +21,9 @@ static void test_kbengine_components_have_their_own_members(void) {
                    "scripts/base/components/Light.py", "");
     REQUIRE(schema && schema->types->component_count == 2);
     const cw_component *slots = schema->types->components;
-    CU_ASSERT(schema->dialect == CW_DIALECT_KBENGINE && schema->types->property_count == 1);
+    CU_ASSERT(schema->dialect == CW_DIALECT_KBENGINE && schema->types->property_count == 3);
+    CU_ASSERT(!cw_find_property(schema->types, "hp")->is_of_component &&
+              cw_find_property(schema->types, "right.hp")->is_of_component);
     CU_ASSERT_STRING_EQUAL(slots[1].name, "right");
     CU_ASSERT(slots[0].is_persistent && !slots[1].is_persistent && slots[0].type == slots[1].type);
     CU_ASSERT_EQUAL(cw_find_property(slots[0].type, "hp")->type->size, 2);

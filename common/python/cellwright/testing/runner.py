@@ -24,12 +24,16 @@ _OWN_FOLDER = os.path.dirname(__file__)
 Show = Callable[..., None]  # as in server/cli/progress_script.h
 
 
+def _is_world(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("defs", "world.toml", "scripts/entity_defs"))
+
+
 def _files_under(folder: Path) -> Iterator[Path]:
     """Leaves out files that define no test, and folders that are worlds of their own."""
     for entry in sorted(folder.iterdir()):
         if entry.name.startswith(".") or entry.name == "node_modules":
             continue
-        if entry.is_dir() and not entry.is_symlink() and not (entry / "defs").is_dir():
+        if entry.is_dir() and not entry.is_symlink() and not _is_world(entry):
             yield from _files_under(entry)
         elif entry.suffix == ".py" and entry.is_file():
             if _HAS_TESTS.search(entry.read_bytes().replace(b"\r", b"\n")):

@@ -1,6 +1,7 @@
 #include "server/cli/server.h"
 
 #include "server/cli/commands.h"
+#include "server/cli/debugging.h"
 #include "server/gateway/key_file.h"
 #include "server/output/json_log.h"
 
@@ -14,6 +15,7 @@
 typedef struct serve_options {
     const char *world, *listen, *admin, *data, *role, *key_file;
     cw_words assignments;
+    cw_debug_options debug;
     bool watch, json;
     bool has_warned_of_buffer;
 } serve_options;
@@ -211,6 +213,9 @@ int cw_command_serve(int argc, char **argv) {
         {"--key-file", "FILE", .text = &given.key_file,
          .help = "a server.key to use, such as one that gateways share"},
         {"--watch", .flag = &given.watch, .help = "reload the scripts whenever one is saved"},
+        CW_OPTION_DEBUG(&given.debug,
+                        "let a debugger attach at this port of 127.0.0.1; 0 picks one"),
+        {"--debug-wait", .flag = &given.debug.waits, .help = "start only once it has attached"},
         CW_OPTION_SET(&given.assignments),
         CW_OPTION_JSON(&given.json),
     };
@@ -242,9 +247,13 @@ int cw_command_serve(int argc, char **argv) {
     if (!config.duty && strcmp(given.role, "all") != 0) {
         return cw_usage_error(argv[0], "--role: it must be all, gateway, base or cell");
     }
+    if (given.debug.waits && !given.debug.is_wanted) {
+        return cw_usage_error(argv[0], "--debug-wait needs --debug PORT");
+    }
     status = open_world(&world, &given, &log);
     if (status == CW_EXIT_OK) {
-        status = serve(argv[0], &given, &config);
+        status = cw_start_debugging(&world, given.debug, argv[0]);
+        status = status == CW_EXIT_OK ? serve(argv[0], &given, &config) : status;
         cw_world_close(&world);
     }
     return status;

@@ -152,7 +152,7 @@ class Api(LiveTest):
     def test_the_stubs_have_the_callbacks_that_the_engine_names(self):
         text = "".join(path.read_text() for folder in SOURCES for pattern in ("*.c", "*.py")
                        for path in (ROOT / folder).rglob(pattern))
-        named = set(re.findall(r'"(on[A-Z][A-Za-z]+)"', text))
+        named = set(re.findall(r'"(on[A-Z][A-Za-z]+)"', text)) | {"onReal"}  # a decorator
         self.assertEqual(named, {each.name for each in every_entry()
                                  if re.match("on[A-Z]", each.name)})
 

@@ -126,6 +126,22 @@ class Debugger(LiveTest):
         self.assertEqual(process.wait(), 0, process.stderr)
         self.assertIn("went on with 42", process.stderr)
 
+    def test_in_a_server(self):
+        for waiting in [], ["--debug-wait"]:
+            server, debugger = self.attach("serve", "world", "--listen", "127.0.0.1:0", "--json",
+                                           *waiting)
+            client = self.start("client", "world", "--connect", server.read_json()["game"],
+                                "--name", "ann", "--json")
+            self.stop_and_go_on(debugger)
+            client.read_json()
+            self.assertEqual((client.stop(), server.stop()), (0, 0), server.stderr)
+            self.assertIn("went on with 42", server.stderr)
+            self.assertNotIn("ScriptTimeout", server.stderr)
+
+    def test_waiting_needs_a_port(self):
+        result = self.cellwright("serve", "world", "--debug-wait", status=2)
+        self.assertIn("--debug-wait needs --debug PORT", result.stderr)
+
     def test_a_port_that_is_taken(self):
         with socket.create_server(("127.0.0.1", 0)) as taken:
             port = taken.getsockname()[1]

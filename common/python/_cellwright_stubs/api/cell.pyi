@@ -280,6 +280,18 @@ class Entity(_ServerEntity, _Declared, _Scripted):
     @_callback
     def onDebugDraw(self) -> None:
         """It is chosen in the inspector, and may draw with `cellwright.debug`."""
+    # architecture.md
+    @property
+    def isGhost(self) -> bool:
+        """Whether another cell owns it."""
+    def isReal(self) -> bool:
+        """Whether this cell owns it."""
+    @property
+    def isInReach(self) -> bool:
+        """Whether this cell has it or a ghost of it, so that it can be read."""
+    @_callback
+    def onEnteredCell(self) -> None:
+        """It has been handed over to this cell."""
     # saves.md
     @_callback
     def onRestore(self) -> None:
@@ -292,9 +304,6 @@ class _Main(_ServerMain):
         """Before the first tick, with the default space's id."""
     def onCellStart(self) -> None:
         """On each cell of a cluster, before its first tick. `onStart` runs on only one."""
-
-class GhostError(RuntimeError):
-    """Only the cell that owns the entity can do that, and this one has a copy."""
 
 @_by_type
 def spawn(
@@ -315,6 +324,14 @@ def spaceData(space: int, /) -> dict[str, str]:
     """A copy of those texts."""
 def why(watcher: Entity, entity: Entity) -> str:
     """One sentence on why a player does or does not see an entity."""
+
+# architecture.md
+class GhostError(RuntimeError):
+    """Only the cell that owns the entity can do that."""
+def onReal(function: _Function) -> _Function:
+    """Marks a method to run on the cell that owns its entity. On a ghost it gives no result."""
+def ask(method: Callable[..., object], /, *arguments: object, **keywords: object) -> Future:
+    """Gives what an entity's method returns, whichever cell owns the entity."""
 
 # visual-entities.md
 def spawnTemporary(

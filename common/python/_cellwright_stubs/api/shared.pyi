@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, ove
 from . import accounts as accounts
 
 _V = TypeVar("_V", bound=_Vector)
+_Function = TypeVar("_Function", bound=Callable[..., object])
 _Read = TypeVar("_Read", covariant=True)
 _Write = TypeVar("_Write", contravariant=True)
 _Point: TypeAlias = Sequence[float]

@@ -41,6 +41,14 @@ char *cw_arena_copy_string(cw_arena *arena, const char *string) {
     return copy ? memcpy(copy, string, size) : NULL;
 }
 
+cw_bytes cw_arena_copy_bytes(cw_arena *arena, cw_bytes bytes) {
+    uint8_t *copy = cw_arena_alloc(arena, bytes.size + 1);
+    if (copy && bytes.size) {
+        memcpy(copy, bytes.data, bytes.size);
+    }
+    return (cw_bytes){copy, copy ? bytes.size : 0};
+}
+
 void cw_arena_reset(cw_arena *arena) {
     while (arena->blocks && (arena->blocks->next || arena->blocks->size > BLOCK_SIZE)) {
         block *next = arena->blocks->next;

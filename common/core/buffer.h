@@ -21,6 +21,10 @@ static inline cw_bytes cw_bytes_of_text(const char *text) {
     return (cw_bytes){(const uint8_t *)text, strlen(text)};
 }
 
+static inline bool cw_same_bytes(cw_bytes a, cw_bytes b) {
+    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
+}
+
 /* A growable buffer. A zeroed one is empty; set `size` to 0 to use it again. */
 typedef struct cw_buffer {
     uint8_t *data;

@@ -8,14 +8,6 @@ enum {
     UNIQUE = 1 << 2,
 };
 
-cw_bytes cw_arena_copy_bytes(cw_arena *arena, cw_bytes bytes) {
-    uint8_t *copy = cw_arena_alloc(arena, bytes.size + 1);
-    if (bytes.size) {
-        memcpy(copy, bytes.data, bytes.size);
-    }
-    return (cw_bytes){copy, bytes.size};
-}
-
 static const char *read_name(cw_reader *reader, cw_arena *arena) {
     return (const char *)cw_arena_copy_bytes(arena, cw_read_sized(reader)).data;
 }

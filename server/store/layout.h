@@ -31,8 +31,6 @@ void cw_layout_match(const cw_layout *layout, const cw_entity_type *type,
 
 /* Whether `name` is one of the words of a <RenamedFrom>, which may be NULL. */
 bool cw_was_called(const char *former_names, const char *name);
-/* The copy has a NUL after its bytes. */
-cw_bytes cw_arena_copy_bytes(cw_arena *arena, cw_bytes bytes);
 
 /* One data type's description, as a layout holds it. */
 void cw_type_write(const cw_type *type, cw_buffer *out);

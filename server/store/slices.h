@@ -22,7 +22,3 @@ void cw_slices_complete(cw_slices *slices, cw_role role, cw_arena *arena);
 void cw_slices_write(const cw_slices *slices, cw_role role, bool as_patch, cw_buffer *out);
 
 cw_bytes cw_encode_in_arena(const cw_type *type, const cw_value *value, cw_arena *arena);
-
-static inline bool cw_same_bytes(cw_bytes a, cw_bytes b) {
-    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
-}

@@ -141,12 +141,7 @@ static cw_store_status check_deletion(cw_commit *commit, const cw_store_message 
     return status;
 }
 
-static cw_store_status delete_row(cw_commit *commit, const cw_store_message *request) {
-    cw_row *row = NULL;
-    cw_store_status status = check_deletion(commit, request, &row);
-    if (status != CW_STORE_OK) {
-        return status;
-    }
+static cw_store_status erase_row(cw_commit *commit, cw_row *row) {
     cw_slices slices = cw_slices_create(row->type, &commit->scratch);
     CW_EACH_PART(role) {
         if (!cw_slices_read(&slices, role, cw_buffer_bytes(&row->parts[role]), false)) {
@@ -162,6 +157,21 @@ static cw_store_status delete_row(cw_commit *commit, const cw_store_message *req
     }
     row->type = NULL;
     return CW_STORE_OK;
+}
+
+static cw_store_status delete_row(cw_commit *commit, const cw_store_message *request) {
+    cw_row *row = NULL;
+    cw_store_status status = check_deletion(commit, request, &row);
+    return status == CW_STORE_OK ? erase_row(commit, row) : status;
+}
+
+void cw_delete_player_row(cw_commit *commit, const cw_store_message *request) {
+    cw_row *row = NULL;
+    commit->may_be_undone = false;
+    if (request->property == CW_STORE_BY_NAME && request->type < commit->schema->type_count &&
+        cw_find_row(commit, request, &row) == CW_STORE_OK) {
+        erase_row(commit, row); /* one too damaged for this cannot be loaded either */
+    }
 }
 
 static cw_store_status apply(cw_commit *commit, const cw_store_message *request) {
@@ -203,6 +213,16 @@ static void answer(cw_commit *commit, cw_store_message request, cw_store_status 
                     status == CW_STORE_OK ? "" : commit->reason.message);
 }
 
+/* The holders of a refused run have changes that the store lacks. If their later writes counted,
+ * half of a trade could be stored. */
+static void take_row_back(cw_commit *commit, const cw_store_message *request) {
+    cw_row *row = request->id > 0 ? cw_rows_get(&commit->rows, request->id) : NULL;
+    if (row && row->type && cw_is_held(commit, row) && row->epoch == request->epoch) {
+        row->owner = 0;
+        row->is_changed = true;
+    }
+}
+
 void cw_apply_changes(cw_commit *commit, cw_bytes run, uint32_t count) {
     cw_store_message request;
     cw_store_status status = CW_STORE_OK;
@@ -222,6 +242,9 @@ void cw_apply_changes(cw_commit *commit, cw_bytes run, uint32_t count) {
         commit->replies->size = earlier_replies;
         cw_reader reader = cw_reader_of(run);
         for (uint32_t i = 1; cw_store_message_read(&reader, &request); i++) {
+            if (count > 1) {
+                take_row_back(commit, &request);
+            }
             answer(commit, request, i == applied ? status : CW_STORE_ABORTED);
         }
     }

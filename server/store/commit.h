@@ -47,6 +47,8 @@ void cw_apply_query(cw_commit *commit, const cw_store_message *request); /* LOAD
 void cw_apply_for_member(cw_commit *commit, const cw_store_message *request); /* to FOUND */
 void cw_apply_record(cw_commit *commit, const cw_store_message *request);     /* all others */
 
+/* For an ACCOUNT_DELETE. */
+void cw_delete_player_row(cw_commit *commit, const cw_store_message *request);
 void cw_journal_flush(cw_commit *commit);
 
 /* A cluster frees every row as it begins; a single server knows its own run. */

@@ -55,6 +55,8 @@ typedef enum cw_store_kind {
     CW_STORE_ACCOUNT_CREATE, /* or DUPLICATE */
     CW_STORE_ACCOUNT_SET_HASH,
     CW_STORE_ACCOUNT_SET_BAN,
+    /* With CW_STORE_BY_NAME as `property`, the row of `type` and that name goes too, held or not.
+     */
     CW_STORE_ACCOUNT_DELETE,
     /* Remembers the token `name` until `time`; DUPLICATE if it was used before. Forgets those that
      * expired before `now`. Both are on the sender's clock. */
@@ -128,7 +130,8 @@ typedef struct cw_store_message {
     uint32_t property; /* its index in the type */
     uint32_t holder;   /* a member of the cluster */
     /* Joins a CREATE, WRITE, RELEASE or DELETE to the one sent just before it. If any of a run is
-     * refused, none of it is stored; but a WRITE's DUPLICATE is not such a refusal. */
+     * refused, none of it is stored, and the sender no longer holds any of its rows. A WRITE's
+     * DUPLICATE is not such a refusal. */
     bool is_joined;
     bool is_patch; /* its `parts` hold only what changed */
     int64_t time, now;

@@ -11,6 +11,17 @@ static cw_store_status change(cw_commit *commit, const char *statement, cw_sql_v
     return CW_STORE_OK;
 }
 
+static cw_store_status delete_account(cw_commit *commit, const cw_store_message *request,
+                                      const char *missing) {
+    cw_store_status status =
+        change(commit, "DELETE FROM cw_accounts WHERE name = $1 RETURNING 1",
+               CW_SQL(cw_sql_text(request->name)), CW_STORE_NOT_FOUND, missing);
+    if (status == CW_STORE_OK) {
+        cw_delete_player_row(commit, request);
+    }
+    return status;
+}
+
 static cw_store_status apply_to_account(cw_commit *commit, const cw_store_message *request,
                                         cw_store_message *reply) {
     static const char missing[] = "no account has that name";
@@ -32,8 +43,7 @@ static cw_store_status apply_to_account(cw_commit *commit, const cw_store_messag
                       "RETURNING 1",
                       CW_SQL(name, until, reason), CW_STORE_NOT_FOUND, missing);
     case CW_STORE_ACCOUNT_DELETE:
-        return change(commit, "DELETE FROM cw_accounts WHERE name = $1 RETURNING 1", CW_SQL(name),
-                      CW_STORE_NOT_FOUND, missing);
+        return delete_account(commit, request, missing);
     default:
         break;
     }

@@ -106,10 +106,10 @@ void test_rows_are_found_by_name_by_index_and_at_start(void) {
 }
 
 void test_joined_requests_are_stored_together_or_not_at_all(void) {
-    rig *self = rig_create();
-    int64_t ann = ask(self, create_hero(self, "ann")).id;
-    int64_t bob = ask(self, create_hero(self, "bob")).id;
     for (int64_t epoch = 7; epoch > 0; epoch -= 6) {
+        rig *self = rig_create();
+        int64_t ann = ask(self, create_hero(self, "ann")).id;
+        int64_t bob = ask(self, create_hero(self, "bob")).id;
         cw_store_message run[] = {set_number(self, ann, GOLD, 0), set_nick(self, ann, "poor"),
                                   create_hero(self, "ann"), set_number(self, bob, GOLD, 10)};
         run[3].epoch = epoch;
@@ -131,8 +131,12 @@ void test_joined_requests_are_stored_together_or_not_at_all(void) {
         CU_ASSERT_EQUAL(stored_number(self, bob, GOLD), is_sound ? 10 : 5);
         CU_ASSERT_EQUAL(id_of_nick(self, "ann"), is_sound ? run[2].id : ann);
         CU_ASSERT_EQUAL(id_of_nick(self, "poor"), is_sound ? ann : 0);
+        /* Nothing that builds on a refused run is stored, and another's claim stands. */
+        CU_ASSERT_EQUAL(ask(self, set_number(self, ann, GOLD, 1)).status,
+                        is_sound ? CW_STORE_OK : CW_STORE_STALE);
+        CU_ASSERT_EQUAL(ask(self, set_number(self, bob, GOLD, 1)).status, CW_STORE_OK);
+        rig_free(self);
     }
-    rig_free(self);
 }
 
 void test_a_malformed_request_is_refused_and_blocks_nothing(void) {

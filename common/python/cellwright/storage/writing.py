@@ -193,11 +193,19 @@ def on_refusal(reply: Reply) -> None:
             entity.disconnect(f"the server could not store this player: {reply.text}")
     elif reply.status in ("duplicate", "invalid"):
         state.native.warn(f"{label} is not wholly stored: {reply.text}")
-    elif has_base(entity):
-        state.native.forget(entity)
     else:
-        state.native.warn(f"{label} is destroyed, since it has lost its row: {reply.text}")
-        state.native.forget(entity)
+        _lose_row(entity, reply.text)
+
+
+def _lose_row(entity: Entity, cause: str) -> None:
+    """It could only go on with what the store will never have. Its base ends a cell part."""
+    row, is_cell_part = databaseID(entity), has_base(entity)
+    state.native.forget(entity)
+    if is_cell_part:
+        other_role.ask("lose row", (entity.id, row, cause), lambda ok: None)
+    else:
+        label = f"{entity.className} {entity.id}"
+        state.native.warn(f"{label} is destroyed, since it has lost its row: {cause}")
         state.native.destroy(entity)
 
 
@@ -228,6 +236,18 @@ def _forget(done: Callable[[bool | None], object], id: int) -> None:
     done(True)
 
 
+def _lose_row_for_cell(done: Callable[[bool | None], object], id: int, row: int, why: str) -> None:
+    entity = other_role.entity(id)
+    if entity is not None and databaseID(entity) == row:
+        _lose_row(entity, why)
+    done(True)
+
+
 other_role.services.update(
-    {"write whole": _write_whole_for_cell, "write cell part": _write_cell_part, "forget": _forget}
+    {
+        "write whole": _write_whole_for_cell,
+        "write cell part": _write_cell_part,
+        "forget": _forget,
+        "lose row": _lose_row_for_cell,
+    }
 )

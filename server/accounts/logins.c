@@ -16,10 +16,6 @@ enum {
     TOKEN_MEMORY_SECONDS = 3600,
 };
 
-static bool is_same(cw_bytes a, cw_bytes b) {
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 static void end_guess(cw_accounts *accounts, cw_errand *login, bool was_wrong) {
     cw_errands *guesses = &accounts->guesses;
     for (uint32_t i = 0; login->is_guarded; i++) {
@@ -72,7 +68,8 @@ static void use_token(cw_accounts *accounts, cw_errand *login) {
     }
     cw_errand_keep(&login->request.text, cw_bytes_of_text(token.claims));
     free(token.claims);
-    if (login->request.name.size && !is_same(login->request.name, cw_bytes_of_text(token.name))) {
+    if (login->request.name.size &&
+        !cw_same_bytes(login->request.name, cw_bytes_of_text(token.name))) {
         refuse(accounts, login, "the token is for another name");
         return;
     }
@@ -193,6 +190,9 @@ static void take_account(cw_accounts *accounts, cw_errand *login) {
         refuse(accounts, login, "this name has an account, so a guest cannot use it");
     } else if (login->request.kind == CW_ACCOUNT_TOKEN && !login->has_account) {
         create_account(accounts, login);
+    } else if (login->has_password && accounts->config.allows_registering) {
+        /* Whoever registered the name need not be the one whom the token's signer knows by it. */
+        refuse(accounts, login, "this name has a password, so a token cannot open it");
     } else {
         admit(accounts, login);
     }
@@ -236,6 +236,6 @@ void cw_login_take_hash(cw_accounts *accounts, cw_errand *login) {
 void cw_logins_note_change(cw_accounts *accounts, cw_bytes name) {
     for (uint32_t i = 0; i < accounts->guesses.count; i++) {
         cw_errand *login = accounts->guesses.items[i];
-        login->is_stale = login->is_stale || is_same(login->request.name, name);
+        login->is_stale = login->is_stale || cw_same_bytes(login->request.name, name);
     }
 }

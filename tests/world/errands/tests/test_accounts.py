@@ -122,7 +122,9 @@ def test_a_ban_drops_the_client_and_is_told_only_to_the_owner():
         sim.step(2)
         assert ann.reason == "this account is banned: cheating" and ann.player.isDestroyed
         assert refusal(sim, "ann", password=PASSWORD) == ann.reason
-        assert refusal(sim, "ann", token=sim.token("ann")) == ann.reason
+        sim.join("tom", token=sim.token("tom"))
+        finish(sim, accounts.ban("tom", "cheating"))
+        assert refusal(sim, "tom", token=sim.token("tom")) == ann.reason
         assert refusal(sim, "ann", password="a guess") == WRONG
         finish(sim, accounts.unban("ann"))
         sim.join("ann", password=PASSWORD)

@@ -19,23 +19,28 @@ TRADERS, GOLD, ITEMS = 40, 1000, 5
 
 class Kills(LiveTest):
     def open_market(self, arguments):
-        """Returns the server, and what it found in the store."""
+        """Returns the server, and what the cell and the base found in the store."""
         server = self.start("serve", ROOT / "tests/live/market", "--listen", "127.0.0.1:0",
                             "--json", *arguments)
-        return server, server.read_json()["found"]
+        found = []
+        while len(found) < 2:
+            told = server.read_json()
+            found += [told["found"]] if "found" in told else []
+        return server, found
 
     def check(self, found, confirmed, label):
         self.assertEqual(len(found), TRADERS, label)
         self.assertEqual(sum(gold for gold, _, _ in found.values()), TRADERS * GOLD, label)
         items = sorted(item for _, held, _ in found.values() for item in held)
         self.assertEqual(items, list(range(TRADERS * ITEMS)), label)
-        for number, deals in confirmed.items():
-            self.assertGreaterEqual(found[number][2], deals, f"{label}, trader {number}")
+        for trader, (_, _, deals) in found.items():
+            self.assertGreaterEqual(deals, confirmed.get(trader, 0), f"{label}, {trader}")
 
     def trade_until_killed(self, server, seconds):
         """Returns the confirmations that it gave."""
         told = [server.read_json()]
-        while "confirmed" not in told[-1]:
+        while not any(key.startswith("Banker") for key in told[-1].get("confirmed", ())):
+            self.assertLess(len(told), 10_000, server.stderr)
             told.append(server.read_json())
         time.sleep(seconds)
         self.assertEqual(server.stop(signal.SIGKILL), -signal.SIGKILL, server.stderr)
@@ -47,7 +52,7 @@ class Kills(LiveTest):
     def kill_repeatedly(self, *arguments):
         moments = random.Random(KILLS)
         server, found = self.open_market(arguments)
-        self.assertEqual(found, {})
+        self.assertEqual(found, [{}, {}])
         confirmed, count = {}, 0
         for kill in range(1, KILLS + 1):
             for deals in self.trade_until_killed(server, moments.uniform(0, 0.3)):
@@ -55,8 +60,10 @@ class Kills(LiveTest):
                 for number, each in deals.items():
                     confirmed[number] = max(each, confirmed.get(number, 0))
             server, found = self.open_market(arguments)
-            self.check(found, confirmed, f"after kill {kill}")
-        self.assertGreater(sum(confirmed.values()), 0)
+            for of_role in found:
+                self.check(of_role, confirmed, f"after kill {kill}")
+        for of_role in found:
+            self.assertGreater(sum(confirmed.get(trader, 0) for trader in of_role), 0)
         server.stop(signal.SIGKILL)
         print(f"{KILLS} kills, {count} confirmations", file=sys.stderr)
 

@@ -1,1 +1,1 @@
-<root> <Trader/> </root>
+<root> <Trader/> <Banker/> </root>

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Banker(cellwright.Entity):
+    pass

@@ -35,7 +35,9 @@ static bool redirect(int target, const char *path, int flags) {
 
 bool cw_nursery_open(cw_nursery *nursery, cw_error *error) {
     const char *parent = getenv("TMPDIR");
-    bool is_usable = parent && *parent == '/' && strlen(parent) <= LONGEST_TEMPORARY_FOLDER;
+    /* Root's own may be closed to the user that a child becomes. */
+    bool is_usable =
+        geteuid() && parent && *parent == '/' && strlen(parent) <= LONGEST_TEMPORARY_FOLDER;
     char *folder = cw_format("%s/cellwright-XXXXXX", is_usable ? parent : "/tmp");
     int ends[2];
     if (!mkdtemp(folder) || pipe2(ends, O_CLOEXEC) != 0) {

@@ -18,7 +18,7 @@ typedef struct cw_server_config {
     cw_key_pair key;
     const cw_log *log;
     bool watches; /* reloads the scripts whenever one is saved */
-    /* Optional. Where the admin listener goes, which needs `data`, and that address as written. */
+    /* Optional. Where the admin listener goes, and that address as written. */
     const cw_address *admin;
     const char *admin_name;
     /* Optional. A folder to serve in place of net.page, and files to serve before the folder's. */

@@ -127,10 +127,24 @@ void cw_accounts_tell_scripts(cw_accounts *accounts, cw_account_message message)
     }
 }
 
+static void tell_gateway_to_evict(const cw_accounts *accounts, cw_bytes name, cw_bytes reason) {
+    if (accounts->config.gateway) {
+        cw_account_send(
+            &accounts->config.gateway->answers,
+            (cw_account_message){.kind = CW_ACCOUNT_EVICT, .name = name, .text = reason});
+    }
+}
+
 void cw_accounts_evict(cw_accounts *accounts, cw_bytes name, const char *reason) {
-    cw_account_send(&accounts->config.gateway->answers,
-                    (cw_account_message){
-                        .kind = CW_ACCOUNT_EVICT, .name = name, .text = cw_bytes_of_text(reason)});
+    tell_gateway_to_evict(accounts, name, cw_bytes_of_text(reason));
+    if (accounts->config.on_evict) {
+        accounts->config.on_evict(accounts->config.context, name, reason);
+    }
+}
+
+void cw_accounts_take_eviction(cw_accounts *accounts, cw_bytes name, cw_bytes reason) {
+    cw_logins_note_change(accounts, name);
+    tell_gateway_to_evict(accounts, name, reason);
 }
 
 static void take_request(cw_accounts *accounts, cw_account_line *line,

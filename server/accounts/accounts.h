@@ -20,7 +20,7 @@ enum {
 /* What the pointers point to must outlive the service. */
 typedef struct cw_accounts_config {
     cw_store *store;
-    cw_account_line *gateway;
+    cw_account_line *gateway;                      /* NULL in a process without one */
     cw_account_line *scripts[CW_MAX_SCRIPT_LINES]; /* NULL for a role that the world lacks */
     cw_token_rules tokens;
     bool allows_registering;
@@ -30,6 +30,9 @@ typedef struct cw_accounts_config {
     /* Seconds since 1970. NULL makes it a simulation: the date follows `now`, hashing is cheap and
      * immediate, and a store that nobody has used is known to be empty. */
     int64_t (*read_date)(void);
+    /* Optional. Whoever has this name is to be dropped, on other gateways too. */
+    void (*on_evict)(void *context, cw_bytes name, const char *reason);
+    void *context;
 } cw_accounts_config;
 
 cw_accounts *cw_accounts_create(const cw_accounts_config *config);
@@ -37,6 +40,8 @@ cw_accounts *cw_accounts_create(const cw_accounts_config *config);
 void cw_accounts_free(cw_accounts *accounts);
 /* Call it each tick, after polling the store and before the gateway and the scripts. */
 void cw_accounts_update(cw_accounts *accounts, cw_time now);
+/* What another process's service has given to `on_evict`. */
+void cw_accounts_take_eviction(cw_accounts *accounts, cw_bytes name, cw_bytes reason);
 /* Seconds since 1970. */
 int64_t cw_accounts_date(const cw_accounts *accounts);
 

@@ -19,11 +19,19 @@ void cw_base_destroy(cw_base *base) {
     cw_logins_free(base);
     cw_replicator_destroy(base->replicator);
     cw_array_free(&base->timers.heap);
-    cw_id_map_free(&base->timers.place_of_id);
+    cw_id_map_free(&base->timers.place_of_key);
     cw_array_free(&base->slots);
     cw_array_free(&base->free_slots);
     cw_id_map_free(&base->slot_of_id);
     free(base);
+}
+
+void cw_base_set_herald(cw_base *base, cw_base_herald herald) {
+    base->herald = herald;
+}
+
+void cw_base_skip_to(cw_base *base, uint64_t tick) {
+    base->tick = tick > base->tick ? tick : base->tick;
 }
 
 void cw_base_tick(cw_base *base) {
@@ -39,6 +47,7 @@ static void take_call(cw_base *base, const cw_mail *call) {
     if (!is_there || (call->session && call->session != entity->session)) {
         cw_post_drop(base->config.post, call);
     } else if (call->role == CW_ROLE_BASE) {
+        cw_base_stir(entity, false);
         base->config.hooks.run_call(base->config.hooks.context, entity, call);
     } else {
         cw_tell_cell(base, *call);
@@ -72,6 +81,5 @@ double cw_base_time(const cw_base *base) {
 
 cw_base_stats cw_base_get_stats(const cw_base *base) {
     return (cw_base_stats){.entities = base->slot_of_id.count,
-
                            .waiting_logins = base->waiting_logins.count};
 }

@@ -30,7 +30,7 @@ typedef struct cw_base_entity {
     uint32_t id, slot;
     uint32_t session;             /* of its client, or 0 */
     struct cw_base_player *login; /* whose client it has or last had, or NULL */
-    cw_id_map timers;             /* a set of ids */
+    cw_id_map timers;             /* the key of each, by its id */
     cw_cell_status cell;
     bool is_proxy;
     bool is_losing_cell; /* it has asked for its cell part to be destroyed */
@@ -103,6 +103,16 @@ typedef struct cw_base_config {
     cw_base_hooks hooks;
 } cw_base_config;
 
+/* How a base that is one of a cluster's tells of what others must know. */
+typedef struct cw_base_herald {
+    void *context;
+    /* An entity is new, or may have changed. What `is_urgent` is known to a cell too. */
+    void (*on_stirred)(void *context, uint32_t id, bool is_urgent);
+    void (*on_ended)(void *context, uint32_t id);
+    /* The first entity here has been given that name's client, or the last that had it has gone. */
+    void (*on_name)(void *context, const char *name, bool is_here);
+} cw_base_herald;
+
 typedef struct cw_base_stats {
     uint32_t entities, waiting_logins;
 } cw_base_stats;
@@ -110,7 +120,11 @@ typedef struct cw_base_stats {
 cw_base *cw_base_create(const cw_base_config *config);
 /* Releases every script, and runs no other hook. */
 void cw_base_destroy(cw_base *base);
+/* A zeroed one removes it. */
+void cw_base_set_herald(cw_base *base, cw_base_herald herald);
 void cw_base_tick(cw_base *base);
+/* Moves its clock on without ticking. What was due meanwhile happens on the next tick. */
+void cw_base_skip_to(cw_base *base, uint64_t tick);
 void cw_base_take(cw_base *base, const cw_mail *mail);
 /* Seconds: the number of ticks so far, over the tick rate. */
 double cw_base_time(const cw_base *base);
@@ -129,6 +143,9 @@ void cw_base_entity_destroy(cw_base_entity *entity);
 /* For an entity whose script never started. */
 void cw_base_entity_discard(cw_base_entity *entity);
 
+/* Something of its script's is being stored, so its checkpoint must be no older. */
+void cw_base_entity_note_stored(const cw_base_entity *entity);
+
 /* As cw_replica_set and cw_replica_edit, for an entity's replica. They also tell its client. */
 bool cw_base_set(cw_replica *replica, uint32_t property, cw_value *value, cw_error *error);
 bool cw_base_edit(cw_replica *replica, uint32_t property, cw_edit *edit, cw_error *error);
@@ -145,6 +162,8 @@ bool cw_base_remove_timer(cw_base_entity *entity, uint32_t id);
 bool cw_base_can_give_client(const cw_base_entity *giver, const cw_base_entity *receiver,
                              cw_error *error);
 void cw_base_give_client(cw_base_entity *giver, cw_base_entity *receiver);
+/* Sends its client's cell all the values that the client sees. */
+void cw_base_tell_client_all(const cw_base_entity *proxy);
 /* Its client is told why, once what is owed to it has been sent, and then logs out. */
 void cw_base_disconnect(cw_base_entity *proxy, const char *reason);
 /* The entity that has this name's client: a proxy, or else a cell part. Its id is 0 for none. */

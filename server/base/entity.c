@@ -13,9 +13,12 @@ cw_base_entity *cw_base_spawn(cw_base *base, const cw_entity_type *type, bool is
     do {
         base->last_id = cw_id_after(&base->config.ids, CW_ROLE_BASE, base->last_id);
     } while (cw_base_find(base, base->last_id));
+    return cw_base_add(base, base->last_id, type, is_proxy);
+}
 
+cw_base_entity *cw_base_add(cw_base *base, uint32_t id, const cw_entity_type *type, bool is_proxy) {
     cw_base_entity *entity = cw_alloc(1, sizeof *entity);
-    *entity = (cw_base_entity){.base = base, .id = base->last_id, .is_proxy = is_proxy};
+    *entity = (cw_base_entity){.base = base, .id = id, .is_proxy = is_proxy};
     entity->replica = cw_replica_create(base->replicator, type, entity->id, 0, NULL);
     entity->replica->owner = entity;
     if (!base->free_slots.count) {
@@ -25,6 +28,7 @@ cw_base_entity *cw_base_spawn(cw_base *base, const cw_entity_type *type, bool is
     entity->slot = cw_array_pop(&base->free_slots);
     base->slots.items[entity->slot] = entity;
     cw_id_map_set(&base->slot_of_id, entity->id, entity->slot);
+    cw_base_stir(entity, true);
     return entity;
 }
 
@@ -45,6 +49,9 @@ cw_base_entity *cw_base_next(const cw_base *base, uint32_t *slot) {
 
 void cw_base_entity_discard(cw_base_entity *entity) {
     cw_base *base = entity->base;
+    if (base->herald.on_ended) {
+        base->herald.on_ended(base->herald.context, entity->id);
+    }
     cw_logins_forget(entity);
     cw_base_remove_timers(entity);
     cw_id_map_remove(&base->slot_of_id, entity->id);
@@ -64,6 +71,12 @@ void cw_base_entity_destroy(cw_base_entity *entity) {
         entity->is_dying = entity->is_doomed = true;
         cw_base_run(entity, (cw_base_hook_call){.hook = CW_BASE_HOOK_DESTROY});
         cw_base_entity_discard(entity);
+    }
+}
+
+void cw_base_entity_note_stored(const cw_base_entity *entity) {
+    if (cw_base_find(entity->base, entity->id)) {
+        cw_base_stir(entity, true);
     }
 }
 
@@ -105,6 +118,7 @@ static bool has_room_to_post(const cw_replica *replica, cw_error *error) {
 }
 
 bool cw_base_set(cw_replica *replica, uint32_t property, cw_value *value, cw_error *error) {
+    cw_base_stir(replica->owner, false);
     if (!tells_client(replica, property)) {
         return cw_replica_set(replica, property, value, error);
     }
@@ -123,6 +137,7 @@ bool cw_base_set(cw_replica *replica, uint32_t property, cw_value *value, cw_err
 }
 
 bool cw_base_edit(cw_replica *replica, uint32_t property, cw_edit *edit, cw_error *error) {
+    cw_base_stir(replica->owner, false);
     if (!tells_client(replica, property)) {
         return cw_replica_edit(replica, property, edit, error);
     }
@@ -157,6 +172,7 @@ bool cw_base_create_cell(cw_base_entity *entity, const cw_cell_state *state, cw_
                                          .body = cw_buffer_bytes(&body)});
     cw_buffer_free(&body);
     entity->cell = CW_CELL_COMING;
+    cw_base_stir(entity, true);
     return true;
 }
 
@@ -164,6 +180,7 @@ bool cw_base_destroy_cell(cw_base_entity *entity, cw_error *error) {
     if (entity->cell == CW_CELL_ABSENT) {
         return cw_fail(error, "%s %u has no cell part", entity->replica->type->name, entity->id);
     }
+    cw_base_stir(entity, true);
     if (!entity->is_losing_cell) {
         entity->is_losing_cell = true;
         cw_tell_cell(entity->base, (cw_mail){.kind = CW_MAIL_DESTROY_CELL, .id = entity->id});

@@ -24,6 +24,12 @@ static cw_base_player *find_player(const cw_base *base, const char *name) {
     return found ? *found : NULL;
 }
 
+static void herald_name(const cw_base *base, const char *name, bool is_here) {
+    if (base->herald.on_name) {
+        base->herald.on_name(base->herald.context, name, is_here);
+    }
+}
+
 static cw_base_player *hold_player(cw_base *base, const char *name) {
     cw_base_player *player = find_player(base, name);
     if (!player) {
@@ -32,6 +38,7 @@ static cw_base_player *hold_player(cw_base *base, const char *name) {
         if (!tsearch(player, &base->players, compare_players)) {
             abort(); /* out of memory, as in cw_alloc */
         }
+        herald_name(base, name, true);
     }
     player->references++;
     return player;
@@ -39,6 +46,7 @@ static cw_base_player *hold_player(cw_base *base, const char *name) {
 
 static void release_player(cw_base *base, cw_base_player *player) {
     if (player && !--player->references) {
+        herald_name(base, player->name, false);
         tdelete(player, &base->players, compare_players);
         free(player->name);
         free(player);
@@ -78,8 +86,20 @@ static uint32_t detach(cw_base_entity *proxy) {
     if (session) {
         cw_id_map_remove(&proxy->base->proxy_of_session, session);
         proxy->session = 0;
+        cw_base_stir(proxy, true);
     }
     return session;
+}
+
+void cw_base_tell_client_all(const cw_base_entity *proxy) {
+    cw_buffer values = {0};
+    cw_base_write_client_values(proxy, &values);
+    cw_tell_cell(proxy->base, (cw_mail){.kind = CW_MAIL_ATTACH,
+                                        .session = proxy->session,
+                                        .id = proxy->id,
+                                        .type = proxy->replica->type->index,
+                                        .body = cw_buffer_bytes(&values)});
+    cw_buffer_free(&values);
 }
 
 static void attach(cw_base_entity *proxy, uint32_t session, const char *name) {
@@ -90,15 +110,7 @@ static void attach(cw_base_entity *proxy, uint32_t session, const char *name) {
     player->latest = proxy->id;
     proxy->session = session;
     cw_id_map_set(&base->proxy_of_session, session, proxy->id);
-
-    cw_buffer values = {0};
-    cw_base_write_client_values(proxy, &values);
-    cw_tell_cell(base, (cw_mail){.kind = CW_MAIL_ATTACH,
-                                 .session = session,
-                                 .id = proxy->id,
-                                 .type = proxy->replica->type->index,
-                                 .body = cw_buffer_bytes(&values)});
-    cw_buffer_free(&values);
+    cw_base_tell_client_all(proxy);
 }
 
 bool cw_base_can_give_client(const cw_base_entity *giver, const cw_base_entity *receiver,
@@ -294,6 +306,44 @@ void cw_logins_take(cw_base *base, const cw_mail *mail) {
         take_logout(base, mail->session);
     } else if (mail->kind == CW_MAIL_PLAYER_IN || mail->kind == CW_MAIL_PLAYER_OUT) {
         take_cell_player(base, mail);
+    }
+}
+
+/* ---- Checkpoints ---- */
+
+enum {
+    HAS_LOGIN = 1 << 0,
+    IS_ACCOUNT = 1 << 1,
+    IS_LATEST = 1 << 2,
+};
+
+void cw_logins_write(const cw_base_entity *entity, cw_buffer *out) {
+    const cw_base_player *player = entity->login;
+    cw_write_u8(out, !player ? 0
+                             : HAS_LOGIN | (player->account == entity->id ? IS_ACCOUNT : 0) |
+                                   (player->latest == entity->id ? IS_LATEST : 0));
+    if (player) {
+        cw_write_sized(out, cw_bytes_of_text(player->name));
+        cw_write_varint(out, entity->session);
+    }
+}
+
+void cw_logins_read(cw_base_entity *entity, cw_reader *reader) {
+    unsigned flags = cw_read_u8(reader);
+    if (!(flags & HAS_LOGIN)) {
+        return;
+    }
+    cw_bytes text = cw_read_sized(reader);
+    char *name = cw_copy_bytes(text.data, text.size);
+    cw_base_player *player = entity->login = hold_player(entity->base, name);
+    free(name);
+    entity->session = cw_read_bounded(reader, UINT32_MAX);
+    if (entity->session) {
+        cw_id_map_set(&entity->base->proxy_of_session, entity->session, entity->id);
+    }
+    player->account = flags & IS_ACCOUNT ? entity->id : player->account;
+    if (flags & IS_LATEST && (entity->session || !player->latest)) {
+        player->latest = entity->id;
     }
 }
 

@@ -1,6 +1,8 @@
 /* Base entities' timers, on a heap. They ring on the same ticks as a cell's would. */
 #include "server/base/internal.h"
 
+#include "server/witness/tape.h"
+
 /* In ticks. Keeps 0.1 + 0.2 from being a tick later than 0.3. */
 #define ROUNDING_SLACK 1e-6
 
@@ -10,7 +12,7 @@ static bool is_before(const cw_base_timer *a, const cw_base_timer *b) {
 
 static void put(cw_base_timers *timers, uint32_t place, cw_base_timer timer) {
     timers->heap.items[place] = timer;
-    cw_id_map_set(&timers->place_of_id, timer.id, place);
+    cw_id_map_set(&timers->place_of_key, timer.key, place);
 }
 
 /* Fills the hole at `at`, moving the timer up or down to where it belongs. */
@@ -35,34 +37,40 @@ static double not_before_next_tick(const cw_base *base, double due) {
     return fmax(due, ((double)base->tick + 2 * ROUNDING_SLACK) / base->config.settings->tick_rate);
 }
 
+/* One with no id gets its key for that. */
+static uint32_t add(cw_base_entity *entity, cw_base_timer timer) {
+    cw_base_timers *timers = &entity->base->timers;
+    do {
+        timers->last_key = timers->last_key % INT32_MAX + 1;
+    } while (cw_id_map_get(&timers->place_of_key, timers->last_key) != CW_NOT_FOUND ||
+             cw_id_map_get(&entity->timers, timers->last_key) != CW_NOT_FOUND);
+    timer.key = timers->last_key;
+    timer.id = timer.id ? timer.id : timer.key;
+    timer.order = timers->next_order++;
+    timer.entity = entity;
+    cw_array_push(&timers->heap, timer);
+    settle(timers, timers->heap.count - 1, timer);
+    cw_id_map_set(&entity->timers, timer.id, timer.key);
+    cw_base_stir(entity, false);
+    return timer.id;
+}
+
 uint32_t cw_base_add_timer(cw_base_entity *entity, double start, double repeat,
                            cw_value user_data) {
     if (entity->timers.count == CW_MAX_BASE_TIMERS) {
         cw_value_free(&user_data);
         return 0;
     }
-    cw_base *base = entity->base;
-    cw_base_timers *timers = &base->timers;
-    do {
-        timers->last_id = timers->last_id % INT32_MAX + 1;
-    } while (cw_id_map_get(&timers->place_of_id, timers->last_id) != CW_NOT_FOUND);
-    double due = cw_base_time(base) + start;
-    cw_base_timer timer = {.due = not_before_next_tick(base, due),
-                           .next_due = due + repeat,
-                           .repeat = repeat,
-                           .order = timers->next_order++,
-                           .id = timers->last_id,
-                           .entity = entity,
-                           .user_data = user_data};
-    cw_array_push(&timers->heap, timer);
-    settle(timers, timers->heap.count - 1, timer);
-    cw_id_map_set(&entity->timers, timer.id, 0);
-    return timer.id;
+    double due = cw_base_time(entity->base) + start;
+    return add(entity, (cw_base_timer){.due = not_before_next_tick(entity->base, due),
+                                       .next_due = due + repeat,
+                                       .repeat = repeat,
+                                       .user_data = user_data});
 }
 
-static void take_off_heap(cw_base_timers *timers, uint32_t id) {
-    uint32_t place = cw_id_map_get(&timers->place_of_id, id);
-    cw_id_map_remove(&timers->place_of_id, id);
+static void take_off_heap(cw_base_timers *timers, uint32_t key) {
+    uint32_t place = cw_id_map_get(&timers->place_of_key, key);
+    cw_id_map_remove(&timers->place_of_key, key);
     cw_value_free(&timers->heap.items[place].user_data);
     cw_base_timer last = cw_array_pop(&timers->heap);
     if (place < timers->heap.count) {
@@ -74,15 +82,16 @@ bool cw_base_remove_timer(cw_base_entity *entity, uint32_t id) {
     if (!id || cw_id_map_get(&entity->timers, id) == CW_NOT_FOUND) {
         return false;
     }
+    take_off_heap(&entity->base->timers, cw_id_map_get(&entity->timers, id));
     cw_id_map_remove(&entity->timers, id);
-    take_off_heap(&entity->base->timers, id);
+    cw_base_stir(entity, false);
     return true;
 }
 
 void cw_base_remove_timers(cw_base_entity *entity) {
     for (uint32_t i = 0; i < entity->timers.capacity; i++) {
         if (entity->timers.entries[i].id) {
-            take_off_heap(&entity->base->timers, entity->timers.entries[i].id);
+            take_off_heap(&entity->base->timers, entity->timers.entries[i].value);
         }
     }
     cw_id_map_free(&entity->timers);
@@ -108,5 +117,51 @@ void cw_base_run_timers(cw_base *base) {
                                                       .timer = timer.id,
                                                       .user_data = &user_data});
         cw_value_free(&user_data);
+    }
+}
+
+/* ---- Checkpoints ---- */
+
+static void tape_times(cw_tape tape, cw_base_timer *timer) {
+    cw_tape_double(tape, &timer->due);
+    cw_tape_double(tape, &timer->next_due);
+    cw_tape_double(tape, &timer->repeat);
+}
+
+static int compare_timers(const void *a, const void *b) {
+    return is_before(b, a) - is_before(a, b);
+}
+
+void cw_base_write_timers(const cw_base_entity *entity, cw_buffer *out) {
+    const cw_base_timers *timers = &entity->base->timers;
+    CW_ARRAY(cw_base_timer) own = {0};
+    for (uint32_t i = 0; i < entity->timers.capacity; i++) {
+        struct cw_id_map_entry each = entity->timers.entries[i];
+        if (each.id) {
+            cw_array_push(&own,
+                          timers->heap.items[cw_id_map_get(&timers->place_of_key, each.value)]);
+        }
+    }
+    if (own.count) {
+        qsort(own.items, own.count, sizeof *own.items, compare_timers);
+    }
+    for (uint32_t i = 0; i < own.count; i++) {
+        cw_write_varint(out, own.items[i].id);
+        tape_times((cw_tape){.out = out}, &own.items[i]);
+        cw_write_carried(out, &cw_any_python, &own.items[i].user_data);
+    }
+    cw_write_varint(out, 0);
+    cw_array_free(&own);
+}
+
+void cw_base_read_timers(cw_base_entity *entity, cw_reader *reader) {
+    for (cw_base_timer timer = {0}; (timer.id = cw_read_bounded(reader, INT32_MAX));) {
+        tape_times((cw_tape){.in = reader}, &timer);
+        timer.user_data = cw_read_carried(reader, &cw_any_python);
+        if (reader->failed || cw_id_map_get(&entity->timers, timer.id) != CW_NOT_FOUND) {
+            cw_value_free(&timer.user_data);
+        } else {
+            add(entity, timer);
+        }
     }
 }

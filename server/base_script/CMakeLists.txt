@@ -2,6 +2,7 @@ cw_library(cw_base_script
   SOURCES
     cell_data.c
     classes.c
+    commons.c
     entity.c
     hooks.c
     module.c
@@ -9,4 +10,4 @@ cw_library(cw_base_script
     reload.c
     runtime.c
     stored.c
-  USES cw_base cw_binding cw_persist_script)
+  USES cw_base cw_binding cw_cluster cw_persist_script)

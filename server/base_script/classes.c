@@ -29,6 +29,7 @@ static void find_handlers(const cw_base_runtime *runtime, const cw_entity_type *
     }
     class->on_client_get_cell = cw_handler_find(interpreter, object, "onClientGetCell");
     class->on_log_on_attempt = cw_handler_find(interpreter, object, "onLogOnAttempt");
+    class->on_restore = cw_handler_find(interpreter, object, "onRestore");
     class->methods = cw_alloc(type->method_count[CW_ROLE_BASE], sizeof *class->methods);
     for (uint32_t i = 0; i < type->method_count[CW_ROLE_BASE]; i++) {
         class->methods[i] =
@@ -123,6 +124,7 @@ void cw_base_classes_free(cw_base_runtime *runtime) {
         cw_handler_free(&class->init);
         cw_handler_free(&class->on_client_get_cell);
         cw_handler_free(&class->on_log_on_attempt);
+        cw_handler_free(&class->on_restore);
         Py_XDECREF(class->defaults);
         free(class->methods);
     }

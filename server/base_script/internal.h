@@ -22,7 +22,7 @@ typedef struct cw_base_class {
     PyObject *object; /* NULL for a type without a base part */
     bool is_proxy;
     cw_handler hooks[CW_BASE_HOOK_COUNT];
-    cw_handler init, on_client_get_cell, on_log_on_attempt;
+    cw_handler init, on_client_get_cell, on_log_on_attempt, on_restore;
     cw_handler *methods; /* by base method index */
     PyObject *defaults;  /* a dict of what the class's body gave properties */
 } cw_base_class;

@@ -1,6 +1,7 @@
 /* The base's side of a reload. */
 #include "server/base_script/internal.h"
 
+#include "common/script/helper.h"
 #include "common/script/reload.h"
 
 #define SWAP(type, a, b)                                                                           \
@@ -54,6 +55,10 @@ void cw_base_runtime_settle(cw_base_runtime *runtime, bool adopts, cw_problems *
     cw_base_classes_free(staged);
     cw_scripts_settle(&runtime->scripts, &staged->scripts, adopts, problems);
     free(staged);
+    if (adopts && runtime->config.is_clustered) {
+        Py_XDECREF(cw_call_helper("checkpoints", "forget_classes", "()"));
+        PyErr_Clear();
+    }
     cw_interpreter_leave(previous);
 }
 

@@ -75,6 +75,7 @@ static bool load_scripts(cw_base_runtime *runtime, cw_problems *problems) {
         .player_type = cw_find_type(runtime->schema, config->settings->player),
         .post = config->post,
         .call_timeout = config->settings->script.call_timeout,
+        .is_clustered = runtime->config.is_clustered,
     };
     cw_binding_prepare(&runtime->binding, module);
     if (cw_scripts_load(&runtime->scripts, runtime->interpreter, runtime->schema, CW_ROLE_BASE,

@@ -13,6 +13,7 @@ typedef struct cw_base_runtime_config {
     cw_base_config base; /* its hooks are ignored */
     cw_store *store;
     cw_era era;
+    bool is_clustered;
     /* Optional. Runs in the new interpreter, before any script. */
     void (*prepare)(void *context, cw_interpreter *interpreter);
     void *context;

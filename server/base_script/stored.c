@@ -75,6 +75,8 @@ static bool write_cell_part(void *context, const cw_replica *replica, cw_buffer 
     if (!self->cell_data || has_cell(context, replica)) {
         return true;
     }
+    /* Or an heir would store an older cellData over this one. */
+    cw_base_entity_note_stored(replica->owner);
     Py_INCREF(self);
     cw_cell_state state = {0};
     bool is_read = cw_cell_data_read(self, &state);

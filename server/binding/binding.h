@@ -4,8 +4,7 @@
 
 #include "common/script/convert.h"
 #include "common/script/handler.h"
-#include "server/link/mail.h"
-#include "server/link/mailbox.h"
+#include "server/binding/commons.h"
 
 #define CW_HELPER_TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
 
@@ -33,9 +32,12 @@ typedef struct cw_role_access {
     /* The cell's alone, since it holds the clients. It takes mail about them at once. */
     void (*take)(void *context, const cw_mail *mail);
     void (*list_channel)(void *context, const char *name, cw_mailbox_array *members);
+    /* In a cluster: a new reference to what stands for a cell part that is out of reach, or None.
+     */
+    PyObject *(*find_afar)(void *context, cw_mailbox mailbox);
 } cw_role_access;
 
-/* A role fills in the first seven fields. */
+/* A role fills in the first eight fields. */
 struct cw_binding {
     const cw_role_access *access;
     void *context;
@@ -44,7 +46,9 @@ struct cw_binding {
     const cw_entity_type *player_type; /* or NULL */
     cw_post_office *post;              /* NULL in a world without a base */
     double call_timeout;
+    bool is_clustered;
 
+    cw_commons_access commons;
     cw_binding_state *state;
     cw_converter converter;
 };
@@ -67,6 +71,10 @@ cw_binding *cw_binding_running(const cw_binding_state *state);
 /* Raises RangeError if too much is waiting. */
 bool cw_binding_post(const cw_binding *binding, cw_mail mail);
 void cw_binding_take_note(cw_binding *binding, const cw_mail *note); /* or a reply */
+/* Also shares what scripts have put in globalData so far. */
+void cw_binding_join(cw_binding *binding, cw_commons_access commons);
+/* What another member has given to `commons.share`. */
+void cw_binding_take_global(cw_binding *binding, cw_bytes key, const cw_bytes *value);
 
 /* Reads a number from `least` to `most`, or raises. */
 bool cw_number_from_python(const cw_interpreter *interpreter, PyObject *object, const char *what,

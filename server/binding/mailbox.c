@@ -39,6 +39,9 @@ PyObject *cw_mailbox_to_python(const cw_binding *binding, cw_mailbox mailbox) {
         return Py_NewRef(own);
     }
     bool is_gone = mailbox.role == CW_ROLE_CELL && access->role == CW_ROLE_CELL;
+    if (is_gone && binding->is_clustered && mailbox.type < binding->schema->type_count) {
+        return access->find_afar(binding->context, mailbox);
+    }
     return is_gone || mailbox.type >= binding->schema->type_count
                ? Py_NewRef(Py_None)
                : cw_mailbox_new(binding, mailbox);

@@ -21,6 +21,12 @@ void cw_cell_set_space_level(cw_cell *cell, uint32_t space, const cw_level *leve
             cw_tell_whereabouts(cell, player);
         }
     }
+    cw_herald_space(cell, (cw_space_change){.news = CW_SPACE_LEVEL, .space = space});
+}
+
+void cw_cell_set_gravity(cw_cell *cell, uint32_t space, double gravity) {
+    cw_scene_set_gravity(cw_cell_scene(cell, space), gravity);
+    cw_herald_space(cell, (cw_space_change){.news = CW_SPACE_GRAVITY, .space = space});
 }
 
 const cw_level *cw_cell_space_level(const cw_cell *cell, uint32_t space) {

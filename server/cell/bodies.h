@@ -6,6 +6,7 @@
 
 /* The physics of a space that exists, or that an entity is in. Made when it is first needed. */
 cw_scene *cw_cell_scene(cw_cell *cell, uint32_t space);
+void cw_cell_set_gravity(cw_cell *cell, uint32_t space, double gravity);
 /* The entity behind a trace's `entity`, or NULL for the world. */
 cw_entity *cw_cell_entity_hit(const cw_cell *cell, uint32_t number);
 /* What stands for the level of this entity's space in a touch, or NULL. */

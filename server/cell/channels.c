@@ -129,20 +129,48 @@ static void call_member(const cw_seat *seat, void *context) {
     }
 }
 
-void cw_channels_take(cw_cell *cell, const cw_mail *mail) {
-    cw_reader reader = cw_reader_of(mail->body);
-    cw_bytes text = mail->kind == CW_MAIL_BROADCAST ? cw_read_sized(&reader) : mail->body;
+typedef struct broadcast {
+    cw_hearing which;
+    cw_reader calls;
+    const cw_seat *only; /* or NULL */
+} broadcast;
+
+static void tell_member(const cw_seat *seat, void *context) {
+    broadcast *news = context;
+    if (news->only ? seat == news->only : !cw_has_heard(&seat->heard, news->which)) {
+        call_member(seat, &news->calls);
+    }
+}
+
+static void tell_channel(const cw_cell *cell, broadcast news) {
+    cw_bytes text = cw_read_sized(&news.calls);
     char *name = cw_copy_bytes(text.data, text.size);
+    visit_members(cell, name, tell_member, &news);
+    free(name);
+}
+
+void cw_cell_broadcast(cw_cell *cell, cw_hearing which, cw_bytes body) {
+    tell_channel(cell, (broadcast){which, cw_reader_of(body), NULL});
+}
+
+void cw_seat_broadcast(cw_cell *cell, const cw_seat *seat, cw_bytes body) {
+    tell_channel(cell, (broadcast){{0}, cw_reader_of(body), seat});
+}
+
+void cw_channels_take(cw_cell *cell, const cw_mail *mail) {
     cw_seat *seat = mail->id ? cw_seat_of_entity(cell, mail->id) : NULL;
     if (mail->kind == CW_MAIL_BROADCAST) {
-        visit_members(cell, name, call_member, &reader);
-    } else if (seat && mail->kind == CW_MAIL_JOIN) {
+        cw_cell_broadcast(cell, (cw_hearing){0}, mail->body);
+    }
+    if (!seat) {
+        return;
+    }
+    char *name = cw_copy_bytes(mail->body.data, mail->body.size);
+    if (mail->kind == CW_MAIL_JOIN) {
         join(cell, seat, name);
-    } else if (seat) {
-        cw_subscription *membership = membership_of(seat, find_channel(cell, name));
-        if (membership) {
-            leave(cell, seat, membership);
-        }
+    } else if (membership_of(seat, find_channel(cell, name))) {
+        leave(cell, seat, membership_of(seat, find_channel(cell, name)));
     }
     free(name);
+    cw_herald_seat(cell, seat, CW_SEAT_CHANGED);
 }

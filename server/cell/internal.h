@@ -6,6 +6,7 @@
 #include "server/cell/bodies.h"
 #include "server/cell/driver.h"
 #include "server/cell/ghost.h"
+#include "server/cell/herald.h"
 #include "server/cell/player.h"
 #include "server/cell/rewind.h"
 #include "server/cell/ties.h"
@@ -92,6 +93,7 @@ typedef struct cw_arrival {
     uint32_t session;
     char *name;
     uint32_t *wire_types;
+    cw_buffer login; /* the body of its CW_MAIL_LOGIN */
 } cw_arrival;
 
 typedef struct cw_made_space {
@@ -102,6 +104,7 @@ typedef struct cw_ties {
     CW_ARRAY(cw_arrival) arrivals;
     cw_id_map arrival_of_session, session_of_proxy;
     CW_ARRAY(cw_made_space) made_spaces;
+    cw_id_map is_made_space;
     uint32_t next_swept;
     void *channels; /* a tsearch tree, by name */
 } cw_ties;
@@ -159,6 +162,8 @@ struct cw_cell {
     CW_ARRAY(cw_waiter) lobby;
     cw_ties ties;
     cw_border border;
+    cw_space_herald space_herald;
+    cw_seat_herald seat_herald;
     bool has_arrivals;       /* some seat `has_arrived` */
     uint32_t next_temporary; /* to pass on */
 
@@ -176,6 +181,18 @@ static inline void cw_run_hook(cw_cell *cell, cw_entity *entity, cw_hook_call ca
     if (entity->script && !entity->is_ghost && cw_handles(cell, entity, call.hook)) {
         cw_replica_stir(entity->replica);
         cell->config.hooks.run(cell->config.hooks.context, entity, &call);
+    }
+}
+
+static inline void cw_herald_space(const cw_cell *cell, cw_space_change change) {
+    if (cell->space_herald.on_change) {
+        cell->space_herald.on_change(cell->space_herald.context, &change);
+    }
+}
+
+static inline void cw_herald_seat(const cw_cell *cell, const cw_seat *seat, cw_seat_news news) {
+    if (cell->seat_herald.on_change) {
+        cell->seat_herald.on_change(cell->seat_herald.context, seat, news);
     }
 }
 
@@ -324,8 +341,6 @@ cw_mailbox cw_mailbox_of_seat(const cw_seat *seat);
 void cw_set_base_value(const cw_cell *cell, cw_replica *replica, uint32_t index, cw_reader *reader);
 
 /* proxies.c */
-/* The seat whose player or shell has this id, or NULL. */
-cw_seat *cw_seat_of_entity(const cw_cell *cell, uint32_t id);
 void cw_proxies_ask_base(cw_cell *cell, const char *name, cw_bytes data, cw_client_identity client);
 /* A session with no seat has ended. */
 void cw_proxies_lose_arrival(cw_cell *cell, uint32_t session);
@@ -347,7 +362,6 @@ void cw_parts_sweep_spaces(cw_cell *cell);
 /* channels.c */
 void cw_channels_take(cw_cell *cell, const cw_mail *mail);
 void cw_channels_leave_all(cw_cell *cell, cw_seat *seat);
-void cw_channels_write(const cw_seat *seat, cw_buffer *out);
 void cw_channels_read(cw_cell *cell, cw_seat *seat, cw_reader *reader);
 
 /* seat_moves.c */

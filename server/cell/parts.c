@@ -51,7 +51,9 @@ static bool create(cw_cell *cell, const cw_mail *mail, cw_cell_state *state, cw_
         return false;
     }
     if (state->has_new_space) {
-        cw_array_push(&cell->ties.made_spaces, (cw_made_space){space, mail->id});
+        cw_cell_watch_for_desertion(cell, space, mail->id);
+        cw_herald_space(
+            cell, (cw_space_change){.news = CW_SPACE_FOR_PART, .space = space, .maker = mail->id});
     }
     cw_motion pose = choose_pose(cell, state, space);
     cw_entity *entity =
@@ -116,7 +118,18 @@ void cw_parts_report_end(cw_cell *cell, const cw_entity *entity) {
     cw_array_free(&state.values);
 }
 
+void cw_cell_watch_for_desertion(cw_cell *cell, uint32_t space, uint32_t maker) {
+    if (cw_id_map_get(&cell->ties.is_made_space, space) == CW_NOT_FOUND) {
+        cw_id_map_set(&cell->ties.is_made_space, space, 0);
+        cw_array_push(&cell->ties.made_spaces, (cw_made_space){space, maker});
+    }
+}
+
 static bool is_deserted(cw_cell *cell, cw_made_space made) {
+    const cw_space_herald *herald = &cell->space_herald;
+    if (herald->holds_whole && !herald->holds_whole(herald->context, made.space)) {
+        return false;
+    }
     const cw_entity *maker = cw_cell_find(cell, made.maker);
     if (maker && maker->replica->space == made.space) {
         return false;
@@ -142,6 +155,7 @@ void cw_parts_sweep_spaces(cw_cell *cell) {
         if (!exists || is_deserted(cell, made)) {
             cw_made_space last = cw_array_pop(&ties->made_spaces);
             ties->made_spaces.items[at] = last;
+            cw_id_map_remove(&ties->is_made_space, made.space);
             if (exists) {
                 cell->config.hooks.destroy_space(cell->config.hooks.context, made.space);
             }

@@ -14,6 +14,22 @@ typedef struct cw_subscription {
     uint32_t place; /* among its seats */
 } cw_subscription;
 
+/* A broadcast in a cluster, or all up to it from that member. */
+typedef struct cw_hearing {
+    uint32_t origin;
+    uint64_t number;
+} cw_hearing;
+typedef CW_ARRAY(cw_hearing) cw_hearings;
+
+static inline bool cw_has_heard(const cw_hearings *heard, cw_hearing which) {
+    for (uint32_t i = 0; i < heard->count; i++) {
+        if (heard->items[i].origin == which.origin) {
+            return heard->items[i].number >= which.number;
+        }
+    }
+    return false;
+}
+
 typedef struct cw_seat {
     cw_entity *player; /* NULL with a shell, and while its client is told that it was destroyed */
     cw_witness *witness;
@@ -48,6 +64,7 @@ typedef struct cw_seat {
     cw_replica *shell;
     cw_motion shell_pose;
     CW_ARRAY(cw_subscription) memberships;
+    cw_hearings heard; /* on other cells, before this one had them */
 } cw_seat;
 
 /* What its client knows as its player, or NULL. */
@@ -62,6 +79,8 @@ static inline bool cw_seat_is_listening(const cw_seat *seat) {
 
 cw_seat *cw_cell_seat_named(const cw_cell *cell, const char *name);
 cw_seat *cw_cell_seat_of(const cw_cell *cell, uint32_t session);
+/* For going through all seats, from 0. NULL at the end. */
+cw_seat *cw_cell_seat_at(const cw_cell *cell, uint32_t place);
 void cw_player_set_aoi(cw_cell *cell, cw_entity *player, double radius, double margin);
 /* Drops its client, who is told why, once what is owed to it has been sent. It then logs out. */
 void cw_player_disconnect(cw_cell *cell, cw_entity *player, const char *reason);

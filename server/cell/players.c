@@ -41,6 +41,19 @@ cw_seat *cw_cell_seat_of(const cw_cell *cell, uint32_t session) {
     return place == CW_NOT_FOUND ? NULL : cell->seats.items[place];
 }
 
+cw_seat *cw_cell_seat_at(const cw_cell *cell, uint32_t place) {
+    return place < cell->seats.count ? cell->seats.items[place] : NULL;
+}
+
+bool cw_cell_has_clients(const cw_cell *cell) {
+    return cell->seats.count || cell->lobby.count || cell->ties.arrivals.count ||
+           !cw_link_is_empty(cell->config.from_gateway);
+}
+
+void cw_cell_set_seat_herald(cw_cell *cell, cw_seat_herald herald) {
+    cell->seat_herald = herald;
+}
+
 static void set_session(cw_cell *cell, cw_seat *seat, uint32_t session) {
     cw_id_map_remove(&cell->seat_of_session, seat->session);
     cw_id_map_set(&cell->seat_of_session, session, seat->place);
@@ -82,6 +95,7 @@ static cw_seat *create_seat(cw_cell *cell, cw_entity *player, const char *name,
     player->seat = seat;
     cw_visibility_seat(cell, player);
     tell_base_of_player(cell, seat, CW_MAIL_PLAYER_IN);
+    cw_herald_seat(cell, seat, CW_SEAT_TAKEN);
     return seat;
 }
 
@@ -104,6 +118,7 @@ void cw_seat_free(cw_cell *cell, cw_seat *seat) {
     }
     free(seat->closing_reason);
     cw_array_free(&seat->last_debt);
+    cw_array_free(&seat->heard);
     cw_buffer_free(&seat->delayed);
     free(seat->driver);
     free(seat->name);
@@ -127,6 +142,7 @@ void cw_seat_vacate(cw_cell *cell, cw_seat *seat) {
         return;
     }
     tell_base_of_player(cell, seat, CW_MAIL_PLAYER_OUT);
+    cw_herald_seat(cell, seat, CW_SEAT_ENDED);
     cw_witness_retire(seat->witness);
     seat->player->seat = NULL;
     seat->player = NULL;
@@ -145,6 +161,7 @@ static void log_out(cw_cell *cell, cw_seat *seat, cw_bytes reason) {
     } else if (seat->player) {
         cw_entity_destroy(cell, seat->player);
     }
+    cw_herald_seat(cell, seat, CW_SEAT_ENDED);
     cw_seat_free(cell, seat);
 }
 
@@ -165,6 +182,7 @@ void cw_seat_take_over(cw_cell *cell, cw_seat *seat, cw_client_identity client) 
     seat->has_noted_debt = false;
     set_session(cell, seat, client.session);
     cw_witness_hand_to(seat->witness, client);
+    cw_herald_seat(cell, seat, CW_SEAT_TAKEN);
     cw_log_write(cell->config.log, CW_LOG_INFO, "%s logged in again, and took over %s %u",
                  seat->name, cw_seat_replica(seat)->type->name, cw_seat_replica(seat)->id);
 }
@@ -178,6 +196,9 @@ cw_seating cw_seat_login(cw_cell *cell, const char *name, cw_client_identity cli
     } else if (seat) {
         cw_seat_take_over(cell, seat, client);
         return CW_SEATING_DONE;
+    }
+    if (cell->seat_herald.awaits && cell->seat_herald.awaits(cell->seat_herald.context, name)) {
+        return CW_SEATING_WAITS;
     }
     cw_seating fetched =
         hooks->fetch_player ? hooks->fetch_player(hooks->context, name, refusal) : CW_SEATING_DONE;

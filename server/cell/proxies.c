@@ -5,21 +5,28 @@
 
 /* ---- Logins that the base has yet to answer ---- */
 
+static void post_login(const cw_cell *cell, const cw_arrival *arrival) {
+    cw_tell_base(cell, (cw_mail){.kind = CW_MAIL_LOGIN,
+                                 .session = arrival->session,
+                                 .body = cw_buffer_bytes(&arrival->login)});
+}
+
+void cw_cell_repeat_logins(const cw_cell *cell) {
+    for (uint32_t i = 0; i < cell->ties.arrivals.count; i++) {
+        post_login(cell, &cell->ties.arrivals.items[i]);
+    }
+}
+
 void cw_proxies_ask_base(cw_cell *cell, const char *name, cw_bytes data,
                          cw_client_identity client) {
-    cw_arrival arrival = {client.session, cw_copy_string(name),
-                          cw_alloc(client.type_count, sizeof(uint32_t))};
+    cw_arrival arrival = {
+        client.session, cw_copy_string(name), cw_alloc(client.type_count, sizeof(uint32_t)), {0}};
+    cw_write_sized(&arrival.login, cw_bytes_of_text(name));
+    cw_write_bytes(&arrival.login, data.data, data.size);
     memcpy(arrival.wire_types, client.wire_types, client.type_count * sizeof(uint32_t));
     cw_id_map_set(&cell->ties.arrival_of_session, client.session, cell->ties.arrivals.count);
     cw_array_push(&cell->ties.arrivals, arrival);
-
-    cw_buffer body = {0};
-    cw_write_sized(&body, cw_bytes_of_text(name));
-    cw_write_bytes(&body, data.data, data.size);
-    cw_tell_base(cell, (cw_mail){.kind = CW_MAIL_LOGIN,
-                                 .session = client.session,
-                                 .body = cw_buffer_bytes(&body)});
-    cw_buffer_free(&body);
+    post_login(cell, &arrival);
 }
 
 /* Its session is 0 if there is none. The caller frees it. */
@@ -39,6 +46,7 @@ static cw_arrival take_arrival(cw_ties *ties, uint32_t session) {
 static void free_arrival(cw_arrival arrival) {
     free(arrival.name);
     free(arrival.wire_types);
+    cw_buffer_free(&arrival.login);
 }
 
 void cw_proxies_lose_arrival(cw_cell *cell, uint32_t session) {
@@ -68,6 +76,7 @@ void cw_ties_free(cw_ties *ties) {
     }
     cw_array_free(&ties->arrivals);
     cw_array_free(&ties->made_spaces);
+    cw_id_map_free(&ties->is_made_space);
     cw_id_map_free(&ties->arrival_of_session);
     cw_id_map_free(&ties->session_of_proxy);
 }
@@ -140,6 +149,7 @@ void cw_seat_disembody(cw_cell *cell, cw_seat *seat) {
     stand_up(cell, seat);
     cw_witness_succeed(seat->witness, seat->shell, false);
     tell_of_no_level(seat);
+    cw_herald_seat(cell, seat, CW_SEAT_CHANGED);
 }
 
 /* ---- Whose a client is ---- */
@@ -212,6 +222,10 @@ void cw_proxies_attach(cw_cell *cell, const cw_mail *mail) {
     if (!seat && !arrival.session) {
         return; /* it has logged out, as the base is about to hear */
     }
+    if (seat && seat == holder) {
+        set_base_values(cell, cw_seat_replica(seat), mail->body);
+        return;
+    }
     bool takes_over = !seat && holder && !strcmp(holder->name, arrival.name);
     if (holder && !takes_over) {
         cw_seat_close(cell, holder, "another client was given this player");
@@ -232,6 +246,7 @@ void cw_proxies_attach(cw_cell *cell, const cw_mail *mail) {
     seat->proxy = mail->id;
     cw_id_map_set(&cell->ties.session_of_proxy, mail->id, mail->session - 1);
     set_base_values(cell, cw_seat_replica(seat), mail->body);
+    cw_herald_seat(cell, seat, former ? CW_SEAT_CHANGED : CW_SEAT_TAKEN);
     run_on(cell, former, CW_HOOK_LOSE_WITNESS);
     if (!takes_over && seat->player) {
         cell->config.hooks.seat_part(cell->config.hooks.context, seat->player);

@@ -121,8 +121,8 @@ bool cw_cell_is_ticking(const cw_cell *cell) {
 }
 
 uint32_t cw_cell_claim_id(cw_cell *cell, uint32_t wanted) {
-    /* With a base, ids come in blocks, and any other may be a base entity's. */
-    if (!wanted || cell->config.post) {
+    /* Where ids come in blocks, any other may be a base entity's, or another cell's. */
+    if (!wanted || cell->config.ids.take_block) {
         return cw_pool_next_id(cell);
     }
     cell->pool.last_id = wanted > cell->pool.last_id ? wanted : cell->pool.last_id;
@@ -137,7 +137,7 @@ uint32_t cw_cell_room(const cw_cell *cell) {
 }
 
 bool cw_cell_is_empty_but_for(const cw_cell *cell, uint32_t count) {
-    return cell->pool.count == count && !cell->seats.count &&
+    return !cell->config.is_clustered && cell->pool.count == count && !cell->seats.count &&
            !cw_replicator_lingering_ids(cell->replicator)->count;
 }
 
@@ -225,7 +225,7 @@ bool cw_space_restore(cw_cell *cell, cw_saved_space *saved, const cw_unpacking *
     bool has_scene =
         saved->has_scene || (cell->physics && cw_physics_find_scene(cell->physics, terms->space));
     if (has_scene) {
-        cw_scene_set_gravity(cw_cell_scene(cell, terms->space), saved->gravity);
+        cw_cell_set_gravity(cell, terms->space, saved->gravity);
     }
     cw_entities_join(cell, packs, saved->entities.count, terms);
     if (has_scene) {

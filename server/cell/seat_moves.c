@@ -3,6 +3,7 @@
 #include "server/cell/internal.h"
 #include "server/witness/relocation.h"
 #include "server/witness/tape.h"
+#include "server/witness/twin.h"
 
 static void tape_input(cw_tape tape, cw_queued_input *queued) {
     cw_input *input = &queued->input;
@@ -56,7 +57,7 @@ static void tape_seat(cw_tape tape, cw_seat *seat) {
 
     bool has_driver = seat->driver != NULL;
     bool is_shown = !isnan(seat->shown_tick);
-    bool *flags[] = {&has_driver, &is_shown, &seat->player->replica->is_client_driven};
+    bool *flags[] = {&has_driver, &is_shown, &cw_seat_replica(seat)->is_client_driven};
     cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
     if (is_shown) {
         cw_tape_double(tape, &seat->shown_tick);
@@ -67,10 +68,33 @@ static void tape_seat(cw_tape tape, cw_seat *seat) {
     }
 }
 
+static void write_shell(cw_seat *seat, cw_buffer *out) {
+    cw_write_varint(out, seat->shell->type->index);
+    cw_write_varint(out, seat->shell->id);
+    cw_tape_motion((cw_tape){.out = out}, &seat->shell_pose);
+    cw_twin_write(seat->shell, NULL, out);
+}
+
+static void read_shell(cw_cell *cell, cw_seat *seat, cw_reader *reader) {
+    const cw_schema *schema = cell->config.schema;
+    const cw_entity_type *type = &schema->types[cw_read_bounded(reader, schema->type_count - 1)];
+    uint32_t id = cw_read_bounded(reader, INT32_MAX);
+    cw_tape_motion((cw_tape){.in = reader}, &seat->shell_pose);
+    seat->proxy = id ? id : 1;
+    seat->shell = cw_replica_create(cell->replicator, type, seat->proxy, 0, &seat->shell_pose);
+    cw_replica_set_shared(seat->shell, true);
+    if (!cw_twin_read(seat->shell, reader, true)) {
+        cw_reader_fail(reader);
+    }
+}
+
 void cw_seat_write(cw_seat *seat, bool is_outline, cw_buffer *out) {
-    const cw_body *body = cw_entity_body(seat->player);
+    const cw_body *body = seat->player ? cw_entity_body(seat->player) : NULL;
     size_t delayed = seat->delayed.size - seat->delayed_read;
     cw_write_sized(out, cw_bytes_of_text(seat->name));
+    if (seat->shell) {
+        write_shell(seat, out);
+    }
     cw_write_sized(out,
                    (cw_bytes){delayed ? seat->delayed.data + seat->delayed_read : NULL, delayed});
     cw_write_varint(out, body ? body->pilot : CW_PILOT_TICK);
@@ -84,8 +108,17 @@ void cw_seat_write(cw_seat *seat, bool is_outline, cw_buffer *out) {
     }
 }
 
+typedef struct newcomer {
+    const cw_cell *cell;
+    cw_replica *shell; /* or NULL */
+} newcomer;
+
 static cw_replica *find_replica(void *context, uint32_t id) {
-    const cw_entity *entity = cw_cell_find(context, id);
+    const newcomer *arriving = context;
+    if (arriving->shell && arriving->shell->id == id) {
+        return arriving->shell;
+    }
+    const cw_entity *entity = cw_cell_find(arriving->cell, id);
     return entity ? entity->replica : NULL;
 }
 
@@ -95,27 +128,35 @@ bool cw_seat_read(cw_cell *cell, cw_entity *player, uint32_t session, cw_reader 
     cw_seat *seat = cw_seat_create(cell, name, session);
     free(name);
     seat->player = player;
+    if (!player) {
+        read_shell(cell, seat, reader);
+    }
     cw_bytes delayed = cw_read_sized(reader);
     cw_write_bytes(&seat->delayed, delayed.data, delayed.size);
     cw_pilot pilot = cw_read_bounded(reader, CW_PILOT_INPUTS);
     tape_seat((cw_tape){.in = reader}, seat);
     cw_channels_read(cell, seat, reader);
-    cw_witness_arrival arrival = {cell->config.schema, player->replica, find_replica, cell};
+    cw_witness_arrival arrival = {cell->config.schema, cw_seat_replica(seat), find_replica,
+                                  &(newcomer){cell, seat->shell}};
     seat->witness = cw_read_u8(reader) ? cw_witness_read_outline(&arrival, reader)
                                        : cw_witness_read(&arrival, reader);
     if (!seat->witness) {
-        seat->proxy = 0;
+        seat->proxy = seat->shell ? seat->shell->id : 0;
         cw_seat_free(cell, seat);
         return false;
     }
-    player->seat = seat;
     if (seat->proxy) {
-        cw_id_map_set(&cell->ties.session_of_proxy, seat->proxy, session);
+        cw_id_map_set(&cell->ties.session_of_proxy, seat->proxy, session - 1);
     }
+    cell->has_drivers |= seat->driver != NULL;
+    if (!player) {
+        cw_replica_set_shared(seat->shell, false);
+        return true;
+    }
+    player->seat = seat;
     if (player->has_body) {
         cw_body_set_pilot(player->extras->body, pilot);
     }
-    cell->has_drivers |= seat->driver != NULL;
     cw_visibility_resume(cell, player);
     return true;
 }
@@ -138,4 +179,12 @@ void cw_seat_send_away(cw_cell *cell, cw_seat *seat) {
     cw_seat_free(cell, seat);
     cw_visibility_unseat(cell, player);
     cw_interest_watch(cell->interest, player->slot, radius, margin);
+}
+
+bool cw_shell_may_leave(const cw_seat *seat) {
+    return seat->shell && !seat->closing_reason && cw_witness_may_move(seat->witness);
+}
+
+void cw_shell_send_away(cw_cell *cell, cw_seat *seat) {
+    cw_seat_free(cell, seat);
 }

@@ -52,5 +52,7 @@ bool cw_cell_set_space_data(cw_cell *cell, uint32_t space, cw_bytes key, const c
             cw_tell_whereabouts(cell, player);
         }
     }
+    cw_herald_space(
+        cell, (cw_space_change){.news = CW_SPACE_DATA, .space = space, .key = key, .value = value});
     return true;
 }

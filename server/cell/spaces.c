@@ -5,9 +5,20 @@ uint32_t cw_cell_create_space(cw_cell *cell) {
     if (cell->spaces.count == CW_MAX_SPACES) {
         return 0;
     }
-    uint32_t space = cw_next_id(&cell->last_space, &cell->spaces, &cell->spaces);
-    cw_id_map_set(&cell->spaces, space, 0);
+    const cw_space_herald *herald = &cell->space_herald;
+    uint32_t space = herald->take_id ? herald->take_id(herald->context)
+                                     : cw_next_id(&cell->last_space, &cell->spaces, &cell->spaces);
+    cw_cell_add_space(cell, space);
+    cw_herald_space(cell, (cw_space_change){.news = CW_SPACE_CREATED, .space = space});
     return space;
+}
+
+void cw_cell_add_space(cw_cell *cell, uint32_t space) {
+    cw_id_map_set(&cell->spaces, space, 0);
+}
+
+void cw_cell_set_space_herald(cw_cell *cell, cw_space_herald herald) {
+    cell->space_herald = herald;
 }
 
 bool cw_cell_has_space(const cw_cell *cell, uint32_t space) {
@@ -45,4 +56,5 @@ void cw_cell_destroy_space(cw_cell *cell, uint32_t space) {
     cw_array_free(&ids);
     cw_drop_space_data(cell, space);
     cw_bodies_close_space(cell, space);
+    cw_herald_space(cell, (cw_space_change){.news = CW_SPACE_DESTROYED, .space = space});
 }

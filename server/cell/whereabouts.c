@@ -36,4 +36,5 @@ void cw_tell_whereabouts(cw_cell *cell, const cw_entity *player) {
         whereabouts.has_client_only = has_client_only(cell, level);
     }
     cw_witness_set_whereabouts(seat->witness, &whereabouts);
+    cw_herald_seat(cell, seat, CW_SEAT_CHANGED);
 }

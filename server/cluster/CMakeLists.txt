@@ -20,5 +20,6 @@ cw_library(cw_cluster
     relay.c
     resume_key.c
     sharing.c
+    summons.c
     touches.c
   USES cw_cell cw_persist cw_store)

@@ -288,6 +288,12 @@ bool cw_courier_is_behind(const cw_courier *courier, uint32_t id) {
     return last ? last->number < known->last_sent : !known->is_restored;
 }
 
+void cw_courier_redirect(cw_courier *courier, uint32_t id, uint32_t holder) {
+    address *known = use(courier, id);
+    known->holder = holder;
+    known->last_sent = 0;
+}
+
 bool cw_courier_take(cw_courier *courier, const cw_mesh_message *message) {
     letter each;
     if (!decode(message->body, &each)) {

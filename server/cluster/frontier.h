@@ -121,6 +121,12 @@ uint32_t cw_frontier_owner_of(const cw_frontier *frontier, const cw_entity *enti
 bool cw_frontier_is_orphan(const cw_frontier *frontier, const cw_entity *ghost);
 /* Every cell keeps a ghost of it from now on, while it is in the default space. */
 void cw_frontier_pin(cw_frontier *frontier, cw_entity *real);
+/* Hands it to that cell, if it can leave within a second. From there it goes where it belongs. */
+void cw_frontier_summon(cw_frontier *frontier, cw_entity *real, uint32_t cell);
+/* A base can make an entity again under its id. The first gives what the second needs, on the cell
+ * where it ended; the second clears its way on a cell where it is not real. */
+uint32_t cw_frontier_least_hops(const cw_frontier *frontier, uint32_t id);
+void cw_frontier_entomb(cw_frontier *frontier, uint32_t id, uint32_t least_hops);
 /* Looks again at where every entity belongs, as it must when a space gets another host. */
 void cw_frontier_review(cw_frontier *frontier);
 

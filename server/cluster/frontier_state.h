@@ -36,6 +36,8 @@ typedef struct cw_share {
     cw_buffer likeness; /* as it was last told */
     bool is_leaving;    /* on this tick */
     uint64_t looked_tick;
+    uint32_t summoned_to;
+    uint64_t summoned_until; /* a tick */
 
     /* A ghost's. */
     uint32_t owner;

@@ -63,6 +63,10 @@ static bool enlist(cw_frontier *frontier, cw_entity *leader, cw_neighbour *to) {
 
 /* One that is tied to a real goes when that does, and one that is tied to a ghost joins it. */
 static uint32_t destination_of(const cw_frontier *frontier, const cw_entity *real) {
+    const cw_share *share = cw_share_find(frontier, real);
+    if (share && share->summoned_until > cw_frontier_tick(frontier)) {
+        return share->summoned_to;
+    }
     const cw_entity *anchor = cw_entity_anchor(real);
     if (anchor) {
         return anchor->is_ghost ? cw_frontier_owner_of(frontier, anchor) : 0;
@@ -142,6 +146,7 @@ static void demote(cw_frontier *frontier, cw_entity *entity, uint32_t to) {
     cw_array_free(&share->readers);
     cw_buffer_free(&share->likeness);
     share->is_leaving = false;
+    share->summoned_until = 0;
     share->owner = to;
     share->expires = 0;
     share->fix = cw_fix_of(frontier, entity);

@@ -29,5 +29,13 @@ typedef enum cw_message_kind {
     CW_MESSAGE_FOR_CLIENT,
     CW_MESSAGE_PUBLISHED, /* the cell has sent all its updates for a tick */
 
+    /* About what the whole cluster shares. */
+    CW_MESSAGE_FACTS,     /* for the almanac */
+    CW_MESSAGE_MAIL,      /* a cw_mail, to or from a base, or a note between cells */
+    CW_MESSAGE_BROADCAST, /* to a channel's clients */
+    CW_MESSAGE_SHELL,     /* a seat that has no entity, from a cell that is draining */
+    CW_MESSAGE_EVICTION,  /* a name whose client the gateways are to drop */
+    CW_MESSAGE_RELOAD,
+
     CW_MESSAGE_KIND_COUNT,
 } cw_message_kind;

@@ -18,6 +18,8 @@ struct cw_porter {
     cw_id_map place_of_session;
     cw_id_map session_of_leaver; /* by its player's id, until its transfer is sent */
     uint64_t next_last_tick;     /* the earliest of the guests', or 0 */
+    void (*take_mail)(void *context, cw_bytes mail);
+    void *mail_context;
     cw_buffer message;
 };
 
@@ -77,6 +79,10 @@ static bool is_here(void *context, uint32_t session) {
 /* The cell reads its link before it hands anything over, so nothing is left behind in it. */
 static void deliver(void *context, uint32_t session, uint32_t origin, cw_bytes body) {
     cw_porter *porter = context;
+    if (body.size && body.data[0] == CW_SEAT_MAIL && porter->take_mail) {
+        porter->take_mail(porter->mail_context, (cw_bytes){body.data + 1, body.size - 1});
+        return;
+    }
     guest *known = find(porter, session);
     cw_reader reader = cw_reader_of(body);
     cw_link_message message = cw_read_link_message(&reader, session);
@@ -90,6 +96,12 @@ static void deliver(void *context, uint32_t session, uint32_t origin, cw_bytes b
         tell_gateway(porter, known, (cw_link_message){.kind = CW_LINK_CLOSE, .body = message.body});
         forget(porter, known);
     }
+}
+
+void cw_porter_listen(cw_porter *porter, void (*take)(void *context, cw_bytes mail),
+                      void *context) {
+    porter->take_mail = take;
+    porter->mail_context = context;
 }
 
 static bool take_letter(void *context, const cw_mesh_message *message) {
@@ -206,15 +218,11 @@ static void give_up_on_clients(cw_porter *porter) {
 
 /* ---- Seats that move ---- */
 
-static void write_seat(void *context, cw_entity *player, uint32_t to, cw_buffer *out) {
-    cw_porter *porter = context;
-    guest *known = player->seat ? find(porter, player->seat->session) : NULL;
+static void write_guest(cw_porter *porter, cw_seat *seat, uint32_t to, cw_buffer *out) {
+    guest *known = find(porter, seat->session);
     /* One whose logout waits in the link has no guest, and needs none to be logged out again. */
-    guest leaving = {.session = player->seat ? player->seat->session : 0};
+    guest leaving = {.session = seat->session};
     const guest *written = known ? known : &leaving;
-    if (!written->session) {
-        return;
-    }
     cw_write_varint(out, written->session);
     cw_write_varint(out, written->gateway);
     cw_write_varint(out, written->hops + 1);
@@ -223,13 +231,31 @@ static void write_seat(void *context, cw_entity *player, uint32_t to, cw_buffer 
     porter->message.size = 0;
     if (to) {
         cw_courier_depart(porter->courier, written->session, to, &porter->message);
-        cw_id_map_set(&porter->session_of_leaver, player->id, written->session);
     }
     cw_write_sized(out, cw_buffer_bytes(&porter->message));
-    cw_seat_write(player->seat, !to, out);
+    cw_seat_write(seat, !to, out);
     if (to && known) {
         forget(porter, known);
     }
+}
+
+static void write_seat(void *context, cw_entity *player, uint32_t to, cw_buffer *out) {
+    cw_porter *porter = context;
+    if (player->seat && to) {
+        cw_id_map_set(&porter->session_of_leaver, player->id, player->seat->session);
+    }
+    if (player->seat) {
+        write_guest(porter, player->seat, to, out);
+    }
+}
+
+void cw_porter_write_shell(cw_porter *porter, cw_seat *seat, uint32_t to, cw_buffer *out) {
+    write_guest(porter, seat, to, out);
+    cw_shell_send_away(porter->config.cell, seat);
+}
+
+void cw_porter_follow(cw_porter *porter, uint32_t session) {
+    cw_courier_follow(porter->courier, session);
 }
 
 static void on_sent(void *context, uint32_t id) {
@@ -241,6 +267,7 @@ static void on_sent(void *context, uint32_t id) {
     }
 }
 
+/* `player` is NULL for a seat with a shell. */
 static void read_seat(void *context, cw_entity *player, cw_bytes bytes, bool is_restored) {
     cw_porter *porter = context;
     cw_cell *cell = porter->config.cell;
@@ -281,6 +308,13 @@ static void read_seat(void *context, cw_entity *player, cw_bytes bytes, bool is_
     } else {
         tell_gateway(porter, known, (cw_link_message){.kind = CW_LINK_SEATED});
     }
+}
+
+cw_seat *cw_porter_read_shell(cw_porter *porter, cw_bytes bytes) {
+    cw_reader reader = cw_reader_of(bytes);
+    read_seat(porter, NULL, bytes, false);
+    uint32_t session = cw_read_id(&reader);
+    return session ? cw_cell_seat_of(porter->config.cell, session) : NULL;
 }
 
 /* ---- The cluster ---- */

@@ -6,6 +6,12 @@
 #include "server/cluster/journal.h"
 
 typedef struct cw_porter cw_porter;
+struct cw_seat;
+
+enum {
+    /* The first byte of a base's letter to a seat, which no link message starts with. */
+    CW_SEAT_MAIL = UINT8_MAX
+};
 
 /* What the pointers point to must outlive the porter. */
 typedef struct cw_porter_config {
@@ -23,3 +29,11 @@ void cw_porter_destroy(cw_porter *porter);
 void cw_porter_forward(cw_porter *porter);
 /* While this cell takes on a departed one's share, letters to seats that it lacks wait. */
 void cw_porter_set_recovering(cw_porter *porter, bool is_recovering);
+/* `take` gets the rest of each CW_SEAT_MAIL letter, on the cell that has its session. */
+void cw_porter_listen(cw_porter *porter, void (*take)(void *context, cw_bytes mail), void *context);
+
+/* Moving a seat that has a shell, and so no entity to go with. Writing frees it, and its letters
+ * wait for cw_porter_follow. Reading gives NULL if it fails. */
+void cw_porter_write_shell(cw_porter *porter, struct cw_seat *seat, uint32_t to, cw_buffer *out);
+void cw_porter_follow(cw_porter *porter, uint32_t session);
+struct cw_seat *cw_porter_read_shell(cw_porter *porter, cw_bytes bytes);

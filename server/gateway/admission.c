@@ -124,6 +124,15 @@ static void refuse(cw_session *session, cw_bytes name, const char *reason, cw_ti
     cw_session_drop(session, reason, now);
 }
 
+/* A second login replaces the first, so it needs none. */
+static bool has_room_for(const cw_gateway *gateway, cw_bytes name) {
+    const cw_other_gateways *others = &gateway->config.others;
+    uint32_t elsewhere = others->context ? others->count_clients(others->context) : 0;
+    return gateway->stats.clients + elsewhere < gateway->config.max_clients ||
+           cw_session_table_has_name(&gateway->sessions, name) ||
+           (elsewhere && others->has_name(others->context, name));
+}
+
 /* The name is known only now, since a token may give it. Protobuf merges messages that are joined
  * end to end. */
 static bool let_in(cw_session *session, cw_bytes name, cw_time now) {
@@ -132,8 +141,7 @@ static bool let_in(cw_session *session, cw_bytes name, cw_time now) {
         refuse(session, name, "the server is shutting down", now);
         return false;
     }
-    if (gateway->stats.clients >= gateway->config.max_clients &&
-        !cw_session_table_has_name(&gateway->sessions, name)) {
+    if (!has_room_for(gateway, name)) {
         refuse(session, name, "the server is full", now);
         return false;
     }

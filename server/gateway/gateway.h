@@ -17,6 +17,13 @@
 typedef struct cw_gateway cw_gateway;
 
 /* What the pointers point to must outlive the gateway. */
+/* The clients of a cluster's other gateways, which count towards `max_clients`. */
+typedef struct cw_other_gateways {
+    void *context;
+    uint32_t (*count_clients)(void *context);
+    bool (*has_name)(void *context, cw_bytes name);
+} cw_other_gateways;
+
 typedef struct cw_gateway_config {
     const cw_schema *schema;
     cw_link *to_cell, *from_cell;
@@ -30,6 +37,7 @@ typedef struct cw_gateway_config {
     uint32_t max_clients; /* 10,000 */
     bool allows_guests;   /* false. A login with only a name is a guest, so set it to admit any. */
     bool offers_resuming; /* false. Set it in a cluster, where a seat outlives its gateway. */
+    cw_other_gateways others; /* zeroed for one that is alone */
 
     uint32_t max_half_open;            /* 4,096 sessions that are not, or no longer, logged in */
     uint32_t handshakes_per_second;    /* 1,000 key exchanges */

@@ -8,6 +8,51 @@ cw_mail cw_mail_reply(const cw_mail *call, cw_bytes body) {
     return reply;
 }
 
+uint32_t cw_mail_address(cw_mail *mail, uint32_t self) {
+    if (mail->kind == CW_MAIL_CALL) {
+        mail->peer = mail->peer || !mail->reply_id ? mail->peer : self;
+        return 0;
+    }
+    if (mail->kind == CW_MAIL_NOTE) {
+        mail->sender = self;
+    }
+    return mail->peer || mail->kind != CW_MAIL_REPLY ? mail->peer : self;
+}
+
+void cw_mail_write(cw_buffer *out, const cw_mail *mail) {
+    const uint64_t fields[] = {mail->kind,     mail->to,      mail->id,     mail->type,
+                               mail->session,  mail->role,    mail->member, mail->reply_to,
+                               mail->reply_id, mail->peer,    mail->sender, mail->ticket,
+                               mail->count,    mail->has_part};
+    for (size_t i = 0; i < CW_COUNT_OF(fields); i++) {
+        cw_write_varint(out, fields[i]);
+    }
+    cw_write_bytes(out, mail->body.data, mail->body.size);
+}
+
+bool cw_mail_read(cw_bytes bytes, const cw_schema *schema, cw_mail *mail) {
+    cw_reader reader = cw_reader_of(bytes);
+    mail->kind = cw_read_bounded(&reader, CW_MAIL_CLOSED);
+    mail->to = cw_read_bounded(&reader, CW_ROLE_COUNT - 1);
+    mail->id = cw_read_bounded(&reader, INT32_MAX);
+    mail->type = cw_read_bounded(&reader, schema->type_count ? schema->type_count - 1 : 0);
+    mail->session = cw_read_bounded(&reader, UINT32_MAX);
+    mail->role = cw_read_bounded(&reader, CW_ROLE_COUNT - 1);
+    mail->member = cw_read_bounded(&reader, UINT32_MAX);
+    mail->reply_to = cw_read_bounded(&reader, CW_ROLE_COUNT - 1);
+    mail->reply_id = cw_read_varint(&reader);
+    uint32_t *numbers[] = {&mail->peer, &mail->sender, &mail->ticket, &mail->count};
+    for (size_t i = 0; i < CW_COUNT_OF(numbers); i++) {
+        *numbers[i] = cw_read_bounded(&reader, UINT32_MAX);
+    }
+    mail->has_part = cw_read_bounded(&reader, 1);
+    mail->body = (cw_bytes){reader.next, reader.left};
+    bool is_call = mail->kind == CW_MAIL_CALL || mail->kind == CW_MAIL_REPLY;
+    return !reader.failed &&
+           (!is_call || (schema->type_count &&
+                         mail->member < schema->types[mail->type].method_count[mail->role]));
+}
+
 void cw_post(cw_post_office *office, cw_mail mail) {
     cw_write_bytes(&office->posted, &mail, sizeof mail);
     cw_write_bytes(&office->posted, mail.body.data, mail.body.size);

@@ -7,7 +7,9 @@
 
 enum {
     /* Scripts and clients can post nothing more while this many bytes wait. */
-    CW_MAX_WAITING_MAIL = 64 << 20
+    CW_MAX_WAITING_MAIL = 64 << 20,
+    /* The hops of a chain of calls that one exchange carries. The rest waits for the next. */
+    CW_MAX_MAIL_ROUNDS = 16,
 };
 
 typedef enum cw_mail_kind {
@@ -38,6 +40,19 @@ typedef enum cw_mail_kind {
     /* body: a channel's sized name; then for each type its index, a method's, and sized arguments
      */
     CW_MAIL_BROADCAST,
+
+    /* Only in a cluster, where server/commons sends and takes them. To a cell: */
+    CW_MAIL_LOCATE,    /* id; its receipt's body is that entity's space and position */
+    CW_MAIL_SUMMONS,   /* id, peer: the cell to which it is to be handed */
+    CW_MAIL_ROLL_CALL, /* count: the plan's version; answered by the next two, and a receipt */
+    /* To a base: */
+    CW_MAIL_PRESENT,    /* id, session, has_part */
+    CW_MAIL_LAST_WORDS, /* a recent CELL_GONE again */
+    CW_MAIL_RECEIPT,    /* ticket */
+    CW_MAIL_NOT_YET,    /* ticket; it was not done, and is to be sent again */
+    CW_MAIL_BARRIER,    /* what follows waits for `count` of `peer`'s mail */
+    CW_MAIL_CLOSING,    /* from a base that is draining, to cells too */
+    CW_MAIL_CLOSED,     /* the answer: what follows is kept for its heir */
 } cw_mail_kind;
 
 typedef enum cw_reply_status {
@@ -55,6 +70,14 @@ typedef struct cw_mail {
     cw_role reply_to;  /* who awaits the result of a call, */
     uint64_t reply_id; /* unless this is 0 */
     cw_bytes body;
+
+    /* These are 0 outside a cluster, and the first two are members of it. */
+    uint32_t peer;   /* that awaits a call's result; or the only one that other mail is for */
+    uint32_t sender; /* of a note, or of mail that wants a receipt */
+    uint32_t ticket; /* of that receipt */
+    uint32_t count;  /* for a cell part: the hops that it had made when it last ended */
+    /* For ATTACH: the entity has a cell part. For CREATE_CELL: some part is in its space. */
+    bool has_part;
 } cw_mail;
 
 /* A zeroed one is empty. */
@@ -65,6 +88,13 @@ typedef struct cw_post_office {
 } cw_post_office;
 
 cw_mail cw_mail_reply(const cw_mail *call, cw_bytes body);
+
+/* For mail that is leaving the member `self`: notes in it where an answer must go. Returns the only
+ * member that it is for, or 0 if its `id` or its kind decides. */
+uint32_t cw_mail_address(cw_mail *mail, uint32_t self);
+/* Its body runs to the end. Reading fails unless its type and member are in the schema. */
+void cw_mail_write(cw_buffer *out, const cw_mail *mail);
+bool cw_mail_read(cw_bytes bytes, const cw_schema *schema, cw_mail *mail);
 
 /* Copies the body. */
 void cw_post(cw_post_office *office, cw_mail mail);

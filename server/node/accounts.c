@@ -2,6 +2,15 @@
 
 #include <sodium.h>
 
+#include "server/node/guest_book.h"
+
+static void on_evict(void *context, cw_bytes name, const char *reason) {
+    const cw_node_accounts *accounts = context;
+    if (accounts->guest_book) {
+        cw_guest_book_evict(accounts->guest_book, name, reason);
+    }
+}
+
 void cw_node_accounts_open(cw_node_accounts *accounts, const cw_node_config *config,
                            cw_interpreter *const interpreters[CW_MAX_SCRIPT_LINES]) {
     const cw_settings *settings = config->settings;
@@ -17,7 +26,14 @@ void cw_node_accounts_open(cw_node_accounts *accounts, const cw_node_config *con
         .shortest_password = settings->accounts.shortest_password,
         .hash_threads = settings->accounts.hash_threads,
         .read_date = config->read_date,
+        .on_evict = on_evict,
+        .context = accounts,
     };
+    if (config->membership.duty == CW_DUTY_GATEWAY) {
+        service.scripts[0] = &accounts->desks[0].line; /* which the guest book reads */
+    } else if (config->membership.duty) {
+        service.gateway = NULL;
+    }
     for (size_t i = 0; i < CW_MAX_SCRIPT_LINES; i++) {
         if (interpreters[i]) {
             cw_account_desk_open(&accounts->desks[i], interpreters[i]);
@@ -31,6 +47,7 @@ void cw_node_accounts_close(cw_node_accounts *accounts) {
     cw_accounts_free(accounts->service);
     for (size_t i = 0; i < CW_MAX_SCRIPT_LINES; i++) {
         cw_account_desk_close(&accounts->desks[i]);
+        cw_account_line_free(&accounts->desks[i].line);
     }
     cw_account_line_free(&accounts->gateway);
     sodium_memzero(accounts, sizeof *accounts);
@@ -38,6 +55,9 @@ void cw_node_accounts_close(cw_node_accounts *accounts) {
 
 void cw_node_accounts_update(cw_node_accounts *accounts, cw_time now) {
     cw_accounts_update(accounts->service, now);
+    if (accounts->guest_book) {
+        cw_guest_book_update(accounts->guest_book);
+    }
     for (size_t i = 0; i < CW_MAX_SCRIPT_LINES; i++) {
         cw_account_desk_deliver(&accounts->desks[i]);
     }

@@ -8,6 +8,7 @@ typedef struct cw_node_accounts {
     cw_token_keys keys;
     cw_account_line gateway;
     cw_account_desk desks[CW_MAX_SCRIPT_LINES];
+    struct cw_guest_book *guest_book; /* in a cluster */
 } cw_node_accounts;
 
 struct cw_node_config;

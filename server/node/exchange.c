@@ -4,6 +4,10 @@
 
 void cw_node_exchange(void *context) {
     cw_node *node = context;
+    if (node->member.cluster) {
+        cw_commons_exchange(&node->member.commons);
+        return;
+    }
     uint32_t left = CW_MAX_MAIL_PER_EXCHANGE;
     for (int round = 0; left && round < CW_MAX_MAIL_ROUNDS && cw_post_start_round(&node->post);
          round++) {

@@ -1,11 +1,10 @@
-/* Carrying mail between a node's base and its cell. */
+/* Carrying mail between a node's base and its cell, or to and from the rest of its cluster. */
 #pragma once
 
 #include "server/node/node.h"
 
 enum {
     /* What one exchange carries at most; there are two in a tick. The rest waits for the next. */
-    CW_MAX_MAIL_ROUNDS = 16,
     CW_MAX_MAIL_PER_EXCHANGE = 100000,
 };
 

@@ -20,8 +20,12 @@ static void measure(void *context, cw_report *report) {
 }
 
 static uint32_t take_id_block(void *context, cw_role role) {
-    (void)role;
-    return cw_registry_take_block(context, CW_IDS_ENTITY);
+    cw_node_member *member = context;
+    uint32_t first = cw_registry_take_block(member->registry, CW_IDS_ENTITY);
+    if (role == CW_ROLE_BASE && member->commons.almanac) {
+        cw_commons_note_block(&member->commons, first);
+    }
+    return first;
 }
 
 static uint32_t take_session_id(void *context) {
@@ -42,11 +46,15 @@ cw_id_source cw_node_enrol(cw_node *node, const cw_membership_config *config) {
     member->cluster = cw_cluster_create(&mesh, node->log);
     member->registry = cw_registry_create(
         &(cw_registry_config){node->store, member->cluster, policy, measure, member});
-    return (cw_id_source){take_id_block, member->registry};
+    return (cw_id_source){take_id_block, member};
 }
 
 static void secure(void *context, const cw_transfer *transfer) {
     cw_checkpoints_secure(((cw_node *)context)->member.checkpoints, transfer);
+}
+
+static uint32_t host_of(void *context, uint32_t space) {
+    return cw_commons_host_of(&((cw_node *)context)->member.commons, space);
 }
 
 static void catch_up(void *storage, cw_replica *replica, const cw_store_message *row) {
@@ -64,6 +72,7 @@ static void join_as_cell(cw_node *node) {
         .least_reach = settings->cluster.ghost_distance,
         .handovers_per_tick = settings->cluster.handovers_per_tick,
         .context = node,
+        .host_of = host_of,
         .secure = secure,
     });
     member->porter = cw_porter_create(
@@ -90,10 +99,12 @@ void cw_node_join(cw_node *node) {
         member->relay = cw_relay_create(&(cw_relay_config){
             member->cluster, &node->to_cell, &node->to_gateway, member->registry, take_session_id});
     }
+    cw_commons_open(&member->commons, node);
 }
 
 void cw_node_part(cw_node *node) {
     cw_node_member *member = &node->member;
+    cw_commons_close(&member->commons);
     if (member->relay) {
         cw_relay_destroy(member->relay);
     }
@@ -152,6 +163,7 @@ void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
     if (node->cell) {
         cw_cell_skip_to(node->cell, tick - 1);
     }
+    cw_commons_begin_tick(&member->commons, tick, now);
     cw_error error;
     if (!cw_node_start(node, &error)) {
         cw_log_write(node->log, CW_LOG_ERROR, "the world did not start: %s", error.message);
@@ -162,13 +174,14 @@ void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
         cw_gateway_update(node->gateway, now);
         cw_relay_forward(member->relay);
     }
-    if (node->base) {
+    if (node->base && cw_commons_may_run_base(&member->commons)) {
         cw_base_runtime_tick(node->base);
     }
     if (node->cell) {
         cw_storage_receive(cw_runtime_storage(node->runtime));
         cw_cell_simulate(node->cell);
         cw_frontier_speak(member->frontier);
+        cw_cell_post_send_shells(member->commons.cell_post);
     }
     send_all(node, now);
 }
@@ -198,12 +211,14 @@ void cw_node_end_tick(cw_node *node, cw_time now) {
     }
     node->member.is_ticking = false;
     cw_node_reload_if_asked(node);
+    cw_commons_end_tick(&node->member.commons);
     send_all(node, now);
 }
 
 bool cw_node_is_unsettled(const cw_node *node) {
     const cw_frontier *frontier = node->member.frontier;
     return (frontier && cw_frontier_get_stats(frontier).unreleased) ||
+           cw_commons_are_unsettled(&node->member.commons) ||
            (node->member.journal && cw_journal_is_unsettled(node->member.journal));
 }
 
@@ -216,5 +231,5 @@ bool cw_node_is_empty(const cw_node *node) {
     }
     return (!node->cell || !cw_cell_get_stats(node->cell).entities) &&
            (!node->gateway || cw_gateway_is_idle(node->gateway)) &&
-           (!node->base || !cw_base_get_stats(cw_base_runtime_base(node->base)).entities);
+           cw_commons_are_empty(&node->member.commons);
 }

@@ -12,6 +12,7 @@
 #include "server/cluster/checkpoints.h"
 #include "server/cluster/registry.h"
 #include "server/cluster/relay.h"
+#include "server/node/commons.h"
 
 struct cw_node;
 
@@ -34,6 +35,7 @@ typedef struct cw_node_member {
     cw_porter *porter;
     cw_journal *journal; /* a cell's or a base's */
     cw_checkpoints *checkpoints;
+    cw_commons commons;
     uint64_t tick;
     bool is_ticking;
     double load; /* the caller's to write: the share of a core that it uses */

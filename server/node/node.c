@@ -4,9 +4,18 @@
 
 #include "common/script/reload.h"
 #include "server/node/exchange.h"
+#include "server/node/guest_book.h"
 #include "server/node/reload.h"
 
 #define NUMBER_NEAR_WRAP (UINT32_MAX - 8)
+
+static uint32_t count_elsewhere(void *context) {
+    return cw_guest_book_count_elsewhere(((cw_node *)context)->member.commons.guest_book);
+}
+
+static bool has_elsewhere(void *context, cw_bytes name) {
+    return cw_guest_book_has_elsewhere(((cw_node *)context)->member.commons.guest_book, name);
+}
 
 static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
     cw_gateway_config gateway = cw_gateway_defaults();
@@ -23,6 +32,9 @@ static cw_gateway *create_gateway(cw_node *node, const cw_node_config *config) {
     gateway.max_clients = config->settings->max_clients;
     gateway.allows_guests = config->allows_guests;
     gateway.offers_resuming = config->membership.duty != 0;
+    if (config->membership.duty) {
+        gateway.others = (cw_other_gateways){node, count_elsewhere, has_elsewhere};
+    }
     if (config->starts_near_wrap) {
         gateway.first_sequence = NUMBER_NEAR_WRAP;
         gateway.first_session = UINT32_MAX - 1;
@@ -42,6 +54,7 @@ static cw_base_runtime *create_base(const cw_node_config *config, const cw_runti
                  .ids = cell->ids},
         .store = config->store,
         .era = runtime->era,
+        .is_clustered = cell->is_clustered,
         .prepare = config->prepare_base,
         .context = config->context,
     };
@@ -49,7 +62,9 @@ static cw_base_runtime *create_base(const cw_node_config *config, const cw_runti
 }
 
 static uint64_t run_of(const cw_node_config *config) {
-    uint64_t run = config->run;
+    /* A cluster's instances last as long as it does, on whichever member. */
+    uint64_t run =
+        config->membership.duty ? (uint64_t)cw_store_cluster(config->store) : config->run;
     if (!run) {
         randombytes_buf(&run, sizeof run);
     }
@@ -118,7 +133,9 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
     }
     cw_interpreter *scripted[] = {node->runtime ? config->interpreter : NULL,
                                   node->base ? cw_base_runtime_interpreter(node->base) : NULL};
+    cw_runtime *acting = cw_runtime_enter(node->runtime);
     cw_node_accounts_open(&node->accounts, config, scripted);
+    cw_runtime_enter(acting);
     node->gateway = has_duty(config, CW_DUTY_GATEWAY) ? create_gateway(node, config) : NULL;
     if (config->membership.duty) {
         cw_node_join(node);
@@ -133,7 +150,9 @@ void cw_node_destroy(cw_node *node) {
         if (node->gateway) {
             cw_gateway_free(node->gateway);
         }
+        cw_runtime *acting = cw_runtime_enter(node->runtime);
         cw_node_accounts_close(&node->accounts);
+        cw_runtime_enter(acting);
         cw_runtime_destroy(node->runtime);
         cw_base_runtime_destroy(node->base);
         cw_node_withdraw(node);

@@ -2,6 +2,7 @@
 
 #include "common/schema/compare.h"
 #include "common/script/reload.h"
+#include "server/node/joint_reload.h"
 
 /* The definitions as they now are, which also say where the scripts are. NULL if they differ. */
 static cw_schema *read_definitions(const cw_node *node, cw_problems *problems) {
@@ -31,14 +32,15 @@ static cw_schema *read_definitions(const cw_node *node, cw_problems *problems) {
     return fresh;
 }
 
-static void replace_scripts(cw_node *node, const cw_schema *fresh, cw_problems *problems) {
+static void replace_scripts(cw_node *node, const cw_schema *fresh, bool is_trial,
+                            cw_problems *problems) {
     if (node->runtime) {
         cw_runtime_stage(node->runtime, fresh, problems);
     }
     if (node->base) {
         cw_base_runtime_stage(node->base, fresh, problems);
     }
-    bool adopts = !problems->errors;
+    bool adopts = !problems->errors && !is_trial;
     if (node->runtime) {
         cw_runtime_settle(node->runtime, adopts, problems);
     }
@@ -70,33 +72,55 @@ static bool take_requests(const cw_node *node) {
            is_asked;
 }
 
-bool cw_node_reload(cw_node *node) {
+/* Returns the errors, which are empty if there were none. The caller frees them. */
+static char *attempt(cw_node *node, bool is_trial) {
     take_requests(node);
     cw_problems problems = {0};
     cw_schema *fresh = read_definitions(node, &problems);
     if (fresh) {
-        replace_scripts(node, fresh, &problems);
+        replace_scripts(node, fresh, is_trial, &problems);
         cw_schema_free(fresh);
     }
     /* A script that asks as it is imported would otherwise never stop being reloaded. */
     take_requests(node);
-    bool is_done = !problems.errors;
-    char *errors = report(node, &problems);
-    cw_log_write(node->log, is_done ? CW_LOG_INFO : CW_LOG_WARNING, "%s",
-                 is_done ? "the scripts were reloaded" : "the old scripts are still running");
+    char *errors = is_trial && !problems.errors ? cw_copy_string("") : report(node, &problems);
+    cw_problems_free(&problems);
+    return errors;
+}
+
+void cw_node_announce_reload(cw_node *node, const char *refusal) {
+    cw_log_write(node->log, refusal ? CW_LOG_WARNING : CW_LOG_INFO, "%s",
+                 refusal ? "the old scripts are still running" : "the scripts were reloaded");
     if (node->runtime) {
-        cw_runtime_announce(node->runtime, is_done ? NULL : errors);
+        cw_runtime_announce(node->runtime, refusal);
     }
     if (node->base) {
-        cw_base_runtime_announce(node->base, is_done ? NULL : errors);
+        cw_base_runtime_announce(node->base, refusal);
     }
+}
+
+char *cw_node_try_reload(cw_node *node) {
+    return attempt(node, true);
+}
+
+bool cw_node_reload(cw_node *node) {
+    char *errors = attempt(node, false);
+    bool is_done = !*errors;
+    cw_node_announce_reload(node, is_done ? NULL : errors);
     free(errors);
-    cw_problems_free(&problems);
     return is_done;
+}
+
+void cw_node_reload_everywhere(cw_node *node) {
+    if (node->member.cluster) {
+        cw_joint_reload_start(node->member.commons.reload);
+    } else {
+        cw_node_reload(node);
+    }
 }
 
 void cw_node_reload_if_asked(cw_node *node) {
     if (take_requests(node)) {
-        cw_node_reload(node);
+        cw_node_reload_everywhere(node);
     }
 }

@@ -2,6 +2,7 @@ cw_library(cw_cell_script
   SOURCES
     blast.c
     classes.c
+    commons.c
     entity.c
     entity_motion.c
     entity_physics.c

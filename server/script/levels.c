@@ -2,6 +2,7 @@
 #include "server/script/internal.h"
 
 #include "common/script/helper.h"
+#include "server/script/commons.h"
 
 const cw_entity_type *cw_type_of_classname(const cw_schema *schema, const char *classname) {
     PyObject *name = cw_call_helper("classnames", "find", "(y)", classname);
@@ -130,6 +131,28 @@ static void end_space(cw_runtime *runtime, uint32_t space) {
         Py_XDECREF(PyObject_CallMethod(runtime->levels, "detach", "I", space));
     }
     PyErr_Restore(type, value, traceback);
+}
+
+void cw_runtime_end_space(cw_runtime *runtime, uint32_t space) {
+    cw_cell_destroy_space(runtime->cell, space);
+    end_space(runtime, space);
+}
+
+void cw_runtime_set_level(cw_runtime *runtime, uint32_t space, const char *name) {
+    PyObject *result = NULL;
+    if (!name) {
+        cw_cell_set_space_level(runtime->cell, space, NULL, NULL);
+    }
+    if (library_of(runtime)) {
+        result = name ? PyObject_CallMethod(runtime->levels, "open", "(N)",
+                                            PyUnicode_DecodeFSDefault(name))
+                      : PyObject_CallMethod(runtime->levels, "detach", "I", space);
+    }
+    if (!result || (name && !attach(runtime, space, result))) {
+        cw_report_exception(runtime->interpreter, "giving space %u the level that it has elsewhere",
+                            space);
+    }
+    Py_XDECREF(result);
 }
 
 PyObject *cw_create_space(PyObject *module, PyObject *arguments, PyObject *keywords) {

@@ -48,12 +48,46 @@ static cw_mailbox find_player(void *context, const char *name) {
     return cw_cell_find_player(((cw_runtime *)context)->cell, name);
 }
 
+/* A test's calls keep their order with all else that it does to a player. */
+static const cw_runtime *holder_of_client(const cw_runtime *runtime, uint32_t id) {
+    const cw_entity_object *object =
+        cw_is_test_acting(runtime->troupe) ? cw_troupe_object(runtime->troupe, id) : NULL;
+    cw_runtime *owner = NULL;
+    return object && cw_troupe_locate(object, &owner) ? owner : runtime;
+}
+
 static void take(void *context, const cw_mail *mail) {
-    cw_cell_take(((cw_runtime *)context)->cell, mail);
+    const cw_runtime *runtime = holder_of_client(context, mail->id);
+    const cw_commons_access *commons = &runtime->binding.commons;
+    if (commons->tell_clients) {
+        commons->tell_clients(commons->context, mail);
+    } else {
+        cw_cell_take(runtime->cell, mail);
+    }
+}
+
+static void list_member(void *context, cw_bytes name, cw_mailbox player) {
+    (void)name;
+    cw_mailbox_array *members = context;
+    cw_array_push(members, player);
 }
 
 static void list_channel(void *context, const char *name, cw_mailbox_array *members) {
-    cw_cell_list_channel(((cw_runtime *)context)->cell, name, members);
+    const cw_runtime *runtime = context;
+    const cw_commons_access *commons = &runtime->binding.commons;
+    cw_cell_list_channel(runtime->cell, name, members);
+    if (commons->visit_channel) {
+        commons->visit_channel(commons->context, name, true, list_member, members);
+    }
+}
+
+static PyObject *find_afar(void *context, cw_mailbox mailbox) {
+    cw_runtime *runtime = context;
+    if (!runtime->troupe || cw_troupe_has_ended(runtime->troupe, mailbox.id)) {
+        Py_RETURN_NONE;
+    }
+    return (PyObject *)cw_troupe_need_object(runtime, mailbox.id,
+                                             &runtime->schema->types[mailbox.type]);
 }
 
 static const cw_role_access role_access = {
@@ -65,6 +99,7 @@ static const cw_role_access role_access = {
     .find_player = find_player,
     .take = take,
     .list_channel = list_channel,
+    .find_afar = find_afar,
 };
 
 void cw_prepare_binding(cw_runtime *runtime, PyObject *module) {
@@ -77,6 +112,7 @@ void cw_prepare_binding(cw_runtime *runtime, PyObject *module) {
         .player_type = cw_find_type(runtime->schema, config->settings->player),
         .post = config->post,
         .call_timeout = config->settings->script.call_timeout,
+        .is_clustered = config->is_clustered,
     };
     cw_binding_prepare(&runtime->binding, module);
     runtime->converter = runtime->binding.converter;

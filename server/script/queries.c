@@ -217,7 +217,7 @@ static PyObject *set_gravity(PyObject *module, PyObject *arguments) {
         !read_space(runtime, given[0], &space)) {
         return NULL;
     }
-    cw_scene_set_gravity(cw_cell_scene(runtime->cell, space), value);
+    cw_cell_set_gravity(runtime->cell, space, value);
     Py_RETURN_NONE;
 }
 

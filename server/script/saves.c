@@ -77,30 +77,6 @@ static PyObject *thinker_of(PyObject *module, PyObject *object) {
     return Py_NewRef(thinker ? thinker : Py_None);
 }
 
-/* Its id and its address. */
-static PyObject *pack_mailbox(PyObject *module, PyObject *object) {
-    const cw_runtime *runtime = runtime_of(module);
-    cw_value value;
-    if (!runtime || !cw_user_data_from_python(runtime, object, &value)) {
-        return NULL;
-    }
-    PyObject *pair = Py_BuildValue("LI", (long long)value.integer, value.count);
-    cw_value_free(&value);
-    return pair;
-}
-
-/* Only for an address that this run made. */
-static PyObject *make_mailbox(PyObject *module, PyObject *arguments) {
-    const cw_runtime *runtime = runtime_of(module);
-    unsigned id = 0;
-    cw_value value = {.kind = CW_VALUE_ENTITY};
-    if (!runtime || !PyArg_ParseTuple(arguments, "II", &id, &value.count)) {
-        return NULL;
-    }
-    value.integer = id;
-    return cw_user_data_to_python(runtime, &value);
-}
-
 /* (space, entities) */
 static PyObject *pack_space(PyObject *module, PyObject *arguments) {
     const cw_runtime *runtime = runtime_of(module);
@@ -393,8 +369,6 @@ static const PyMethodDef functions[] = {
     {"_isKeptElsewhere", is_kept_elsewhere, METH_O, NULL},
     {"_loginName", login_name, METH_O, NULL},
     {"_thinkerOf", thinker_of, METH_O, NULL},
-    {"_packMailbox", pack_mailbox, METH_O, NULL},
-    {"_makeMailbox", make_mailbox, METH_VARARGS, NULL},
     {"_packSpace", pack_space, METH_VARARGS, NULL},
     {"_readSpace", read_space, METH_VARARGS, NULL},
     {"_room", room, METH_NOARGS, NULL},

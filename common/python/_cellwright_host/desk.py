@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+
 from cellwright.tasks import Future
+
+from . import per_cell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +45,9 @@ _unanswered: dict[int, Future] = {}
 _name_of_session: dict[int, str] = {}
 # A name has two sessions while one takes over from the other. The last is the newest.
 logins: dict[str, dict[int, Login]] = {}
+per_cell.keep(
+    sys.modules[__name__], _send=lambda: None, _unanswered=dict, _name_of_session=dict, logins=dict
+)
 
 
 def connect(send: Sender | None) -> None:

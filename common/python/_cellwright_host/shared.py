@@ -17,17 +17,29 @@ if TYPE_CHECKING:
 
 handlers: dict[str, Callable[[Any], object]] = {}
 main: ModuleType | None = None
+sender = 0  # in a cluster, the member whose note is being handled
 
 
-def send(topic: str, value: object, what: str = "a note") -> bool:
-    """Has the other role call `handlers[topic](value)`. False if there is no other role."""
+def send(topic: str, value: object, what: str = "a note", about: int = 0, to: int = 0) -> int:
+    """Has the other role call `handlers[topic](value)`, and returns in how many processes.
+
+    In a cluster it goes to the member `to`, or else to the one with the entity `about`, or else to
+    every base.
+    """
     assert role.native
-    is_sent: bool = role.native._sendNote((topic, value), what)
-    return is_sent
+    count: int = role.native._sendNote((topic, value), what, about, to, False)
+    return count
 
 
-def receive(note: tuple[str, Any]) -> None:
-    topic, value = note
+def send_to_peer(member: int, topic: str, value: object) -> None:
+    """The same, for a member that has this role."""
+    assert role.native
+    role.native._sendNote((topic, value), "a note", 0, member, True)
+
+
+def receive(delivery: tuple[tuple[str, Any], int]) -> None:
+    global sender
+    (topic, value), sender = delivery
     handlers[topic](value)
 
 
@@ -35,6 +47,7 @@ class GlobalData(MutableMapping):  # type: ignore[type-arg]
     """A dict that both roles have. When they write one key at once, the cell's write is the later.
 
     So the cell ignores what the base says of a key until the base has confirmed the cell's writes.
+    A cluster puts the writes in order by itself.
     """
 
     def __init__(self) -> None:
@@ -66,7 +79,11 @@ class GlobalData(MutableMapping):  # type: ignore[type-arg]
         del self._items[key]
 
     def _share(self, key: Any, entry: dict[Any, Any]) -> None:
-        if send("globalData", (key, entry), f"globalData[{key!r}]") and role.name == "cell":
+        assert role.native
+        what = f"globalData[{key!r}]"
+        if role.native._shareGlobal(what, _plainest(key), *entry.values()):
+            return
+        if send("globalData", (key, entry), what) and role.name == "cell":
             self._unconfirmed[key] = self._unconfirmed.get(key, 0) + 1
 
     def _confirm(self, key: Any) -> None:
@@ -78,14 +95,24 @@ class GlobalData(MutableMapping):  # type: ignore[type-arg]
         key, entry = change
         if role.name == "base":
             send("globalData confirmed", key)
-        if key in self._unconfirmed:
-            return
+        if key not in self._unconfirmed:
+            self._apply(key, entry)
+
+    def _apply(self, key: Any, entry: dict[Any, Any]) -> None:
         if entry:
             self._items.update(entry)
             _tell_main("onGlobalData", key, *entry.values())
         elif key in self._items:
             del self._items[key]
             _tell_main("onGlobalDataDel", key)
+
+
+def _plainest(key: Any) -> Any:
+    """One form for keys that are equal, such as 1, 1.0 and True."""
+    if isinstance(key, tuple):
+        return tuple(map(_plainest, key))
+    is_whole = isinstance(key, bool) or isinstance(key, float) and key.is_integer()
+    return int(key) if is_whole and abs(key) < 2**63 else key
 
 
 def _tell_main(name: str, *arguments: object) -> None:
@@ -110,6 +137,14 @@ def global_data() -> GlobalData:
     return _data
 
 
+def take_global(change: tuple[Any, dict[Any, Any]]) -> None:
+    _data._apply(*change)
+
+
+def share_all(_: None = None) -> None:
+    _data.update(dict(_data))
+
+
 def address_of(name: str) -> tuple[str, int]:
     """The host and port that this name last logged in from."""
     from cellwright import accounts
@@ -123,7 +158,7 @@ def start(main_module: ModuleType | None) -> None:
     """Also shares what scripts stored while they were imported."""
     global main
     main = main_module
-    _data.update(dict(_data))
+    share_all()
 
 
 def reset(_: None = None) -> None:

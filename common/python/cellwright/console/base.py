@@ -5,35 +5,50 @@ from collections.abc import Callable
 from typing import Any
 
 import cellwright
-from _cellwright_host import shared
+from _cellwright_host import scheduler, shared
 from cellwright.tasks import Future, run_callback
 
 from .profiling import Profile, Row
 
+PATIENCE_SECONDS = 10  # for a base of a cluster, which may have failed
+
 _numbers = itertools.count(1)
-_asked: dict[int, Future] = {}
+# Each has its future, the answers so far, and how many bases were asked.
+_asked: dict[int, tuple[Future, list[Any], int]] = {}
 
 
 def ask(task: Callable[..., object], *arguments: object) -> Future:
-    """Its result is None if the world has no base."""
+    """Its result is None if the world has no base. Several bases' lists are joined."""
     number, answer = next(_numbers), Future()
-    if shared.send("console", (number, task.__name__, arguments)):
-        _asked[number] = answer
+    if bases := shared.send("console", (number, task.__name__, arguments)):
+        _asked[number] = answer, [], bases
+        scheduler.after(PATIENCE_SECONDS, lambda: _finish(number))
     else:
         answer.set_result(None)
     return answer
 
 
+def _finish(number: int) -> None:
+    if number in _asked:
+        answer, results, _ = _asked.pop(number)
+        lists = [each for each in results if isinstance(each, list)]
+        answer.set_result([row for each in lists for row in each] if lists else any(results))
+
+
 def take_note(note: tuple[int, str | None, Any]) -> None:
     number, task, content = note
     if task is None:
-        _asked.pop(number).set_result(content)
+        if number in _asked:
+            _, results, bases = _asked[number]
+            results.append(content)
+            if len(results) == bases:
+                _finish(number)
         return
     result = None
     try:
         result = TASKS[task](*content)
     finally:
-        shared.send("console", (number, None, result))
+        shared.send("console", (number, None, result), to=shared.sender)
 
 
 def _proxies() -> list[Any]:

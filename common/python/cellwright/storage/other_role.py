@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _cellwright_host import role, shared
+from _cellwright_host import role, scheduler, shared
 
 from .state import new_ticket, state
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .state import Entity
 
 QUESTION, ANSWER = "storage question", "storage answer"
+# In a cluster the other part's process may fail, or both the question and its answer be repeated.
+PATIENCE_SECONDS = 60
 
 # Each takes the function to answer with, and then the question's arguments.
 services: dict[str, Callable[..., None]] = {}
@@ -26,17 +28,24 @@ def entity(id: int) -> Entity:
 
 
 def ask(service: str, arguments: tuple[object, ...], done: Callable[[bool | None], object]) -> None:
+    """The first argument is the entity's id."""
+    engine: Any = role.native
+    id: Any = arguments[0]
     ticket = new_ticket()
     state.awaited_from_other_role[ticket] = done
-    if not shared.send(QUESTION, (service, ticket, arguments)):
+    if not shared.send(QUESTION, (service, ticket, arguments), about=id):
         on_answer((ticket, None))
+    elif engine._hostOf(0) is not None:
+        scheduler.after(PATIENCE_SECONDS, lambda: on_answer((ticket, None)))
 
 
 def on_question(question: tuple[str, int, tuple[object, ...]]) -> None:
     service, ticket, arguments = question
-    services[service](lambda ok: shared.send(ANSWER, (ticket, ok)), *arguments)
+    asker = shared.sender
+    services[service](lambda ok: shared.send(ANSWER, (ticket, ok), to=asker), *arguments)
 
 
 def on_answer(answer: tuple[int, bool | None]) -> None:
     ticket, ok = answer
-    state.awaited_from_other_role.pop(ticket)(ok)
+    if done := state.awaited_from_other_role.pop(ticket, None):
+        done(ok)

@@ -4,6 +4,7 @@
 #include "client/api/definitions.h"
 #include "client/connection/connection.h"
 #include "client/manager/manager.h"
+#include "common/wire/address.h"
 
 typedef struct cw_listening {
     cw_listener *listener; /* NULL once it has been removed */
@@ -19,8 +20,8 @@ struct cw_client {
     cw_key server_key;
     cw_connection *connection; /* the latest one, or NULL */
     cw_client_send *send;
-    void *send_context;
-    struct cw_socket *socket; /* if the library owns the transport */
+    void *routes[CW_MAX_LISTED_ADDRESSES]; /* its contexts, of which `login` has the count */
+    bool owns_sockets;                     /* which those then are */
 
     bool is_in_session; /* from connecting until CW_EVENT_DISCONNECTED */
     bool wants_to_disconnect, wants_to_be_destroyed;

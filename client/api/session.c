@@ -50,13 +50,17 @@ bool cw_client_parse_key(const char *text, uint8_t key[CW_CLIENT_KEY_SIZE]) {
     return true;
 }
 
-static void send_datagram(void *context, cw_bytes datagram) {
+static void send_datagram(void *context, uint32_t route, cw_bytes datagram) {
     cw_client *client = context;
-    if (client->socket) {
-        cw_socket_send(client->socket, datagram.data, datagram.size);
-    } else {
-        client->send(client->send_context, datagram.data, datagram.size);
+    client->send(client->routes[route], datagram.data, datagram.size);
+}
+
+static void hang_up(cw_client *client) {
+    cw_connection_free(client->connection);
+    for (uint32_t i = 0; client->owns_sockets && i < client->login.route_count; i++) {
+        cw_socket_close(client->routes[i]);
     }
+    client->owns_sockets = false;
 }
 
 cw_client *cw_client_create(const cw_client_config *config) {
@@ -83,7 +87,7 @@ cw_client *cw_client_create(const cw_client_config *config) {
             cw_time_from_seconds(fmin(config->timeout_seconds, MAX_TIMEOUT_SECONDS));
     }
     login->entropy = (cw_entropy){config->random, config->random_context};
-    login->send = send_datagram;
+    login->send_by_route = send_datagram;
     login->context = client;
     return client;
 }
@@ -111,8 +115,7 @@ static void free_client(cw_client *client) {
     client->listeners.count = 0;
     cw_manager_clear(&client->manager);
     cw_manager_free(&client->manager);
-    cw_connection_free(client->connection);
-    cw_socket_close(client->socket);
+    hang_up(client);
     cw_array_free(&client->listeners);
     cw_client_set_credential(client, CW_CREDENTIAL_NONE, NULL);
     free((void *)client->login.name);
@@ -181,22 +184,25 @@ void cw_client_destroy(cw_client *client) {
     }
 }
 
-/* Takes the socket, which may be NULL. */
-static bool start_session(cw_client *client, cw_socket *socket, cw_time now) {
-    cw_connection *connection = NULL;
+static bool start_session(cw_client *client, cw_client_send *send, void *const *routes,
+                          uint32_t count, cw_time now) {
     if (client->is_in_session || client->wants_to_be_destroyed) {
-        cw_fail(&client->error, "the client must disconnect before it connects again");
-    } else {
-        connection = cw_connection_create(&client->login, now, &client->error);
+        return cw_fail(&client->error, "the client must disconnect before it connects again");
     }
+    if (!count || count > CW_MAX_LISTED_ADDRESSES) {
+        return cw_fail(&client->error, "a client takes 1 to %d gateways", CW_MAX_LISTED_ADDRESSES);
+    }
+    cw_connection_config login = client->login;
+    login.route_count = count;
+    cw_connection *connection = cw_connection_create(&login, now, &client->error);
     if (!connection) {
-        cw_socket_close(socket);
         return false;
     }
-    cw_connection_free(client->connection);
-    cw_socket_close(client->socket);
+    hang_up(client);
     client->connection = connection;
-    client->socket = socket;
+    client->login = login;
+    client->send = send;
+    memcpy(client->routes, routes, count * sizeof *routes);
     client->now = client->manager.now = now;
     client->is_in_session = true;
     client->manager.clock = (cw_server_clock){0};
@@ -205,29 +211,47 @@ static bool start_session(cw_client *client, cw_socket *socket, cw_time now) {
 }
 
 bool cw_client_connect_with(cw_client *client, cw_client_send *send, void *context, int64_t now) {
-    if (!start_session(client, NULL, now)) {
-        return false;
-    }
-    client->send = send;
-    client->send_context = context;
-    return true;
+    return start_session(client, send, &context, 1, now);
+}
+
+bool cw_client_connect_with_any(cw_client *client, cw_client_send *send, void *const *contexts,
+                                uint32_t count, int64_t now) {
+    return start_session(client, send, contexts, count, now);
 }
 
 static cw_time read_clock(void) {
     return (cw_time)(uv_hrtime() / 1000);
 }
 
+static void send_on_socket(void *socket, const void *datagram, size_t size) {
+    cw_socket_send(socket, datagram, size);
+}
+
 bool cw_client_connect(cw_client *client, const char *address) {
-    cw_address server;
-    if (!cw_address_resolve(address, &server, &client->error)) {
+    cw_address_list servers;
+    if (!cw_address_resolve_list(address, &servers, &client->error)) {
         return false;
     }
-    if (!client->login.server_key && !cw_address_is_loopback(&server)) {
+    const cw_address *remote = cw_address_list_remote(&servers);
+    if (!client->login.server_key && remote) {
         return cw_fail(&client->error, "%s is not loopback, so the server's key is needed",
-                       cw_address_format(&server).text);
+                       cw_address_format(remote).text);
     }
-    cw_socket *socket = cw_socket_open(&server, &client->error);
-    return socket && start_session(client, socket, read_clock());
+    void *sockets[CW_MAX_LISTED_ADDRESSES];
+    uint32_t count = 0;
+    while (count < servers.count &&
+           (sockets[count] = cw_socket_open(&servers.items[count], &client->error))) {
+        count++;
+    }
+    if (count == servers.count &&
+        start_session(client, send_on_socket, sockets, count, read_clock())) {
+        client->owns_sockets = true;
+        return true;
+    }
+    while (count) {
+        cw_socket_close(sockets[--count]);
+    }
+    return false;
 }
 
 static void set_time(cw_client *client, cw_time now) {
@@ -244,6 +268,9 @@ static void receive(cw_client *client, cw_bytes datagram) {
     cw_delivery delivery;
     if (!connection || !cw_connection_receive(connection, datagram, client->now, &delivery)) {
         return;
+    }
+    if (delivery.follows_resuming) {
+        cw_manager_forget_stream(&client->manager);
     }
     if (!client->is_in_session || client->wants_to_disconnect ||
         cw_client_take_update(client, delivery.sequence, delivery.payload,
@@ -303,8 +330,8 @@ void cw_client_poll(cw_client *client) {
         return;
     }
     cw_buffer datagrams = {0};
-    if (client->socket) {
-        cw_socket_drain(client->socket, &datagrams);
+    for (uint32_t i = 0; client->owns_sockets && i < client->login.route_count; i++) {
+        cw_socket_drain(client->routes[i], &datagrams);
     }
     set_time(client, read_clock());
     cw_client_begin(client);

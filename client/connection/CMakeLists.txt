@@ -1,1 +1,1 @@
-cw_library(cw_connection SOURCES connection.c dialer.c login.c uplink.c USES cw_wire)
+cw_library(cw_connection SOURCES connection.c dialer.c login.c resumer.c uplink.c USES cw_wire)

@@ -2,8 +2,8 @@
 
 #include <sodium.h>
 
-#include "client/connection/dialer.h"
 #include "client/connection/login.h"
+#include "client/connection/resumer.h"
 #include "client/connection/uplink.h"
 #include "common/core/text.h"
 
@@ -21,12 +21,16 @@ enum {
 struct cw_connection {
     cw_connection_state state;
     void (*send)(void *context, cw_bytes datagram);
+    void (*send_by_route)(void *context, uint32_t route, cw_bytes datagram);
     void *context;
+    uint32_t route; /* of its session */
     uint32_t max_backlog;
     uint32_t call_shown, call_input;
     cw_connection_stats stats;
 
     cw_dialer dialer;
+    cw_resumer resumer;
+    bool has_just_resumed;
     cw_uplink uplink;
     cw_channel channel;
     double tick_rate; /* 0 until there is a channel */
@@ -61,7 +65,9 @@ cw_connection *cw_connection_create(const cw_connection_config *config, cw_time 
         cw_connection_free(connection);
         return NULL;
     }
+    cw_write_bare_login(config, &connection->resumer.login);
     connection->send = config->send;
+    connection->send_by_route = config->send_by_route;
     connection->context = config->context;
     connection->max_backlog = config->max_backlog;
     connection->arena.limit = CW_PACKET_ARENA_LIMIT;
@@ -74,6 +80,7 @@ void cw_connection_free(cw_connection *connection) {
         return;
     }
     cw_uplink_free(&connection->uplink);
+    cw_buffer_free(&connection->resumer.login);
     cw_channel_free(&connection->channel);
     cw_arena_free(&connection->arena);
     cw_buffer_free(&connection->datagram);
@@ -100,11 +107,38 @@ static void open_session(cw_connection *connection, cw_dial_answer *answer, cw_t
     connection->tick_rate = welcome->tick_rate;
     connection->timeout = welcome->timeout * CW_MILLISECOND + CW_TIMEOUT_SLACK;
     connection->state = CW_CONNECTION_OPEN;
+    connection->route = connection->dialer.route;
     sodium_memzero(&answer->keys, sizeof answer->keys);
     sodium_memzero(&connection->dialer.key, sizeof connection->dialer.key);
 }
 
+static void keep_secret(cw_resumer *resumer, cw_dial_answer *answer) {
+    resumer->has_secret = answer->has_secret;
+    if (answer->has_secret) {
+        memcpy(resumer->secret, answer->secret, sizeof resumer->secret);
+    } else {
+        cw_buffer_free(&resumer->login);
+    }
+}
+
+static void resume(cw_connection *connection, cw_time now) {
+    cw_channel_free(&connection->channel);
+    cw_uplink_stop(&connection->uplink);
+    cw_resumer_write_login(&connection->resumer, &connection->uplink.login);
+    open_session(connection, &connection->resumer.answer, now);
+    connection->response = 0;
+    connection->owes_response = false;
+    connection->has_just_resumed = true;
+}
+
 static void receive_reply(cw_connection *connection, cw_bytes datagram, cw_time now) {
+    if (connection->state == CW_CONNECTION_OPEN && connection->resumer.is_dialing) {
+        cw_dial_result result =
+            cw_resumer_receive(&connection->resumer, &connection->dialer, datagram, now);
+        connection->stats.malformed += result == CW_DIAL_MALFORMED;
+        connection->stats.forged += result == CW_DIAL_FORGED;
+        return;
+    }
     if (connection->state != CW_CONNECTION_CONNECTING) {
         bool is_repeat = cw_is_reply_to(&connection->dialer.greeting, datagram);
         connection->stats.replayed += is_repeat;
@@ -118,6 +152,7 @@ static void receive_reply(cw_connection *connection, cw_bytes datagram, cw_time 
     if (result == CW_DIAL_REFUSED) {
         end(connection, CW_CONNECTION_CLOSED, cw_bytes_of_text(answer.error.message));
     } else if (result == CW_DIAL_ACCEPTED) {
+        keep_secret(&connection->resumer, &answer);
         open_session(connection, &answer, now);
     }
 }
@@ -157,7 +192,10 @@ static bool receive_packet(cw_connection *connection, cw_bytes datagram, cw_time
         return false;
     }
     connection->unacknowledged = packet->payload.len ? arrival.sequence : 0;
-    *delivery = (cw_delivery){arrival.sequence, cw_bytes_of_field(update)};
+    *delivery =
+        (cw_delivery){arrival.sequence, cw_bytes_of_field(update), connection->has_just_resumed};
+    connection->has_just_resumed = false;
+    connection->resumer.has_seat = true;
     return true;
 }
 
@@ -258,10 +296,21 @@ void cw_connection_close(cw_connection *connection, const char *reason, cw_time 
     }
 }
 
-static void send_datagram(cw_connection *connection, cw_bytes datagram) {
+static void send_datagram(cw_connection *connection, uint32_t route, cw_bytes datagram) {
     connection->stats.datagrams_sent++;
     connection->stats.bytes_sent += datagram.size;
-    connection->send(connection->context, datagram);
+    if (connection->send_by_route) {
+        connection->send_by_route(connection->context, route, datagram);
+    } else {
+        connection->send(connection->context, datagram);
+    }
+}
+
+static void send_greeting(cw_connection *connection, cw_time now) {
+    cw_bytes greeting = cw_dialer_poll(&connection->dialer, now);
+    if (greeting.size) {
+        send_datagram(connection, connection->dialer.route, greeting);
+    }
 }
 
 static uint64_t send_packet(cw_connection *connection, Cw__Packet *packet, cw_time now) {
@@ -274,7 +323,7 @@ static uint64_t send_packet(cw_connection *connection, Cw__Packet *packet, cw_ti
     uint64_t sequence = cw_channel_write(channel, packet, CW_MAX_DATAGRAM_SIZE, out, now);
     cw_seal(out->data, out->size, cw_header_size(out->data[0], CW_SIDE_CLIENT),
             &channel->keys.sending, sequence);
-    send_datagram(connection, cw_buffer_bytes(out));
+    send_datagram(connection, connection->route, cw_buffer_bytes(out));
     return sequence;
 }
 
@@ -317,9 +366,15 @@ static void flush_handshake(cw_connection *connection, cw_time now) {
             cw_bytes_of_text(cw_dialer_failure(&connection->dialer)));
         return;
     }
-    cw_bytes greeting = cw_dialer_poll(&connection->dialer, now);
-    if (greeting.size) {
-        send_datagram(connection, greeting);
+    send_greeting(connection, now);
+}
+
+static void look_for_other_gateway(cw_connection *connection, cw_time now) {
+    if (cw_resumer_update(&connection->resumer, &connection->dialer, connection->route,
+                          connection->channel.heard_at, now)) {
+        resume(connection, now);
+    } else if (connection->resumer.is_dialing) {
+        send_greeting(connection, now);
     }
 }
 
@@ -348,6 +403,7 @@ void cw_connection_flush(cw_connection *connection, cw_time now) {
     if (connection->state == CW_CONNECTION_CONNECTING) {
         flush_handshake(connection, now);
     } else if (connection->state == CW_CONNECTION_OPEN) {
+        look_for_other_gateway(connection, now);
         flush_session(connection, now);
     } else if (connection->state == CW_CONNECTION_CLOSING) {
         flush_close(connection, now);
@@ -370,7 +426,9 @@ cw_time cw_connection_deadline(const cw_connection *connection) {
     case CW_CONNECTION_CONNECTING:
         return earliest(connection->dialer.send_at, connection->dialer.give_up_at);
     case CW_CONNECTION_OPEN:
-        return session_deadline(connection);
+        return earliest(session_deadline(connection),
+                        cw_resumer_deadline(&connection->resumer, &connection->dialer,
+                                            connection->channel.heard_at));
     case CW_CONNECTION_CLOSING:
         return earliest(connection->ends_at,
                         connection->is_draining && !cw_uplink_is_idle(&connection->uplink)

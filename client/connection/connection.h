@@ -17,7 +17,8 @@ typedef enum cw_connection_state {
     CW_CONNECTION_CLOSED,
 } cw_connection_state;
 
-/* Nothing here is used after cw_connection_create returns, but for `send` and `context`. */
+/* Nothing here is used after cw_connection_create returns, but for the functions and their
+ * contexts. */
 typedef struct cw_connection_config {
     /* The login lists all its types in order, so records name a type by its `index` here. */
     const cw_schema *schema;
@@ -31,6 +32,9 @@ typedef struct cw_connection_config {
 
     /* Called only from cw_connection_flush. It must not call back into the connection. */
     void (*send)(void *context, cw_bytes datagram);
+    /* In its place, where there are several ways to the server: a cluster's gateways. */
+    void (*send_by_route)(void *context, uint32_t route, cw_bytes datagram);
+    uint32_t route_count;
     void *context;
 
     cw_time connect_timeout;   /* 10 s for each step of the handshake */
@@ -49,8 +53,9 @@ typedef struct cw_connection_stats {
 
 /* An Update message from the server, not yet unpacked. */
 typedef struct cw_delivery {
-    uint64_t sequence; /* never 0, never wraps, and never repeats; may come out of order */
-    cw_bytes payload;  /* lasts until the next cw_connection_receive */
+    uint64_t sequence;     /* never 0, never wraps, and never repeats; may come out of order */
+    cw_bytes payload;      /* lasts until the next cw_connection_receive */
+    bool follows_resuming; /* it is the first from another gateway, whose sequences start anew */
 } cw_delivery;
 
 cw_connection_config cw_connection_defaults(void);

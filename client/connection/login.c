@@ -64,3 +64,7 @@ bool cw_write_login(const cw_connection_config *config, cw_buffer *out, cw_error
     }
     return true;
 }
+
+void cw_write_bare_login(const cw_connection_config *config, cw_buffer *out) {
+    pack(&(cw_connection_config){.schema = config->schema, .data = config->data}, out);
+}

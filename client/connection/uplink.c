@@ -23,6 +23,13 @@ void cw_uplink_start(cw_uplink *uplink, uint32_t first_parcel, cw_time now) {
     uplink->moved_at = INT64_MIN / 2;
 }
 
+void cw_uplink_stop(cw_uplink *uplink) {
+    cw_parcel_sender_free(&uplink->parcels);
+    uplink->is_move_waiting |= uplink->is_move_in_flight;
+    uplink->is_logged_in = uplink->is_move_in_flight = false;
+    uplink->sampled_moves = 0;
+}
+
 void cw_uplink_free(cw_uplink *uplink) {
     cw_buffer_free(&uplink->login);
     cw_buffer_free(&uplink->backlog);

@@ -30,6 +30,8 @@ typedef struct cw_uplink {
 
 /* A zeroed uplink with its `login` written takes requests and moves. This starts to send them. */
 void cw_uplink_start(cw_uplink *uplink, uint32_t first_parcel, cw_time now);
+/* Gives up the requests that were under way. Write its `login` again, and start it. */
+void cw_uplink_stop(cw_uplink *uplink);
 void cw_uplink_free(cw_uplink *uplink);
 cw_fates cw_uplink_fates(cw_uplink *uplink);
 

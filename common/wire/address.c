@@ -129,3 +129,34 @@ cw_address cw_address_from_socket(const struct sockaddr *socket_address) {
     memcpy(address.host, &four.sin_addr, sizeof four.sin_addr);
     return address;
 }
+
+bool cw_address_resolve_list(const char *text, cw_address_list *list, cw_error *error) {
+    list->count = 0;
+    for (const char *next = text;; next++) {
+        if (list->count == CW_MAX_LISTED_ADDRESSES) {
+            return cw_fail(error, "a list may have at most %d addresses", CW_MAX_LISTED_ADDRESSES);
+        }
+        next += strspn(next, " ");
+        size_t size = strcspn(next, ",");
+        size_t trimmed = size;
+        while (trimmed && next[trimmed - 1] == ' ') {
+            trimmed--;
+        }
+        char *one = cw_copy_bytes(next, trimmed);
+        bool is_ok = cw_address_resolve(one, &list->items[list->count++], error);
+        free(one);
+        next += size;
+        if (!is_ok || !*next) {
+            return is_ok;
+        }
+    }
+}
+
+const cw_address *cw_address_list_remote(const cw_address_list *list) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (!cw_address_is_loopback(&list->items[i])) {
+            return &list->items[i];
+        }
+    }
+    return NULL;
+}

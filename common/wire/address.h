@@ -31,6 +31,20 @@ static inline bool cw_address_equals(const cw_address *a, const cw_address *b) {
 bool cw_address_parse(const char *text, cw_address *address, cw_error *error);
 /* Like cw_address_parse, but looks other host names up, which blocks. */
 bool cw_address_resolve(const char *text, cw_address *address, cw_error *error);
+
+enum {
+    CW_MAX_LISTED_ADDRESSES = 16
+};
+
+typedef struct cw_address_list {
+    cw_address items[CW_MAX_LISTED_ADDRESSES];
+    uint32_t count;
+} cw_address_list;
+
+/* Resolves one address, or several with commas between them. */
+bool cw_address_resolve_list(const char *text, cw_address_list *list, cw_error *error);
+/* The first that is not loopback, or NULL. */
+const cw_address *cw_address_list_remote(const cw_address_list *list);
 cw_address_text cw_address_format(const cw_address *address);
 bool cw_address_is_loopback(const cw_address *address);
 

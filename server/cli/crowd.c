@@ -16,6 +16,11 @@ enum {
     RECEIVE_BUFFER_SIZE = 1 << 20,
 };
 
+typedef struct route {
+    uv_udp_t *socket;
+    const struct sockaddr *to; /* NULL if the socket is connected */
+} route;
+
 typedef struct member {
     uv_udp_t socket;
     cw_crowd *crowd;
@@ -33,6 +38,8 @@ struct cw_crowd {
     cw_time started_at;
     bool is_stopping;
 
+    struct sockaddr_storage addresses[CW_MAX_LISTED_ADDRESSES];
+    route *routes; /* for each member, one for each gateway */
     member *members;
     uint32_t opened, logged_in, finished; /* how many of the members */
     uint32_t open_handles;
@@ -51,7 +58,21 @@ static void acquire_gil(const cw_crowd *crowd) {
 
 static void send_datagram(void *context, const void *datagram, size_t size) {
     uv_buf_t buffer = uv_buf_init((char *)datagram, (unsigned)size);
-    uv_udp_try_send(&((member *)context)->socket, &buffer, 1, NULL);
+    const route *way = context;
+    uv_udp_try_send(way->socket, &buffer, 1, way->to);
+}
+
+static bool connect_member(cw_crowd *crowd, uint32_t index, cw_time now) {
+    member *self = &crowd->members[index];
+    uint32_t count = crowd->config.gateways.count;
+    void *contexts[CW_MAX_LISTED_ADDRESSES];
+    for (uint32_t i = 0; i < count; i++) {
+        route *way = contexts[i] = &crowd->routes[(size_t)index * count + i];
+        way->socket = &self->socket;
+        way->to =
+            count > 1 ? (const struct sockaddr *)&crowd->addresses[(index + i) % count] : NULL;
+    }
+    return cw_client_connect_with_any(self->client, send_datagram, contexts, count, now);
 }
 
 static void lend_buffer(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buffer) {
@@ -81,8 +102,8 @@ static void log_in_those_due(cw_crowd *crowd, cw_time now) {
     crowd->started_at = crowd->logged_in ? crowd->started_at : now;
     int64_t due = 1 + (now - crowd->started_at) * crowd->config.logins_per_second / CW_SECOND;
     while (!crowd->is_stopping && crowd->logged_in < crowd->opened && crowd->logged_in < due) {
-        member *each = &crowd->members[crowd->logged_in++];
-        if (!cw_client_connect_with(each->client, send_datagram, each, now)) {
+        member *each = &crowd->members[crowd->logged_in];
+        if (!connect_member(crowd, crowd->logged_in++, now)) {
             cw_log_write(NULL, CW_LOG_ERROR, "%s", cw_client_error(each->client));
         }
         cw_client_update(each->client, now);
@@ -130,17 +151,20 @@ static void raise_file_limit(uint32_t sockets) {
 }
 
 static bool open_socket(cw_crowd *crowd, member *self, cw_error *error) {
-    struct sockaddr_storage address;
-    cw_address_to_socket(&crowd->config.server, &address);
+    const cw_address_list *gateways = &crowd->config.gateways;
+    struct sockaddr_storage anywhere;
+    cw_address_to_socket(&(cw_address){.version = gateways->items[0].version}, &anywhere);
     self->crowd = crowd;
     uv_udp_init(crowd->config.loop, &self->socket);
     self->socket.data = self;
     crowd->open_handles++;
-    int status = uv_udp_connect(&self->socket, (const struct sockaddr *)&address);
+    int status = gateways->count > 1
+                     ? uv_udp_bind(&self->socket, (const struct sockaddr *)&anywhere, 0)
+                     : uv_udp_connect(&self->socket, (const struct sockaddr *)crowd->addresses);
     status = status < 0 ? status : uv_udp_recv_start(&self->socket, lend_buffer, on_datagram);
     if (status < 0) {
         return cw_fail(error, "cannot open socket %u of %u to %s: %s%s", crowd->opened,
-                       crowd->config.count, cw_address_format(&crowd->config.server).text,
+                       crowd->config.count, cw_address_format(gateways->items).text,
                        uv_strerror(status), status == UV_EMFILE ? " (see `ulimit -Hn`)" : "");
     }
     uv_recv_buffer_size((uv_handle_t *)&self->socket, &(int){RECEIVE_BUFFER_SIZE});
@@ -181,6 +205,13 @@ static bool open_members(cw_crowd *crowd, cw_error *error) {
     if (!crowd->resources) {
         return cw_fail(error, "cannot start the loading thread");
     }
+    for (uint32_t i = 0; i < config->gateways.count; i++) {
+        if (config->gateways.items[i].version != config->gateways.items[0].version) {
+            return cw_fail(error, "the addresses must be all IPv4 or all IPv6");
+        }
+        cw_address_to_socket(&config->gateways.items[i], &crowd->addresses[i]);
+    }
+    crowd->routes = cw_alloc((size_t)config->count * config->gateways.count + 1, sizeof(route));
     raise_file_limit(config->count);
     while (crowd->opened < config->count) {
         if (!open_socket(crowd, &crowd->members[crowd->opened++], error)) {
@@ -198,6 +229,9 @@ cw_crowd *cw_crowd_start(const cw_crowd_config *config, cw_error *error) {
     crowd->config = *config;
     if (!config->logins_per_second) {
         crowd->config.logins_per_second = DEFAULT_LOGINS_PER_SECOND;
+    }
+    if (!config->gateways.count) {
+        crowd->config.gateways = (cw_address_list){{config->server}, 1};
     }
     crowd->members = cw_alloc(config->count + 1, sizeof *crowd->members);
     uv_timer_init(config->loop, &crowd->timer);
@@ -230,6 +264,7 @@ void cw_crowd_stop(cw_crowd *crowd) {
 static void count_closed(cw_crowd *crowd) {
     if (--crowd->open_handles == 0) {
         free(crowd->members);
+        free(crowd->routes);
         free(crowd);
     }
 }

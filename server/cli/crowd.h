@@ -21,6 +21,7 @@ typedef struct cw_crowd_config {
     cw_host *host;
 
     cw_address server;
+    cw_address_list gateways;  /* in its place: clients start on each in turn, and resume on any */
     const uint8_t *server_key; /* or NULL */
     uint32_t count;
     const char *name;                  /* NULL if tokens give the names */

@@ -166,12 +166,13 @@ int cw_visit_run(cw_visit *visit) {
         return cw_usage_error(visit->command,
                               "--key: a key is 64 hexadecimal digits, as `cellwright key` prints");
     }
-    if (!cw_address_resolve(address, &config.server, &error)) {
+    if (!cw_address_resolve_list(address, &config.gateways, &error)) {
         return cw_usage_error(visit->command, "--connect: %s", error.message);
     }
-    if (!visit->key && !cw_address_is_loopback(&config.server)) {
+    const cw_address *remote = cw_address_list_remote(&config.gateways);
+    if (!visit->key && remote) {
         return cw_usage_error(visit->command, "--key is needed, since %s is not loopback",
-                              cw_address_format(&config.server).text);
+                              cw_address_format(remote).text);
     }
     config.server_key = visit->key ? key : NULL;
 

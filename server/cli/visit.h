@@ -26,7 +26,7 @@ typedef struct cw_visit {
 #define CW_VISIT_OPTIONS(visit)                                                                    \
     {"WORLD", .text = &(visit)->world, .help = "the world's folder"},                              \
         {"--connect", "HOST:PORT", .text = &(visit)->address,                                      \
-         .help = "the server (default " CW_DEFAULT_ADDRESS ")"},                                   \
+         .help = "the server, or gateways with commas (default " CW_DEFAULT_ADDRESS ")"},          \
         {"--key", "KEY", .text = &(visit)->key,                                                    \
          .help = "the server's public key, from `cellwright key`; optional on loopback"},          \
         {"--seconds",                                                                              \

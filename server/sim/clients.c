@@ -7,10 +7,12 @@
 #include "server/sim/recording.h"
 
 static void send_datagram(void *context, const void *bytes, size_t size) {
-    cw_sim_client *client = context;
+    const cw_sim_address *address = context;
+    cw_sim_client *client = address->client;
     cw_transit datagram = {.arrival = client->sim->now,
                            .client = client->index,
                            .port = client->port,
+                           .route = (uint32_t)(address - client->addresses),
                            .bytes = (uint8_t *)bytes,
                            .size = size};
     cw_network_send(&client->sim->network, &client->route, datagram);
@@ -84,6 +86,47 @@ static void create_library(cw_sim_client *client, const cw_sim_login *login) {
     cw_client_listen(client->client, listen, client);
 }
 
+static bool connect_client(cw_sim_client *client) {
+    const cw_sim *sim = client->sim;
+    void *contexts[CW_MAX_LISTED_ADDRESSES];
+    uint32_t count = 0;
+    for (; count < sim->config.layout.gateways && count < CW_MAX_LISTED_ADDRESSES; count++) {
+        client->addresses[count] =
+            (cw_sim_address){client, cw_servers_find(sim, CW_DUTY_GATEWAY, client->index + count)};
+        contexts[count] = &client->addresses[count];
+    }
+    return cw_client_connect_with_any(client->client, send_datagram, contexts, count, sim->now);
+}
+
+const cw_sim_server *cw_sim_client_gateway(cw_sim_client *client, uint32_t route) {
+    const cw_sim *sim = client->sim;
+    cw_sim_address *address = &client->addresses[route];
+    if (client->is_cut_off) {
+        return NULL;
+    }
+    cw_sim_server *newest = NULL;
+    for (uint32_t i = 0;
+         !(address->gateway && address->gateway->node) && i < sim->servers.all.count; i++) {
+        cw_sim_server *each = sim->servers.all.items[i];
+        bool is_known = false;
+        for (uint32_t k = 0; k < CW_MAX_LISTED_ADDRESSES; k++) {
+            is_known |= client->addresses[k].gateway == each;
+        }
+        newest = each->node && each->duties == CW_DUTY_GATEWAY && !is_known ? each : newest;
+    }
+    address->gateway = newest ? newest : address->gateway;
+    return address->gateway;
+}
+
+bool cw_servers_have_lost_one(const cw_sim *sim) {
+    for (uint32_t i = 0; sim->config.layout.cells > 1 && i < sim->servers.all.count; i++) {
+        if (!sim->servers.all.items[i]->node) {
+            return true;
+        }
+    }
+    return false;
+}
+
 cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_problems *problems) {
     cw_sim_client *client = cw_alloc(1, sizeof *client);
     *client = (cw_sim_client){.sim = sim,
@@ -93,7 +136,6 @@ cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_p
                               .has_start = login->position != NULL,
                               .start = login->position ? *login->position : (cw_vec3){0},
                               .route = {.quality = login->quality},
-                              .gateway = cw_servers_find(sim, CW_DUTY_GATEWAY, sim->clients.count),
                               .port = 1,
                               .last_heard = sim->now};
     client->event_stream = open_memstream(&client->events, &client->events_size);
@@ -103,7 +145,7 @@ cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_p
         return NULL;
     }
     cw_recording_start(client);
-    if (!cw_client_connect_with(client->client, send_datagram, client, sim->now)) {
+    if (!connect_client(client)) {
         client->reason = cw_copy_string(cw_client_error(client->client));
     }
     cw_array_push(&sim->clients, client);

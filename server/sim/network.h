@@ -21,7 +21,8 @@ typedef struct cw_route {
 typedef struct cw_transit {
     cw_time arrival;
     uint32_t client;
-    uint16_t port; /* the client's */
+    uint16_t port;  /* the client's */
+    uint32_t route; /* which of its gateways it sent this to */
     bool is_to_client;
     uint8_t *bytes;
     size_t size;

@@ -17,6 +17,21 @@ bool cw_recording_open(cw_sim *sim, const char *path) {
     return sim->next_recording && setvbuf(sim->next_recording, NULL, _IOLBF, BUFSIZ) == 0;
 }
 
+static void end_with_next_key(cw_sim_client *client) {
+    cw_random entropy = client->recorded_entropy = client->entropy;
+    cw_key_pair key = cw_key_pair_generate(cw_entropy_seeded(&entropy));
+    end_with_bytes(client->recording, key.secret_key.bytes, sizeof key.secret_key.bytes);
+}
+
+/* In a cluster, the client makes a key each time that it looks for another gateway. */
+static void foretell_key(cw_sim_client *client) {
+    if (client->sim->config.layout.cells > 1 &&
+        client->recorded_entropy.state != client->entropy.state) {
+        fputs("key ", client->recording);
+        end_with_next_key(client);
+    }
+}
+
 void cw_recording_start(cw_sim_client *client) {
     cw_sim *sim = client->sim;
     FILE *out = client->recording = sim->next_recording;
@@ -29,21 +44,21 @@ void cw_recording_start(cw_sim_client *client) {
         fprintf(out, "type %s ", type->name);
         end_with_bytes(out, type->digest, sizeof type->digest);
     }
-    cw_random entropy = client->entropy;
-    cw_key_pair key = cw_key_pair_generate(cw_entropy_seeded(&entropy));
     fprintf(out, "name %s\nconnect %" PRId64 " ", client->name, sim->now);
-    end_with_bytes(out, key.secret_key.bytes, sizeof key.secret_key.bytes);
+    end_with_next_key(client);
 }
 
-void cw_recording_datagram(const cw_sim_client *client, cw_bytes datagram) {
+void cw_recording_datagram(cw_sim_client *client, cw_bytes datagram) {
     if (client->recording) {
+        foretell_key(client);
         fprintf(client->recording, "receive %" PRId64 " ", client->sim->now);
         end_with_bytes(client->recording, datagram.data, datagram.size);
     }
 }
 
-void cw_recording_update(const cw_sim_client *client) {
+void cw_recording_update(cw_sim_client *client) {
     if (client->recording) {
+        foretell_key(client);
         fprintf(client->recording, "update %" PRId64 "\n", client->sim->now);
     }
 }

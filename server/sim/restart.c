@@ -44,7 +44,7 @@ static void cut_off(cw_sim_client *client) {
         client->reason = cw_copy_string("the server has gone");
     }
     client->session = 0;
-    client->gateway = NULL;
+    client->is_cut_off = true;
 }
 
 bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems) {

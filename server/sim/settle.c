@@ -15,6 +15,7 @@ typedef struct goal {
     bool was_connected;
     cw_client_stats sent;
     cw_debt debt;
+    cw_time noted_at;
     uint32_t tick;
     cw_u32_array loading;
 } goal;
@@ -32,13 +33,23 @@ static const cw_seat *seat_of(const cw_sim_client *client) {
 static void note_requests(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {
     (void)seat;
     cw_client_get_stats(client->client, &wanted->sent);
+    wanted->noted_at = client->sim->now;
+}
+
+/* A seat that was restored or resumed counts from then, and some requests never reached it. */
+static bool have_requests_ceased(const cw_sim_client *client, const cw_seat *seat,
+                                 const goal *wanted) {
+    return cw_servers_have_lost_one(client->sim) &&
+           client->sim->now - wanted->noted_at >= CW_SECOND && cw_client_is_idle(client->client) &&
+           seat->requests_done == seat->requests_received;
 }
 
 static bool have_requests_run(const cw_sim_client *client, const cw_seat *seat,
                               const goal *wanted) {
     cw_client_stats now;
     cw_client_get_stats(client->client, &now);
-    return seat->requests_done >= wanted->sent.requests &&
+    return (seat->requests_done >= wanted->sent.requests ||
+            have_requests_ceased(client, seat, wanted)) &&
            now.moves_delivered >= wanted->sent.moves;
 }
 
@@ -49,7 +60,8 @@ static void note_nothing(const cw_sim_client *client, const cw_seat *seat, goal 
 /* Until then, it is not yet owed the former player that it will go on seeing. */
 static bool knows_proxy(const cw_sim_client *client, const cw_seat *seat, const goal *wanted) {
     (void)client, (void)wanted;
-    return !seat->proxy || cw_witness_knows_player(seat->witness);
+    return (!seat->proxy || cw_witness_knows_player(seat->witness)) &&
+           (!cw_servers_have_lost_one(client->sim) || cw_witness_is_in_line(seat->witness));
 }
 
 static void note_debt(const cw_sim_client *client, const cw_seat *seat, goal *wanted) {

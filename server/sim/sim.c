@@ -150,7 +150,7 @@ static void run_network_until(cw_sim *sim, cw_time time) {
         cw_bytes bytes = {datagram.bytes, datagram.size};
         sim->now = datagram.arrival;
         if (!datagram.is_to_client) {
-            give_to_gateway(sim, client->gateway, &datagram);
+            give_to_gateway(sim, cw_sim_client_gateway(client, datagram.route), &datagram);
         } else if (datagram.port == client->port && client->is_holding) {
             cw_array_push(&client->held, datagram);
             continue;
@@ -176,9 +176,22 @@ static void run_frame(cw_sim *sim) {
     }
 }
 
-static void note_sessions(cw_sim *sim) {
-    cw_sim_client *client = sim->clients.count ? sim->clients.items[sim->clients.count - 1] : NULL;
-    if (!client || client->session || client->reason || !cw_client_player(client->client)) {
+static bool has_later_namesake(const cw_sim *sim, const cw_sim_client *client) {
+    for (uint32_t i = client->index + 1; i < sim->clients.count; i++) {
+        if (!strcmp(sim->clients.items[i]->name, client->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_session(cw_sim *sim, cw_sim_client *client) {
+    /* One whose seat died with a cell is logged in again, under another session. */
+    bool needs_one = client->session
+                         ? cw_servers_have_lost_one(sim) && !cw_sim_client_seat(client, NULL)
+                         : client->index == sim->clients.count - 1;
+    if (!needs_one || client->reason || !cw_client_player(client->client) ||
+        has_later_namesake(sim, client)) {
         return;
     }
     for (uint32_t i = 0; i < sim->servers.all.count; i++) {
@@ -207,5 +220,7 @@ void cw_sim_step(cw_sim *sim) {
         }
         run_frame(sim);
     }
-    note_sessions(sim);
+    for (uint32_t i = 0; i < sim->clients.count; i++) {
+        note_session(sim, sim->clients.items[i]);
+    }
 }

@@ -11,6 +11,13 @@
 
 typedef struct cw_sim cw_sim;
 
+/* One of the addresses that a client knows. A later gateway takes over that of one that has gone.
+ */
+typedef struct cw_sim_address {
+    struct cw_sim_client *client;
+    cw_sim_server *gateway;
+} cw_sim_address;
+
 typedef struct cw_sim_client {
     cw_sim *sim;
     uint32_t index;
@@ -29,7 +36,8 @@ typedef struct cw_sim_client {
     char *reason;     /* why it was disconnected, or NULL */
 
     cw_route route;
-    cw_sim_server *gateway; /* that it sends to; NULL once that is no more */
+    cw_sim_address addresses[CW_MAX_LISTED_ADDRESSES];
+    bool is_cut_off; /* its server has been restarted */
     uint16_t port;
     bool is_holding, is_tapped, is_loading_paused;
     CW_ARRAY(cw_transit) held;
@@ -37,7 +45,8 @@ typedef struct cw_sim_client {
     uint64_t bytes_received;
     cw_time last_heard, disconnected_at;
 
-    FILE *recording; /* or NULL */
+    FILE *recording;            /* or NULL */
+    cw_random recorded_entropy; /* from which the last key in it came */
     FILE *event_stream;
     char *events; /* JSON lines */
     size_t events_size;
@@ -87,6 +96,8 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems);
 void cw_sim_destroy(cw_sim *sim);
 /* Stops the server, cleanly or at once, and starts another. After a failure, destroy the sim. */
 bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems);
+/* Whether a member of its cluster has been killed, or has left. */
+bool cw_servers_have_lost_one(const cw_sim *sim);
 /* One tick of the server, and the clients' frames up to it. */
 void cw_sim_step(cw_sim *sim);
 /* Steps until every client has applied all that has happened so far, and the server all that they
@@ -100,5 +111,7 @@ cw_sim_client *cw_sim_client_create(cw_sim *sim, const cw_sim_login *login, cw_p
 void cw_sim_client_destroy(cw_sim_client *client);
 /* Its seat, and the node that has it, unless `node` is NULL. NULL if it has none just now. */
 const struct cw_seat *cw_sim_client_seat(const cw_sim_client *client, const cw_node **node);
+/* Who is at one of its addresses, or NULL. */
+const cw_sim_server *cw_sim_client_gateway(cw_sim_client *client, uint32_t route);
 /* Its entity on the cell, or NULL. */
 cw_entity *cw_sim_client_player(const cw_sim_client *client);

@@ -182,6 +182,8 @@ static void play_line(replay *self, const char *command) {
         snprintf(self->name, sizeof self->name, "%s", next_word());
     } else if (!strcmp(command, "connect")) {
         connect_client(self);
+    } else if (!strcmp(command, "key")) {
+        next_bytes(self->secret, sizeof self->secret);
     } else if (!strcmp(command, "receive")) {
         int64_t now = (int64_t)next_number();
         uint8_t datagram[CW_MAX_DATAGRAM_SIZE];

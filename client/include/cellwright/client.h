@@ -226,13 +226,17 @@ void cw_client_listen(cw_client *client, cw_listener *listener, void *context);
 void cw_client_unlisten(cw_client *client, cw_listener *listener, void *context);
 
 /* Either the library owns a UDP socket and the clock. `address` is HOST:PORT, and needs a
- * `server_key` unless it is loopback. Polling never blocks; looking up a host's name does. */
+ * `server_key` unless it is loopback. Polling never blocks; looking up a host's name does. For a
+ * cluster, list up to 16 gateways with commas: if one is lost, the client resumes on the next. */
 bool cw_client_connect(cw_client *client, const char *address);
 void cw_client_poll(cw_client *client);
 
 /* Or the caller supplies both. `send` must not call the client. */
 typedef void cw_client_send(void *context, const void *datagram, size_t size);
 bool cw_client_connect_with(cw_client *client, cw_client_send *send, void *context, int64_t now);
+/* The same with one context for each of 1 to 16 gateways. It copies the list. */
+bool cw_client_connect_with_any(cw_client *client, cw_client_send *send, void *const *contexts,
+                                uint32_t count, int64_t now);
 void cw_client_receive(cw_client *client, const void *datagram, size_t size, int64_t now);
 /* Sends what is due, finishes loads, and moves the clock that poses are shown for. */
 void cw_client_update(cw_client *client, int64_t now);

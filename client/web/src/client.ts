@@ -17,9 +17,8 @@ import { statsOf, type Stats } from "./stats.js";
 import { Connection } from "./transport/connection.js";
 import { Dialer } from "./transport/dialer.js";
 import { KEY_SIZE, KeyPair } from "./transport/keys.js";
-import { packLogin, type Credentials } from "./transport/login.js";
-import type { Transport } from "./transport/transport.js";
-import { WebSocketTransport } from "./transport/websocket.js";
+import { packLogins, type Credentials } from "./transport/login.js";
+import { Routes, type Server } from "./transport/routes.js";
 import { inputOf } from "./wire/inputs.js";
 import { MILLISECOND, SECOND } from "./wire/protocol.js";
 import type { Whereabouts } from "./wire/record.js";
@@ -120,16 +119,19 @@ export class Client<W extends WorldOf<W> = UntypedWorld, R = unknown> {
     return this.listeners.add(kind, listener);
   }
 
-  /** Resolves once the server has let the client in, and rejects with its reason if it does not. */
-  async connect(server: string | Transport, login: LoginOptions): Promise<void> {
+  /**
+   * Resolves once the server has let the client in, and rejects with its reason if it does not. For a
+   * cluster, list its gateways: if one is lost, the client resumes on the next.
+   */
+  async connect(server: Server | Server[], login: LoginOptions): Promise<void> {
     if (this.session && !this.session.hasEnded) {
       throw new Error("the client must disconnect before it connects again");
     }
-    const transport = typeof server === "string" ? new WebSocketTransport(server) : server;
-    if (login.serverKey === undefined && !transport.isLoopback) {
+    const routes = new Routes([server].flat());
+    if (login.serverKey === undefined && !routes.isLoopback) {
       throw new TypeError("the server is not on loopback, so its key is needed");
     }
-    this.start(transport, login);
+    this.start(routes, login);
     await new Promise<void>((resolve, reject) => {
       const settle = (error?: Error): void => {
         for (const remove of removers) remove();
@@ -143,17 +145,20 @@ export class Client<W extends WorldOf<W> = UntypedWorld, R = unknown> {
     });
   }
 
-  private start(transport: Transport, login: LoginOptions): void {
+  private start(routes: Routes, login: LoginOptions): void {
     const state = new State(this.host);
     state.now = this.readClock();
     const dialer = new Dialer(
-      new KeyPair((this.options.random ?? randomBytes)(KEY_SIZE)),
+      () => new KeyPair((this.options.random ?? randomBytes)(KEY_SIZE)),
+      routes.count,
       login.serverKey === undefined ? undefined : parseKey(login.serverKey),
       (login.timeoutSeconds ?? 10) * SECOND,
       state.now,
     );
-    const packed = packLogin(this.definitions, login);
-    const connection = new Connection(dialer, packed, (datagram) => transport.send(datagram));
+    const packed = packLogins(this.definitions, login);
+    const connection = new Connection(dialer, packed, (route, datagram) =>
+      routes.send(route, datagram),
+    );
     const driver = new Driver(state, (level) =>
       this.levels.get(`${level.digest} ${level.unitsPerMetre}`),
     );
@@ -166,16 +171,16 @@ export class Client<W extends WorldOf<W> = UntypedWorld, R = unknown> {
     this.hangUp = () => {
       this.hangUp = undefined;
       clearInterval(timer);
-      transport.close();
+      routes.close();
     };
-    transport.open({
+    routes.open({
       receive: (datagram) =>
         this.work(session, () => {
           session.receive(datagram);
           // A hidden page's timers are slow, but its socket is not.
           if (hasTimer) session.update();
         }),
-      fail: (reason) => this.work(session, () => connection.fail(reason)),
+      fail: (reason) => this.work(session, () => connection.loseTransports(reason)),
     });
   }
 

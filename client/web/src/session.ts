@@ -47,12 +47,10 @@ export class Session {
 
   receive(datagram: Uint8Array): void {
     const { state } = this;
-    this.connection.receive(
-      datagram,
-      state.now,
-      (update, sequence, tickRate) =>
-        state.isHalted || this.updates.apply(update, sequence, tickRate),
-    );
+    this.connection.receive(datagram, state.now, (update, sequence, tickRate, followsResuming) => {
+      if (followsResuming) this.updates.forgetStream();
+      return state.isHalted || this.updates.apply(update, sequence, tickRate);
+    });
   }
 
   update(): void {

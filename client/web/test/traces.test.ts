@@ -138,3 +138,19 @@ test("both clients follow a player that changes, or has no cell part", async (t)
     .flatMap((line) => line.slice(2) as number[][]);
   assert.ok(new Set(shown.filter((entity) => entity[2]).map(([id]) => id)).size >= 3);
 });
+
+test("both clients keep their entities through the loss of a cell and of a gateway", async (t) => {
+  const lines = await compare(t, TRACES, "failures");
+  const of = (kind: string, type: string) =>
+    lines.filter((line) => line[0] === kind && line[3] === type);
+  const greetings = lines.filter(([kind, bytes]) => kind === "sent" && /^01/.test(String(bytes)));
+  const players = lines.filter(([kind]) => kind === "state").at(-1) as Line[];
+  assert.equal(players.slice(2).filter((entity) => entity[2]).length, 1);
+  assert.ok(new Set(greetings.map(([, bytes]) => bytes)).size >= 4, "a second key in each trace");
+  const player = String(lines.find(([kind]) => kind === "enter")?.[3]);
+  assert.deepEqual([of("enter", player).length, of("leave", player).length], [2, 0]);
+  assert.ok(
+    of("forget", "Thing").some((line) => !line[6]),
+    "one that ended meanwhile is swept",
+  );
+});

@@ -107,6 +107,12 @@ export class Predictor {
     this.wanted = { ...wanted, jumps: wanted.jumps || this.wanted.jumps };
   }
 
+  /** The server numbers its packets and vicinities anew. */
+  startEpoch(): void {
+    this.sequence = 0;
+    this.vicinity = undefined;
+  }
+
   stop(): void {
     this.isDriving = this.hasUnsent = this.hasNews = false;
     this.wanted = { ...this.wanted, jumps: false };

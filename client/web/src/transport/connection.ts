@@ -2,8 +2,10 @@
 import { printable, utf8 } from "../wire/bytes.js";
 import { DatagramKind, MILLISECOND, SECOND } from "../wire/protocol.js";
 import { Channel, type Arrival, type PacketFields } from "./channel.js";
-import type { Dialer } from "./dialer.js";
+import type { Dialer, Session } from "./dialer.js";
 import type { Fate } from "./flight.js";
+import type { Logins } from "./login.js";
+import { RESUME_SECRET_SIZE, Resumer } from "./resumer.js";
 import { Uplink } from "./uplink.js";
 
 /** Acknowledgements are this far apart at least, unless URGENT_NEWS packets await one. */
@@ -19,8 +21,13 @@ const DRAIN_TIME = 2 * SECOND;
 const CLOSE_TIME = 3 * SECOND;
 const CLOSE_GAP = 80 * MILLISECOND;
 
-/** Takes an Update, and returns whether to acknowledge it. */
-export type TakeUpdate = (update: Uint8Array, sequence: number, tickRate: number) => boolean;
+/** Takes an Update, and returns whether to acknowledge it. After resuming, sequences start anew. */
+export type TakeUpdate = (
+  update: Uint8Array,
+  sequence: number,
+  tickRate: number,
+  followsResuming: boolean,
+) => boolean;
 
 interface Link {
   readonly channel: Channel;
@@ -33,6 +40,9 @@ export class Connection {
   closeReason?: string;
   link?: Link;
   readonly traffic = { bytesReceived: 0, bytesSent: 0, datagramsReceived: 0, datagramsSent: 0 };
+  private route = 0;
+  private resumer?: Resumer;
+  private hasJustResumed = false;
   private response = 0;
   private owesResponse = false;
   private owesCloseAck = false;
@@ -42,14 +52,19 @@ export class Connection {
 
   constructor(
     private readonly dialer: Dialer,
-    private readonly login: Uint8Array,
-    private readonly output: (datagram: Uint8Array) => void,
+    private readonly logins: Logins,
+    private readonly output: (route: number, datagram: Uint8Array) => void,
   ) {}
 
   /** Ends it at once, with no word to the server. */
   fail(reason: string): void {
     this.state = "closed";
     this.closeReason ??= reason;
+  }
+
+  /** No transport gets through. In a cluster, a gateway may yet come back before the time-out. */
+  loseTransports(reason: string): void {
+    if (!this.resumer?.hasSeat) this.fail(reason);
   }
 
   close(now: number): void {
@@ -71,6 +86,8 @@ export class Connection {
       const { channel } = this.link;
       const arrival = channel.open(datagram, kind === DatagramKind.Long, now);
       if (arrival) this.receivePacket(channel, arrival, take);
+    } else if (this.state === "open" && this.resumer?.isDialing) {
+      this.resumer.receive(datagram, now);
     }
   }
 
@@ -79,10 +96,26 @@ export class Connection {
     if (typeof answer === "string") {
       this.fail(answer);
     } else if (answer) {
-      const channel = new Channel(answer, now);
-      this.link = { channel, uplink: new Uplink(channel, this.login, now) };
-      this.state = "open";
+      const secret = answer.welcome.resumeSecret;
+      if (secret.length === RESUME_SECRET_SIZE) {
+        this.resumer = new Resumer(this.dialer, this.logins.bare, secret);
+      }
+      this.openSession(answer, this.logins.first, now);
     }
+  }
+
+  private openSession(session: Session, login: Uint8Array, now: number): void {
+    const channel = new Channel(session, now);
+    this.hasJustResumed = !!this.link;
+    this.link = { channel, uplink: new Uplink(channel, login, now, this.link?.uplink) };
+    [this.state, this.route] = ["open", this.dialer.route];
+    [this.response, this.owesResponse, this.isProbing] = [0, false, false];
+  }
+
+  private lookForOtherGateway(resumer: Resumer, heardAt: number, now: number): void {
+    const session = resumer.update(this.route, heardAt, now);
+    if (session) this.openSession(session, resumer.nextLogin(), now);
+    else if (resumer.isDialing) this.sendGreeting(now);
   }
 
   private receivePacket(channel: Channel, arrival: Arrival, take: TakeUpdate): void {
@@ -99,21 +132,35 @@ export class Connection {
     }
     const update = packet.payload.length ? packet.payload : packet.heartbeat;
     if (!update.length || this.state === "closed") return;
-    if (take(update, sequence, channel.session.welcome.tickRate) && packet.payload.length) {
+    const followsResuming = this.hasJustResumed;
+    this.hasJustResumed = false;
+    if (this.resumer) this.resumer.hasSeat = true;
+    if (
+      take(update, sequence, channel.session.welcome.tickRate, followsResuming) &&
+      packet.payload.length
+    ) {
       channel.receipts.accept(sequence, channel.heardAt);
     }
   }
 
-  private send(datagram: Uint8Array): void {
+  private send(route: number, datagram: Uint8Array): void {
     this.traffic.datagramsSent++;
     this.traffic.bytesSent += datagram.length;
-    this.output(datagram);
+    this.output(route, datagram);
+  }
+
+  private sendGreeting(now: number): void {
+    const greeting = this.dialer.poll(now);
+    if (greeting) this.send(this.dialer.route, greeting);
   }
 
   private sendPacket(channel: Channel, fields: PacketFields, now: number, fate?: Fate): void {
     this.owesResponse = false;
     this.isProbing = now - channel.heardAt >= WORRYING_SILENCE;
-    this.send(channel.write({ ...fields, response: this.response }, this.isProbing, now, fate));
+    this.send(
+      this.route,
+      channel.write({ ...fields, response: this.response }, this.isProbing, now, fate),
+    );
   }
 
   private packetDueAt({ channel: { sentAt, receipts }, uplink }: Link): number {
@@ -127,6 +174,9 @@ export class Connection {
 
   /** Sends what is due, and notices time-outs. */
   flush(now: number): void {
+    if (this.state === "open" && this.resumer && this.link) {
+      this.lookForOtherGateway(this.resumer, this.link.channel.heardAt, now);
+    }
     const { link } = this;
     if (!link) {
       this.flushHandshake(now);
@@ -147,8 +197,7 @@ export class Connection {
 
   private flushHandshake(now: number): void {
     if (now >= this.dialer.giveUpAt) this.fail(this.dialer.failure);
-    const greeting = this.state === "connecting" && this.dialer.poll(now);
-    if (greeting) this.send(greeting);
+    if (this.state === "connecting") this.sendGreeting(now);
   }
 
   private flushSession(link: Link, now: number): void {

@@ -9,6 +9,7 @@ const GREETING_SIZE = 128;
 const ECHO_SIZE = 8;
 const COOKIE_SIZE = 16;
 const RESEND_GAP = 200 * MILLISECOND;
+const FIRST_TURN = 1000 * MILLISECOND;
 
 export interface Session {
   readonly keys: SessionKeys;
@@ -20,18 +21,39 @@ export type Answer = Session | string | undefined;
 
 export class Dialer {
   giveUpAt: number;
-  private sendAt: number;
+  /** With several routes it tries each in turn, for longer in each round. */
+  route = 0;
+  private turns = 0;
+  private turnEndsAt = 0;
+  private sendAt = 0;
+  private key: KeyPair;
   private cookie?: Uint8Array;
   private serverKey?: Uint8Array;
 
   constructor(
-    private readonly key: KeyPair,
+    private readonly makeKey: () => KeyPair,
+    private readonly routeCount: number,
     private readonly pinnedKey: Uint8Array | undefined,
     private readonly timeout: number,
     now: number,
   ) {
-    this.sendAt = now;
     this.giveUpAt = now + timeout;
+    this.key = this.startTurn(0, now);
+  }
+
+  /** Gives a new key, so that a late answer from the last route is not taken for one from this. */
+  private startTurn(route: number, now: number): KeyPair {
+    this.route = route % this.routeCount;
+    this.cookie = this.serverKey = undefined;
+    this.sendAt = now;
+    this.turnEndsAt = now + FIRST_TURN * (Math.floor(this.turns++ / this.routeCount) + 1);
+    return this.makeKey();
+  }
+
+  /** Starts again, with the route after this one. */
+  redial(route: number, now: number): void {
+    this.turns = 0;
+    this.key = this.startTurn(route + 1, now);
   }
 
   get failure(): string {
@@ -43,6 +65,9 @@ export class Dialer {
   /** The greeting, when one is due. */
   poll(now: number): Uint8Array | undefined {
     if (now < this.sendAt) return undefined;
+    if (this.routeCount > 1 && now >= this.turnEndsAt) {
+      this.key = this.startTurn(this.route + 1, now);
+    }
     this.sendAt = now + RESEND_GAP;
     const head = new Writer().byte(this.cookie ? DatagramKind.Connect : DatagramKind.Hello);
     head.bytes(utf8("CWRT")).fixed(PROTOCOL_VERSION, 2).bytes(this.key.publicKey);
@@ -76,7 +101,8 @@ export class Dialer {
     }
     if (!this.cookie) {
       this.sendAt = now;
-      this.giveUpAt = now + this.timeout;
+      // Of several servers that are all too busy, each in turn must not put off the end.
+      if (this.turns <= this.routeCount) this.giveUpAt = now + this.timeout;
     }
     this.cookie = cookie;
     this.serverKey = offered;

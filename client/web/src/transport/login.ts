@@ -25,7 +25,13 @@ function sized(text: string | undefined, what: string, most: number): Uint8Array
   return bytes;
 }
 
-export function packLogin(definitions: Definitions, credentials: Credentials): Uint8Array {
+export interface Logins {
+  readonly first: Uint8Array;
+  /** With no name or credentials, for resuming. */
+  readonly bare: Uint8Array;
+}
+
+export function packLogins(definitions: Definitions, credentials: Credentials): Logins {
   const { name, password, token, registers, data = NO_BYTES } = credentials;
   if (password !== undefined && token !== undefined) {
     throw new TypeError("a login takes a password or a token, not both");
@@ -36,22 +42,23 @@ export function packLogin(definitions: Definitions, credentials: Credentials): U
   if (data.length > 16 << 10) {
     throw new RangeError(`the login data is ${data.length} bytes, and the limit is ${16 << 10}`);
   }
+  const types = definitions.types.map((type) => ({
+    name: utf8(type.name),
+    digest: hexToBytes(type.digest),
+    isReplicated: type.isReplicated,
+  }));
   const login = pack(LoginSchema, {
     name: sized(name, "name", 64),
     password: sized(password, "password", 1 << 10),
     token: sized(token, "token", 8 << 10),
     registers,
     data,
-    types: definitions.types.map((type) => ({
-      name: utf8(type.name),
-      digest: hexToBytes(type.digest),
-      isReplicated: type.isReplicated,
-    })),
+    types,
   });
   if (login.length > MAX_REQUESTS_SIZE) {
     throw new RangeError(
       `the login is ${login.length} bytes, and the limit is ${MAX_REQUESTS_SIZE}`,
     );
   }
-  return login;
+  return { first: login, bare: pack(LoginSchema, { data, types }) };
 }

@@ -23,11 +23,11 @@ const INPUT_GAP = 35 * MILLISECOND;
 export class Uplink {
   private readonly parcels: ParcelSender;
   /** Packed Requests. Joined, they are one too. */
-  private readonly backlog: Uint8Array[] = [];
-  private backlogSize = 0;
+  private readonly backlog: Uint8Array[];
+  private backlogSize: number;
   private pacedUntil: number;
   private newestMove?: Move;
-  private isMoveWaiting = false;
+  private isMoveWaiting: boolean;
   private moveFate?: Fate;
   private movedAt = -Infinity;
 
@@ -35,7 +35,13 @@ export class Uplink {
     private readonly channel: Channel,
     login: Uint8Array,
     now: number,
+    /** On the last gateway. What it had yet to send goes from here. */
+    former?: Uplink,
   ) {
+    this.backlog = former?.backlog ?? [];
+    this.backlogSize = former?.backlogSize ?? 0;
+    this.newestMove = former?.newestMove;
+    this.isMoveWaiting = !!former && (former.isMoveWaiting || !!former.moveFate);
     this.parcels = new ParcelSender(Number(channel.session.welcome.firstSequence) >>> 0);
     this.parcels.add(login);
     this.pacedUntil = now;

@@ -43,6 +43,8 @@ export class Replica {
   lastCall?: number;
   /** Its values are wrong until an enter brings them whole. */
   isDiverged = false;
+  /** It is from an earlier epoch, and no enter has brought it since. */
+  isDoubtful = false;
 
   constructor(
     readonly id: number,

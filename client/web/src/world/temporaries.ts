@@ -17,6 +17,10 @@ export class Temporaries {
 
   constructor(private readonly state: State) {}
 
+  forgetNumbers(): void {
+    this.seen = this.newest = undefined;
+  }
+
   private isFirstArrival(number: number): boolean {
     this.seen ??= new Float64Array(WINDOW).fill(-1);
     if (this.newest === undefined || isAfter(number, this.newest)) this.newest = number;

@@ -9,6 +9,7 @@ import { decodeCalls, takeCalls, type Call } from "./calls.js";
 import { announceChanges, applyChanges, checksumOf, decodeChanges } from "./changes.js";
 import type { AppliedChange, Change } from "./changes.js";
 import type { Driver } from "./driver.js";
+import { doubtAll, forgetDoubtful } from "./epochs.js";
 import { Markers } from "./markers.js";
 import { takePose } from "./poses.js";
 import { arrive, depart, forget } from "./presence.js";
@@ -42,9 +43,12 @@ function decode(type: EntityType, record: WireRecord): Decoded | undefined {
 
 export class Updates {
   private readonly aliases = new Map<number, { id: number; sequence: number }>();
-  private readonly markers = new Markers();
-  private readonly parcels = new ParcelReceiver();
+  private markers = new Markers();
+  private parcels = new ParcelReceiver();
   private readonly temporaries: Temporaries;
+  /** 0 until the server names one; and the packet that started it. */
+  private epoch = 0;
+  private epochSequence = 0;
 
   constructor(
     private readonly state: State,
@@ -57,6 +61,7 @@ export class Updates {
   apply(payload: Uint8Array, sequence: number, tickRate: number): boolean {
     const { state } = this;
     const update = unpack(UpdateSchema, payload);
+    if (update && !this.admits(update.epoch, sequence)) return false;
     if (update) {
       this.markers.expire(sequence);
       const isFirst = !state.clock.samples;
@@ -69,7 +74,30 @@ export class Updates {
       this.applyFragments(update, sequence) &&
       this.driver.take(update.walk, sequence, update.tick);
     if (!isSound) this.countBadRecord();
+    else if (update.sweeps) forgetDoubtful(state, state.replicas.values());
     return isSound;
+  }
+
+  /** Forgets all that is numbered by packet or by alias. The entities stay, for the next epoch. */
+  forgetStream(): void {
+    const { player, refreshes, loadingNews } = this.state;
+    this.aliases.clear();
+    this.temporaries.forgetNumbers();
+    [this.markers, this.parcels] = [new Markers(), new ParcelReceiver()];
+    refreshes.length = loadingNews.length = 0;
+    player.sequence = player.spaceSequence = this.epoch = this.epochSequence = 0;
+  }
+
+  /** May start an epoch. False if the packet is from an earlier one. */
+  private admits(epoch: number, sequence: number): boolean {
+    if (epoch && epoch === this.epoch) return true;
+    if (sequence < this.epochSequence) return false;
+    if (epoch) {
+      this.forgetStream();
+      [this.epoch, this.epochSequence] = [epoch, sequence];
+      doubtAll(this.state);
+    }
+    return true;
   }
 
   private countBadRecord(): void {
@@ -122,6 +150,10 @@ export class Updates {
       return;
     }
     const id = this.subjectOf(incoming);
+    const former = this.state.playerReplica;
+    if (record.kind === RecordKind.Enter && record.owner && former && former.id !== id) {
+      forgetDoubtful(this.state, [former]);
+    }
     const replica = this.state.replicas.get(id);
     if (record.kind === RecordKind.Enter && replica?.type.index !== record.wireType) {
       this.applyToNew(replica, incoming);
@@ -228,6 +260,7 @@ export class Updates {
       applied = applyChanges(replica, changes, record.version);
       replica.valuesSequence = sequence;
       replica.isDiverged &&= !isWhole;
+      replica.isDoubtful &&= !isWhole;
     }
     let isRight = applied !== undefined && !replica.isDiverged;
     if (isRight && record.checksum) {

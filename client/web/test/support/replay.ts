@@ -155,6 +155,7 @@ export async function replay(trace: string, definitions: Definitions<UntypedWorl
   const commands: Record<string, (words: string[], numbers: number[]) => unknown> = {
     type: () => undefined,
     name: (words) => ([name] = words),
+    key: (words) => ([secret] = words),
     connect: ([time, key]) => {
       [now, secret] = [+time, key];
       const send = (datagram: Uint8Array) => print(["sent", datagram]);

@@ -204,3 +204,39 @@ def test_players():
                 for _ in range(random.choice([0, 1, 6])):
                     ann.step()
             ann.finish()
+
+
+def test_failures():
+    """The player's cell dies, and later its gateway, while things change, come and go."""
+    corner = {"cluster.first_border_x": 0, "cluster.first_border_z": 0}
+    for seed in SEEDS:
+        with Sim(seed, corner, cells=4, near_wrap=seed % 2 == 1, **BAD_LINK) as sim:
+            things = [new_thing() for _ in range(12)]
+            ann = Recorded(sim, "failures", (-9, 0, -9))
+            for step in range(200):
+                living = [each for each in things if sim.cluster.owner_of(each)]
+                if living:
+                    change_whole(random.choice(living))
+                    change_part(random.choice(living))
+                    random.choice(living).allClients.hear(step, None)
+                if living and step % 12 == 0:
+                    things.remove(gone := random.choice(living))
+                    gone.destroy()
+                if step < 30 or step > 70:
+                    cellwright.spawnTemporary("Flash", anywhere(), serial=step)
+                    things += [new_thing()] if step % 12 == 0 else []
+                if step == 30:
+                    ann.client.link.hold()
+                if step == 35:
+                    sim.cluster.owner_of(ann.client.id).kill()
+                if step == 70:
+                    ann.client.link.release(reverse=True)
+                if step == 100:
+                    sim.cluster.gateways[0].kill()
+                    sim.cluster.add("gateway")
+                ann.step()
+            for thing in things:
+                if sim.cluster.owner_of(thing):
+                    thing.velocity = thing.acceleration = (0, 0, 0)
+            ann.finish()
+            assert ann.client.reason is None

@@ -120,7 +120,8 @@ const cw_sim_server *cw_sim_client_gateway(cw_sim_client *client, uint32_t route
 
 bool cw_servers_have_lost_one(const cw_sim *sim) {
     for (uint32_t i = 0; sim->config.layout.cells > 1 && i < sim->servers.all.count; i++) {
-        if (!sim->servers.all.items[i]->node) {
+        const cw_node *node = sim->servers.all.items[i]->node;
+        if (!node || (node->member.relay && cw_relay_get_stats(node->member.relay).resumed)) {
             return true;
         }
     }

@@ -96,7 +96,7 @@ cw_sim *cw_sim_create(const cw_sim_config *config, cw_problems *problems);
 void cw_sim_destroy(cw_sim *sim);
 /* Stops the server, cleanly or at once, and starts another. After a failure, destroy the sim. */
 bool cw_sim_restart(cw_sim *sim, bool is_crash, cw_problems *problems);
-/* Whether a member of its cluster has been killed, or has left. */
+/* Whether a member of its cluster has been killed or has left, or a client has given up on one. */
 bool cw_servers_have_lost_one(const cw_sim *sim);
 /* One tick of the server, and the clients' frames up to it. */
 void cw_sim_step(cw_sim *sim);

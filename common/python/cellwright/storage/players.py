@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from _cellwright_host import role
+
 from .loading import fill
 from .state import Reply, ask, name_key, release, state
 from .writing import write_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .state import Entity
 
 LONGEST_WAIT_SECONDS = 30
@@ -18,6 +22,7 @@ class Fetch:
         self.name = name
         self.reply: Reply | None = None
         self.ticks = 0
+        self.tended_at: float | None = None
         self.is_wanted = True  # it was asked about on this tick
         self.ask()
 
@@ -79,7 +84,11 @@ def bind_player(entity: Entity, name: str) -> None:
 
 
 def tend() -> None:
-    for fetch in list(state.fetches.values()):
+    """A cluster's member sends to the store twice a tick, and a login is asked about once."""
+    engine: Any = role.native
+    now = engine.time()
+    for fetch in [each for each in state.fetches.values() if each.tended_at != now]:
+        fetch.tended_at = now
         if not fetch.is_wanted:
             fetch.give_up()
         fetch.is_wanted = False

@@ -5,9 +5,10 @@ import socket
 import subprocess
 import sys
 import time
+from unittest import mock
 
 from debug_client import DebugClient
-from harness import TIMEOUT, LiveTest
+from harness import ENVIRONMENT, TIMEOUT, LiveTest
 
 PACKAGES = "lib/python3.11/site-packages"
 ROLES = ("cell", "base", "client")
@@ -89,6 +90,8 @@ class Debugger(LiveTest):
 
     def setUp(self):
         super().setUp()
+        # The debugger's compiled tracer leaks objects, which the sanitizer would report.
+        self.enterContext(mock.patch.dict(ENVIRONMENT, PYDEVD_USE_CYTHON="NO"))
         self.world = self.new_world({
             "entities/base/main.py": "",
             "entities/cell/Avatar.py": """

@@ -280,7 +280,7 @@ class Entity(_ServerEntity, _Declared, _Scripted):
     @_callback
     def onDebugDraw(self) -> None:
         """It is chosen in the inspector, and may draw with `cellwright.debug`."""
-    # architecture.md
+    # cluster.md
     @property
     def isGhost(self) -> bool:
         """Whether another cell owns it."""
@@ -325,7 +325,7 @@ def spaceData(space: int, /) -> dict[str, str]:
 def why(watcher: Entity, entity: Entity) -> str:
     """One sentence on why a player does or does not see an entity."""
 
-# architecture.md
+# cluster.md
 class GhostError(RuntimeError):
     """Only the cell that owns the entity can do that."""
 def onReal(function: _Function) -> _Function:

@@ -13,5 +13,9 @@ def _refuse(name: str) -> object:
     raise AttributeError(f"module 'cellwright' has no attribute {name!r} ({cause})")
 
 
+if role.name == "base":
+    from _cellwright_engines import bigworld
+
+    vars(cellwright).update(bigworld.base_names())
 vars(cellwright)["__getattr__"] = _refuse
 sys.modules[__name__] = cellwright

@@ -43,10 +43,9 @@ static PyObject *describe_properties(const cw_entity_type *type, cw_role role) {
     for (uint32_t i = 0; list && i < type->property_count; i++) {
         const cw_property *property = &type->properties[i];
         if (property->flags & held[role]) {
-            cw_list_take(&list, Py_BuildValue("s(iii)", property->name,
-                                              (property->flags & CW_ON_BASE) != 0,
-                                              (property->flags & CW_TO_OTHER_CLIENTS) != 0,
-                                              property->type->implemented_by != NULL));
+            cw_list_take(&list,
+                         Py_BuildValue("s(ii)", property->name, (property->flags & CW_ON_BASE) != 0,
+                                       (property->flags & CW_TO_OTHER_CLIENTS) != 0));
         }
     }
     return list;

@@ -157,6 +157,10 @@ PyObject *cw_mirror_object(const cw_mirror *mirror) {
     return Py_NewRef(mirror->object);
 }
 
+bool cw_mirror_has_user_objects(const cw_mirror *mirror) {
+    return mirror->has_user_objects;
+}
+
 bool cw_mirror_is_live(const cw_mirror *mirror, PyObject *object) {
     /* Assigning is how a script stores what it changed in a converter's object. */
     return object == mirror->object && !mirror->has_user_objects;

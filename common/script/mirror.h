@@ -9,7 +9,7 @@
  * - An inserted value is copied. An item that is removed or replaced becomes an ordinary value; one
  *   that only moves (sort, insert, `bag[:] = [kept items]`) stays tracked.
  * - A FIXED_DICT's fields are attributes too, unless a dict has that attribute (`items`, `keys`).
- * - An `implementedBy` object is not tracked: assign the property to store a change to it.
+ * - An `implementedBy` object reports no changes: whoever wants them must convert it again.
  * - heapq works, but copies the list on each call. `list.append(bag, x)` is not seen.
  */
 #pragma once
@@ -44,6 +44,7 @@ cw_mirror *cw_mirror_create(const cw_converter *converter, const cw_type *type,
                             const cw_value *value, cw_mirror_owner owner);
 /* A new reference. */
 PyObject *cw_mirror_object(const cw_mirror *mirror);
+bool cw_mirror_has_user_objects(const cw_mirror *mirror);
 /* Whether assigning `object` to the property would change nothing. */
 bool cw_mirror_is_live(const cw_mirror *mirror, PyObject *object);
 /* Frees the mirror; its objects live on as ordinary values. Accepts NULL. Forget the pointer first,

@@ -25,8 +25,15 @@ static bool store_edit(PyObject *object, uint32_t index, cw_edit *edit) {
     return cw_property_edit(&cw_base_property_access, object, index, edit);
 }
 
+static void watch(PyObject *object) {
+    const cw_base_object *self = (cw_base_object *)object;
+    if (self->entity && self->entity->replica->row) {
+        cw_storage_watch(self->runtime->storage, object);
+    }
+}
+
 const cw_property_access cw_base_property_access = {resolve_holder, cw_base_set, cw_base_edit,
-                                                    store_edit, NULL};
+                                                    store_edit,     NULL,        watch};
 
 /* ---- Its life ---- */
 
@@ -71,7 +78,8 @@ PyObject *cw_base_object_create(cw_base_runtime *runtime, const cw_entity_type *
     const cw_base_class *class = &runtime->classes[type->index];
     PyObject *spawn_error = runtime->interpreter->core->spawn_error;
     if (!class->object) {
-        return PyErr_Format(spawn_error, "%s has no base part", type->name);
+        return PyErr_Format(spawn_error, "%s has no base part, which takes a base script",
+                            type->name);
     }
     PyTypeObject *python_type = (PyTypeObject *)class->object;
     PyObject *object = python_type->tp_alloc(python_type, 0);
@@ -249,6 +257,9 @@ static PyObject *get_cell_data(PyObject *object, void *closure) {
                      self->type->has_part[CW_ROLE_CELL] ? "its cell part exists"
                                                         : "its type has no cell part");
     }
+    if (self->cell_data) {
+        watch(object);
+    }
     return Py_XNewRef(self->cell_data);
 }
 
@@ -318,7 +329,14 @@ static const PyGetSetDef attributes[] = {
     {0},
 };
 
+/* As with a mailbox, a copy of a value names the same entity. */
+static PyObject *copy(PyObject *object, PyObject *memo) {
+    (void)memo;
+    return Py_NewRef(object);
+}
+
 static const PyMethodDef methods[] = {
+    {"__deepcopy__", copy, METH_O, NULL},
     {"destroy", CW_PY_FUNCTION(destroy), METH_VARARGS | METH_KEYWORDS, NULL},
     {"addTimer", CW_PY_FUNCTION(add_timer), METH_VARARGS | METH_KEYWORDS, NULL},
     {"delTimer", del_timer, METH_O, NULL},

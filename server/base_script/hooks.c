@@ -147,6 +147,10 @@ static void run(void *context, cw_base_entity *entity, const cw_base_hook_call *
     case CW_BASE_HOOK_LOSE_CLIENT:
         lose_client(self, call);
         break;
+    case CW_BASE_HOOK_DESTROY:
+        call_hook(self, call->hook, NULL, 0);
+        cw_take_in_place_changes(&cw_base_property_access, (PyObject *)self);
+        break;
     default:
         call_hook(self, call->hook, NULL, 0);
     }

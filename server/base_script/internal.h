@@ -8,7 +8,7 @@
 #include "common/script/report.h"
 #include "common/script/tasks.h"
 #include "common/script/watchdog.h"
-#include "server/binding/property.h"
+#include "server/binding/in_place.h"
 
 typedef struct cw_base_module {
     cw_binding_state shared;

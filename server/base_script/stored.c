@@ -140,9 +140,16 @@ static bool restore(void *runtime, PyObject *object, uint32_t property, cw_value
     return cw_store_value(&cw_base_property_access, object, property, value);
 }
 
+static bool take_in(void *runtime, PyObject *object) {
+    (void)runtime;
+    const cw_base_object *self = (cw_base_object *)object;
+    return cw_take_in_place_changes(&cw_base_property_access, object) ||
+           (self->cell_data && cw_is_held_elsewhere(self->cell_data));
+}
+
 void cw_base_lend_row(const cw_base_object *self, cw_cell_state *state) {
     cw_claim claim =
-        cw_keeper_claim_of(cw_storage_keeper(self->runtime->storage), self->entity->replica);
+        cw_keeper_lend(cw_storage_keeper(self->runtime->storage), self->entity->replica);
     state->database_id = claim.id;
     state->epoch = claim.epoch;
     state->was_loaded = self->has_had_cell;
@@ -157,7 +164,7 @@ bool cw_base_stored_create(cw_base_runtime *runtime, cw_problems *problems) {
                    .context = runtime,
                    .write_cell_part = write_cell_part},
         .hooks = {resolve, object_of, create, start, discard, destroy, has_cell, read_cell_part,
-                  restore},
+                  restore, take_in},
         .converter = &runtime->binding.converter,
         .schema = runtime->schema,
         .settings = base->settings,

@@ -4,6 +4,7 @@ cw_library(cw_binding
     calls.c
     channel.c
     entities_view.c
+    in_place.c
     mailbox.c
     property.c
     replies.c

@@ -82,6 +82,14 @@ void cw_release_mirrors(cw_mirror ***mirrors, const cw_entity_type *type) {
     free((void *)released);
 }
 
+static PyObject *lend(const descriptor *own, PyObject *object, const cw_holder *holder,
+                      const cw_property *property, const cw_mirror *mirror) {
+    if (holder->replica->row && property->is_persistent && cw_mirror_has_user_objects(mirror)) {
+        own->access->on_lending(object);
+    }
+    return cw_mirror_object(mirror);
+}
+
 static PyObject *create_mirror(const descriptor *own, PyObject *object, cw_holder *holder,
                                const cw_property *property) {
     cw_mirror *mirror = cw_mirror_create(
@@ -91,7 +99,7 @@ static PyObject *create_mirror(const descriptor *own, PyObject *object, cw_holde
         cw_mirror_detach(mirror);
         return NULL;
     }
-    PyObject *value = cw_mirror_object(mirror);
+    PyObject *value = lend(own, object, holder, property, mirror);
     replace_mirror(holder, property, mirror);
     return value;
 }
@@ -110,7 +118,8 @@ static PyObject *get(PyObject *descriptor_object, PyObject *object, PyObject *ow
     const cw_value *value = &holder.replica->properties[property->index].value;
     if (cw_needs_mirror(value)) {
         const cw_mirror *mirror = mirror_of(&holder, property);
-        return mirror ? cw_mirror_object(mirror) : create_mirror(own, object, &holder, property);
+        return mirror ? lend(own, object, &holder, property, mirror)
+                      : create_mirror(own, object, &holder, property);
     }
     bool is_vector = value->kind == CW_VALUE_VECTOR;
     PyObject *result = cw_value_to_python(holder.converter, property->type, value);

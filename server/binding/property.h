@@ -21,6 +21,8 @@ typedef struct cw_property_access {
     cw_edit_callback *on_edit; /* calls cw_property_edit with this access */
     /* Before a change, which it refuses by raising. May be NULL. */
     bool (*allows_change)(PyObject *entity);
+    /* A script is given a stored entity's object that reports no changes. It runs no script. */
+    void (*on_lending)(PyObject *entity);
 } cw_property_access;
 
 PyTypeObject *cw_make_property_type(PyObject *module);

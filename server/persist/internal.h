@@ -10,8 +10,9 @@
 typedef struct cw_row {
     cw_replica *replica; /* NULL while this row is free */
     cw_claim claim;
-    uint32_t next;   /* of the free rows, or of those whose ids have the same key */
-    uint32_t member; /* 1 + its place in the open transaction, or 0 */
+    uint32_t next;        /* of the free rows, or of those whose ids have the same key */
+    uint32_t member;      /* 1 + its place in the open transaction, or 0 */
+    uint64_t cell_digest; /* of what cw_keeper_refresh_cell_part sent, if nothing has been since */
     bool skips_last_write;
 } cw_row;
 

@@ -111,6 +111,11 @@ cw_claim cw_keeper_claim_of(const cw_keeper *keeper, const cw_replica *replica) 
     return cw_row_of(keeper, replica)->claim;
 }
 
+cw_claim cw_keeper_lend(cw_keeper *keeper, const cw_replica *replica) {
+    cw_row_of(keeper, replica)->cell_digest = 0;
+    return cw_keeper_claim_of(keeper, replica);
+}
+
 cw_replica *cw_keeper_find(const cw_keeper *keeper, int64_t database_id) {
     uint32_t index = first_with_key(keeper, database_id);
     while (index != CW_NO_ROW && keeper->rows.items[index].claim.id != database_id) {

@@ -40,6 +40,8 @@ void cw_mark_saved(cw_replica *replica);
 void cw_keeper_forget(cw_keeper *keeper, cw_replica *replica);
 /* Zeroed for an entity that is not stored. */
 cw_claim cw_keeper_claim_of(const cw_keeper *keeper, const cw_replica *replica);
+/* The same, for a cell part that will write to the row. */
+cw_claim cw_keeper_lend(cw_keeper *keeper, const cw_replica *replica);
 /* The live entity of a row, or NULL. */
 cw_replica *cw_keeper_find(const cw_keeper *keeper, int64_t database_id);
 
@@ -47,6 +49,9 @@ cw_replica *cw_keeper_find(const cw_keeper *keeper, int64_t database_id);
  * cell's part had to be left out. */
 bool cw_keeper_write(cw_keeper *keeper, cw_replica *replica, uint64_t ticket,
                      cw_auto_load auto_load, cw_bytes name);
+/* Sends the cell's part that is in a base's care, unless the store is known to have it. It may run
+ * scripts, and gives false if the part cannot be stored. */
+bool cw_keeper_refresh_cell_part(cw_keeper *keeper, cw_replica *replica);
 /* Deletes a stored entity's row, and forgets it. In a transaction, it must have been enlisted. */
 void cw_keeper_delete(cw_keeper *keeper, cw_replica *replica, uint64_t ticket);
 /* Writes and releases an entity that is ending. cw_replica_destroy does this by itself. */
@@ -59,6 +64,8 @@ void cw_keeper_await(cw_keeper *keeper, uint32_t entity, bool is_awaited);
 bool cw_keeper_holds_back(cw_keeper *keeper, uint32_t entity);
 /* When it is destroyed, its row is released as it stands. */
 void cw_keeper_skip_last_write(cw_keeper *keeper, const cw_replica *replica);
+/* Whether a flush would now send nothing, since the store is failing. */
+bool cw_keeper_is_paused(const cw_keeper *keeper);
 /* At the end of each tick. Moves wait for up to 0.8 s, unless this is the last. */
 void cw_keeper_flush(cw_keeper *keeper, bool is_last);
 

@@ -1,6 +1,8 @@
 /* Sending entities to the store: whole when that is asked for, and otherwise only what changed. */
 #include "server/persist/internal.h"
 
+#include <sodium.h>
+
 /* Rows are fetched from memory this many changes before their replicas, and those before use. */
 #define LOOK_AHEAD 8
 
@@ -24,6 +26,7 @@ cw_parts cw_parts_of(cw_keeper *keeper, cw_replica *replica) {
     const cw_entity_type *type = replica->type;
     cw_parts parts = {0};
     if (config->write_cell_part) {
+        cw_row_of(keeper, replica)->cell_digest = 0;
         parts.lacks_cell_part =
             !config->write_cell_part(config->context, replica, &parts.of[CW_ROLE_CELL]);
     }
@@ -93,6 +96,32 @@ bool cw_keeper_write(cw_keeper *keeper, cw_replica *replica, uint64_t ticket,
     cw_parts_free(&parts);
     cw_mark_saved(replica);
     return !parts.lacks_cell_part;
+}
+
+static uint64_t digest_of(const cw_buffer *part) {
+    uint64_t words[crypto_generichash_BYTES_MIN / sizeof(uint64_t)];
+    crypto_generichash((uint8_t *)words, sizeof words, part->data, part->size, NULL, 0);
+    return words[0] | 1;
+}
+
+bool cw_keeper_refresh_cell_part(cw_keeper *keeper, cw_replica *replica) {
+    const cw_keeper_config *config = &keeper->config;
+    int64_t id = cw_row_of(keeper, replica)->claim.id;
+    if (!id || !config->write_cell_part) {
+        return true;
+    }
+    cw_parts parts = {0};
+    cw_buffer *part = &parts.of[CW_ROLE_CELL];
+    bool is_written = config->write_cell_part(config->context, replica, part);
+    replica = is_written && part->size ? cw_keeper_find(keeper, id) : NULL;
+    uint64_t digest = replica ? digest_of(part) : 0;
+    if (replica && cw_row_of(keeper, replica)->cell_digest != digest) {
+        cw_row_of(keeper, replica)->cell_digest = digest;
+        cw_store_message request = request_for(keeper, CW_STORE_WRITE, replica, &parts);
+        cw_send_row_request(keeper, &request);
+    }
+    cw_parts_free(&parts);
+    return is_written;
 }
 
 void cw_keeper_delete(cw_keeper *keeper, cw_replica *replica, uint64_t ticket) {
@@ -252,27 +281,14 @@ static void patch_places(cw_keeper *keeper, bool is_last) {
     }
 }
 
-/* Nothing reports a change to a cell part that is in its base's care. */
-static void write_cell_parts(cw_keeper *keeper) {
-    for (uint32_t i = 0; i < keeper->rows.count; i++) {
-        cw_replica *replica = keeper->rows.items[i].replica;
-        if (replica && replica->type->has_part[CW_ROLE_CELL]) {
-            cw_keeper_write(keeper, replica, 0, CW_AUTO_LOAD_UNCHANGED, (cw_bytes){0});
-        }
-    }
+/* Changes pile up in a store that fails, and merge in the ledger. But no batch has half a tick. */
+bool cw_keeper_is_paused(const cw_keeper *keeper) {
+    return !keeper->has_sent && cw_store_get_stats(keeper->config.store).is_failing;
 }
 
 void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
-    if (!keeper->ledger) {
+    if (!keeper->ledger || (!is_last && cw_keeper_is_paused(keeper))) {
         return;
-    }
-    /* Changes pile up in a store that fails, and merge in the ledger. But no batch has half a tick.
-     */
-    if (!keeper->has_sent && !is_last && cw_store_get_stats(keeper->config.store).is_failing) {
-        return;
-    }
-    if (is_last && keeper->config.write_cell_part) {
-        write_cell_parts(keeper);
     }
     keeper->has_sent = false;
     keeper->patch.size = 0;

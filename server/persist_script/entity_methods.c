@@ -41,6 +41,16 @@ static PyObject *forget(PyObject *native, PyObject *object) {
     Py_RETURN_NONE;
 }
 
+/* Takes in what was changed inside its `implementedBy` objects. */
+static PyObject *take_in(PyObject *native, PyObject *object) {
+    cw_storage *storage = cw_storage_of(native);
+    if (!storage) {
+        return NULL;
+    }
+    cw_storage_take_in(storage, object);
+    Py_RETURN_NONE;
+}
+
 /* (database id) -> its entity, or None */
 static PyObject *live(PyObject *native, PyObject *id_object) {
     const cw_storage *storage = cw_storage_of(native);
@@ -61,7 +71,7 @@ static PyObject *write_entity(PyObject *native, PyObject *arguments) {
     const char *name = NULL;
     cw_storage *storage = NULL;
     cw_replica *replica = PyArg_ParseTuple(arguments, "OKOs", &object, &ticket, &loads, &name)
-                              ? cw_native_resolve(native, object, &storage)
+                              ? cw_native_resolve_afresh(native, object, &storage)
                               : NULL;
     if (!replica) {
         return NULL;
@@ -186,6 +196,7 @@ const PyMethodDef cw_storage_entity_methods[] = {
     {"claim_of", claim_of, METH_O, NULL},
     {"adopt", adopt, METH_VARARGS, NULL},
     {"forget", forget, METH_O, NULL},
+    {"take_in", take_in, METH_O, NULL},
     {"live", live, METH_O, NULL},
     {"write", write_entity, METH_VARARGS, NULL},
     {"delete", delete_entity, METH_VARARGS, NULL},

@@ -15,6 +15,13 @@ typedef struct cw_undo {
     cw_value values; /* a list, by property index */
 } cw_undo;
 
+/* The entities that watching.c must look at. Each member is NULL while it is empty. */
+typedef struct cw_watch {
+    PyObject *read, *held; /* dicts: for this tick, and for the next round */
+    PyObject *due;         /* a list: the rest of this round */
+    uint32_t ticks_left;
+} cw_watch;
+
 struct cw_storage {
     cw_storage_config config;
     cw_interpreter *interpreter;
@@ -23,6 +30,7 @@ struct cw_storage {
     PyObject *host;   /* cellwright.storage.host */
     cw_handler answer, tend, fetch_player;
     CW_ARRAY(cw_undo) undos;
+    cw_watch watch;
     bool has_persistent_types, stores_players;
     bool needs_tending; /* at the end of this tick */
 };
@@ -47,6 +55,9 @@ static inline cw_replica *cw_native_resolve(PyObject *native, PyObject *object,
     return *storage ? cw_storage_resolve(*storage, object) : NULL;
 }
 
+/* The same, once the entity's properties have what was changed in place. */
+cw_replica *cw_native_resolve_afresh(PyObject *native, PyObject *object, cw_storage **storage);
+
 /* Raises for an index that is out of range. */
 const cw_entity_type *cw_storage_type(const cw_storage *storage, unsigned index);
 
@@ -55,3 +66,10 @@ extern const PyMethodDef cw_storage_undo_methods[];
 void cw_storage_drop_undos(cw_storage *storage);
 /* Assigns each of those values that differs, and leaves them the caller's. */
 void cw_storage_put_back(const cw_storage *storage, cw_undo undo);
+
+/* watching.c. The first two may run scripts, and raise nothing. */
+/* Before an entity's properties are read as a whole. */
+void cw_storage_take_in(cw_storage *storage, PyObject *object);
+/* Before the keeper's flush. */
+void cw_storage_look(cw_storage *storage, bool is_last);
+void cw_storage_stop_watching(cw_storage *storage);

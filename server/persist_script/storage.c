@@ -121,6 +121,7 @@ void cw_storage_destroy(cw_storage *storage) {
     }
     cw_keeper_destroy(storage->keeper);
     cw_storage_drop_undos(storage);
+    cw_storage_stop_watching(storage);
     if (storage->host) {
         Py_XDECREF(PyObject_CallMethod(storage->host, "stop", NULL));
         PyErr_Clear();
@@ -231,6 +232,7 @@ void cw_storage_flush(cw_storage *storage, bool is_last) {
         storage->needs_tending = false;
         Py_XDECREF(call_host(storage, &storage->tend, Py_NewRef(Py_None)));
     }
+    cw_storage_look(storage, is_last);
     cw_keeper_flush(storage->keeper, is_last);
 }
 

@@ -24,6 +24,9 @@ typedef struct cw_storage_hooks {
     bool (*read_cell_part)(void *context, PyObject *object, cw_bytes part);
     /* Swaps in a property's earlier value, as an assignment would. */
     bool (*restore)(void *context, PyObject *object, uint32_t property, cw_value *value);
+    /* Takes in what scripts changed inside `implementedBy` objects, and raises nothing. Returns
+     * whether a script still holds a way into one of those, or into `cellData`. */
+    bool (*take_in)(void *context, PyObject *object);
 } cw_storage_hooks;
 
 /* What the pointers point to must outlive the storage. */
@@ -53,6 +56,9 @@ void cw_storage_flush(cw_storage *storage, bool is_last);
 
 /* For a stored entity that is restored from a checkpoint: `row` answers a RECLAIM or a PEEK. */
 void cw_storage_catch_up(cw_storage *storage, cw_replica *replica, const cw_store_message *row);
+
+/* A script has been given an object of this stored entity that reports no changes. */
+void cw_storage_watch(cw_storage *storage, PyObject *object);
 
 /* Acts on the arguments of a base's `destroy`, before that. False if it raised. */
 bool cw_storage_before_destroy(cw_storage *storage, PyObject *object, PyObject *deletes,

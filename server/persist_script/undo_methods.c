@@ -4,7 +4,7 @@
 /* (entity that is not yet in the open transaction) */
 static PyObject *enlist(PyObject *native, PyObject *object) {
     cw_storage *storage = NULL;
-    cw_replica *replica = cw_native_resolve(native, object, &storage);
+    cw_replica *replica = cw_native_resolve_afresh(native, object, &storage);
     if (!replica) {
         return NULL;
     }
@@ -26,6 +26,12 @@ void cw_storage_drop_undos(cw_storage *storage) {
     }
 }
 
+static void take_in_members(cw_storage *storage) {
+    for (uint32_t i = 0; i < storage->undos.count; i++) {
+        cw_storage_take_in(storage, storage->undos.items[i].object);
+    }
+}
+
 /* (ticket) -> how many replies it will get */
 static PyObject *commit(PyObject *native, PyObject *ticket_object) {
     cw_storage *storage = cw_storage_of(native);
@@ -33,6 +39,7 @@ static PyObject *commit(PyObject *native, PyObject *ticket_object) {
     if (!storage || PyErr_Occurred()) {
         return NULL;
     }
+    take_in_members(storage);
     uint32_t count = cw_keeper_commit(storage->keeper, ticket);
     cw_storage_drop_undos(storage);
     return PyLong_FromUnsignedLong(count);
@@ -89,6 +96,7 @@ static PyObject *roll_back(PyObject *native, PyObject *unused) {
     if (!storage) {
         return NULL;
     }
+    take_in_members(storage);
     for (uint32_t i = 0; i < storage->undos.count; i++) {
         cw_storage_put_back(storage, storage->undos.items[i]);
     }

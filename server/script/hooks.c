@@ -3,6 +3,7 @@
 
 #include "common/script/helper.h"
 #include "common/script/watchdog.h"
+#include "server/binding/in_place.h"
 #include "server/script/borders.h"
 
 enum {
@@ -101,6 +102,9 @@ static void run(void *context, cw_entity *entity, const cw_hook_call *call) {
     PyObject *arguments[MOST_HOOK_ARGUMENTS];
     size_t count = hook_arguments(runtime, handler, call, arguments);
     call_and_release(runtime, entity, handler, cw_callback_name(call->hook), arguments, count);
+    if (call->hook == CW_HOOK_DESTROY) {
+        cw_take_in_place_changes(&cw_cell_property_access, entity->script);
+    }
 }
 
 void cw_run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,

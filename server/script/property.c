@@ -63,8 +63,15 @@ static bool resolve_holder(PyObject *object, cw_holder *holder) {
 
 static bool store_edit(PyObject *object, uint32_t index, cw_edit *edit);
 
+static void watch(PyObject *object) {
+    cw_self self;
+    if (cw_resolve(object, &self)) {
+        cw_storage_watch(self.runtime->storage, object);
+    }
+}
+
 const cw_property_access cw_cell_property_access = {resolve_holder, cw_replica_set, cw_replica_edit,
-                                                    store_edit, allows_change};
+                                                    store_edit,     allows_change,  watch};
 
 static bool store_edit(PyObject *object, uint32_t index, cw_edit *edit) {
     return cw_property_edit(&cw_cell_property_access, object, index, edit);

@@ -1,6 +1,7 @@
 /* The cell's side of server/persist_script. */
 #include "server/script/internal.h"
 
+#include "server/binding/in_place.h"
 #include "server/store/part.h"
 
 static cw_replica *resolve(void *runtime, PyObject *object) {
@@ -79,6 +80,11 @@ static bool restore(void *runtime, PyObject *object, uint32_t property, cw_value
     return cw_store_value(&cw_cell_property_access, object, property, value);
 }
 
+static bool take_in(void *runtime, PyObject *object) {
+    (void)runtime;
+    return cw_take_in_place_changes(&cw_cell_property_access, object);
+}
+
 void cw_stored_borrow(cw_runtime *runtime, cw_entity *entity, const cw_cell_state *state) {
     cw_keeper *keeper = cw_storage_keeper(runtime->storage);
     if (state->database_id) {
@@ -97,7 +103,7 @@ bool cw_stored_create(cw_runtime *runtime, cw_problems *problems) {
                    .context = runtime,
                    .write_state = write_state},
         .hooks = {resolve, object_of, create, start, discard, destroy, has_base, read_cell_part,
-                  restore},
+                  restore, take_in},
         .converter = &runtime->converter,
         .schema = runtime->schema,
         .settings = cell->settings,

@@ -22,7 +22,7 @@ KBENGINE = {
                 self.debugView()
             def debugView(self):
                 return self.hunt.isOnGround
-            def onRestore(self):
+            def onLeftCell(self):
                 engine.raycast(1, 0, 0)
     """,
     "scripts/common/charges.py": "def pay():\n    from KBEngine import publish, charge",
@@ -42,7 +42,7 @@ class Checking(LiveTest):
         self.assertEqual(self.lacking(KBENGINE), [
             ("cell/Orc.py:5", "Entity.navigate on the cell"),
             ("cell/Orc.py:6", "Entity.controlledBy on the cell"),
-            ("cell/Orc.py:10", "the callback onRestore on the cell"),
+            ("cell/Orc.py:10", "the callback onLeftCell on the cell"),
             ("cell/Orc.py:11", "KBEngine.raycast on the cell"),
             ("common/charges.py:2", "KBEngine.charge on the cell"),
             ("bots/kbemain.py:2", "KBEngine.addBots on the client"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import lacking
+from . import bigworld, lacking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,12 +45,15 @@ def unhide_mixins(owner: type) -> None:
 
 def fit(loader: Loader, entity_type: EntityType, owner: type) -> None:
     unhide_mixins(owner)
+    if (loader.dialect, loader.role) == ("bigworld", "base"):
+        bigworld.fit_base(owner)
     lacking.mark(owner, loader.dialect, loader.role, declared_names(entity_type))
 
 
 def adapt_main(loader: Loader, main: ModuleType | None) -> ModuleType | None:
     if loader.dialect != "kbengine":
-        return main
+        is_server = loader.role != "client"
+        return bigworld.adapt_personality(main, loader.role) if main and is_server else main
     from .kbengine import entry
 
     return entry.adapt(main, loader.role)

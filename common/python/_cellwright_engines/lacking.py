@@ -19,11 +19,13 @@ def _all(names: str, reason: str = "") -> Names:
 _NO_MESH = "navigation meshes are not read, so canNavigate() is false"
 _NO_RESTORE = "a lost entity is not rebuilt from a backup"
 _NO_GHOSTS = "of a hand-over, an entity hears only onEnteredCell"
+_NO_GLOBAL_BASES = "keep the entity in globalData"
 _NO_RENDERER = "nothing is rendered"
 
 FUNCTIONS: Names = {
     "raycast": _NO_MESH,
     "executeRawDatabaseCommand": "the store's tables are not for scripts; use lookUp",
+    "globalBases": _NO_GLOBAL_BASES,
     **_all("addBots bots", "use `cellwright bots --count`"),
     **_all("AvatarDropFilter BoidsFilter", "use AvatarFilter"),
 }
@@ -42,17 +44,24 @@ METHODS: dict[tuple[str, str], Names] = {
         **_all("addVision addScanVision setVisionRange trackEntity addYawRotator"),
         **_all("accelerateToPoint accelerateToEntity accelerateAlongPath"),
     },
-    ("bigworld", "base"): _all("streamFileToClient streamStringToClient"),
-}
-ATTRIBUTES: dict[tuple[str, str], Names] = {
-    ("kbengine", "cell"): {
-        "controlledBy": "a client moves its own player, and nothing else",
-        "isOnGround": "",
-        "volatileInfo": "<Volatile> in the definition decides",
+    ("bigworld", "base"): {
+        **_all("streamFileToClient streamStringToClient"),
+        **_all("registerGlobally deregisterGlobally", _NO_GLOBAL_BASES),
     },
-    ("kbengine", "base"): _all(
-        "shouldAutoArchive shouldAutoBackup", "every change to a stored entity is stored"
-    ),
+}
+_CELL_ATTRIBUTES = {
+    "controlledBy": "a client moves its own player, and nothing else",
+    "isOnGround": "a body has physics.onGround",
+    "volatileInfo": "<Volatile> in the definition decides",
+}
+_BASE_ATTRIBUTES = _all(
+    "shouldAutoArchive shouldAutoBackup", "every change to a stored entity is stored"
+)
+ATTRIBUTES: dict[tuple[str, str], Names] = {
+    ("kbengine", "cell"): _CELL_ATTRIBUTES,
+    ("kbengine", "base"): _BASE_ATTRIBUTES,
+    ("bigworld", "cell"): _CELL_ATTRIBUTES,
+    ("bigworld", "base"): _BASE_ATTRIBUTES,
     ("bigworld", "client"): _all("matrix physics targetCaps", _NO_RENDERER),
 }
 CALLBACKS: dict[tuple[str, str], Names] = {
@@ -68,8 +77,12 @@ CALLBACKS: dict[tuple[str, str], Names] = {
     ("kbengine", "client"): _all("onControlled"),
     ("bigworld", "cell"): {
         **_all("onEnteringCell onLeavingCell onLeftCell", _NO_GHOSTS),
+        **_all("onLoseControlledBy onWriteToDB"),
     },
-    ("bigworld", "base"): {"onRestore": _NO_RESTORE},
+    ("bigworld", "base"): {
+        "onRestore": _NO_RESTORE,
+        **_all("onCellAppDeath onPreArchive onWriteToDB onStreamComplete"),
+    },
     ("bigworld", "client"): _all("onControlled"),
 }
 

@@ -27,9 +27,8 @@ ANSWERED_AT_ONCE = ("onLogin", "onLogOnAttempt", "prerequisites", "absorbDamage"
 
 
 class Property:
-    def __init__(self, is_on_base: int, is_for_others: int, has_converter: int) -> None:
+    def __init__(self, is_on_base: int, is_for_others: int) -> None:
         self.is_on_base, self.is_for_others = is_on_base, is_for_others
-        self.has_converter = has_converter
 
 
 class EntityType:
@@ -77,7 +76,12 @@ class Loader:
         self.report(file, line, message, is_error)
 
     def main_script(self) -> str | None:
-        for name in ("main.py", "kbemain.py") if self.dialect == "kbengine" else ("main.py",):
+        names = ["main.py"]
+        if self.dialect == "kbengine":
+            names.append("kbemain.py")
+        elif self.dialect == "bigworld" and self.role != "client":
+            names.append("BWPersonality.py")
+        for name in names:
             if os.path.isfile(path := os.path.join(self.folder, name)):
                 return path
         return None

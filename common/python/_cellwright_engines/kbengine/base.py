@@ -7,7 +7,7 @@ from _cellwright_host import role, shared
 from cellwright import callbacks, components, tasks
 
 from . import entry
-from .common import ConverterMixin, EntityMixin
+from .common import EntityMixin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,11 +57,9 @@ createBase = createBaseLocally = createEntityLocally
 createBaseAnywhere = createEntityAnywhere
 
 
-class Entity(_Native, EntityMixin, ConverterMixin):
+class Entity(_Native, EntityMixin):
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
-        cls._kbe_find_converted(entity_type)
-        callbacks.intercept(cls, "onDestroy", cls._kbe_stop)
         if callbacks.is_handled(cls, "onEntitiesEnabled"):
             callbacks.intercept(cls, "onClientEnabled", cls._kbe_enable)
 
@@ -69,11 +67,7 @@ class Entity(_Native, EntityMixin, ConverterMixin):
         names = "onClientEnabled", "onEntitiesEnabled"
         callbacks.run_all((callbacks.tell, self, name) for name in names)
 
-    def _kbe_stop(self) -> None:
-        callbacks.run_all([(components.stop, self, "onDestroy"), (self._kbe_flush,)])
-
     def writeToDB(self, callback: Any = None, shouldAutoLoad: bool | None = None) -> Any:
-        self._kbe_flush()
         return _Native.writeToDB(self, callback, shouldAutoLoad)
 
     createInNewSpace = _Native.createCellEntityInNewSpace
@@ -132,12 +126,8 @@ def _start_world() -> None:
 
 
 def _stop_world() -> None:
-    def flush() -> None:
-        adapted = (each for each in cellwright.entities.values() if isinstance(each, Entity))
-        callbacks.run_all((each._kbe_flush,) for each in adapted)
-
     steps: list[callbacks.Step] = [(entry.hook, "onBaseAppShutDown", state) for state in range(3)]
-    callbacks.run_all([*steps, (entry.hook, "onStop"), (entry.hook, "onFini"), (flush,)])
+    callbacks.run_all([*steps, (entry.hook, "onStop"), (entry.hook, "onFini")])
 
 
 MAIN_HOOKS = {"onStart": _start_world, "onStop": _stop_world, "onReload": entry.announce_reload}

@@ -12,7 +12,7 @@ from cellwright.gameplay.state import state
 
 from .. import lacking
 from . import entry
-from .common import ConverterMixin, EntityMixin, getResFullPath
+from .common import EntityMixin, getResFullPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _end_space(space: int) -> None:
         cellwright.destroySpace(space)
 
 
-class Entity(_Native, EntityMixin, ConverterMixin):
+class Entity(_Native, EntityMixin):
     """Its own names start with `_kbe_`, to keep clear of a script's."""
 
     layer = 0
@@ -128,7 +128,6 @@ class Entity(_Native, EntityMixin, ConverterMixin):
 
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
-        cls._kbe_find_converted(entity_type)
         cls._kbe_wants_steps = callbacks.is_handled(cls, "onMove")
         callbacks.intercept(cls, "__init__", cls._kbe_start)
         callbacks.intercept(cls, "onDestroy", cls._kbe_stop)
@@ -147,7 +146,7 @@ class Entity(_Native, EntityMixin, ConverterMixin):
     def _kbe_stop(self) -> None:
         space, self._kbe_is_ending = self.spaceID, True
         _count(space, -1)
-        steps: list[callbacks.Step] = [(components.stop, self, "onDestroy"), (self._kbe_flush,)]
+        steps: list[callbacks.Step] = [(components.stop, self, "onDestroy")]
         steps += [(self._kbe_tell, "onLeaveSpace"), (self._kbe_leave_space, space)]
         callbacks.run_all(steps)
 
@@ -167,10 +166,6 @@ class Entity(_Native, EntityMixin, ConverterMixin):
             getattr(self, user_data[1])()
         else:
             components.ring(self, timer, user_data)
-
-    def writeToDB(self, *arguments: Any, **keywords: Any) -> Any:
-        self._kbe_flush()
-        return _Native.writeToDB(self, *arguments, **keywords)
 
     # Spaces
 

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from _cellwright_host.loader import EntityType
-
 __all__ = [
     "LOG_TYPE_DBG",
     "LOG_TYPE_ERR",
@@ -91,22 +89,6 @@ def delWatcher(path: str) -> None:
 
 def getWatcher(path: str) -> object:
     return _watchers[path.removeprefix("root/").removeprefix("scripts/")]()
-
-
-class ConverterMixin:
-    """KBEngine's scripts change an `implementedBy` object in place, and expect it to be stored."""
-
-    __slots__ = ()
-    _kbe_converted: list[str] = []
-
-    @classmethod
-    def _kbe_find_converted(cls, entity_type: EntityType) -> None:
-        properties = entity_type.properties.items()
-        cls._kbe_converted = [name for name, facts in properties if facts.has_converter]
-
-    def _kbe_flush(self) -> None:
-        for name in self._kbe_converted:
-            setattr(self, name, getattr(self, name))
 
 
 class EntityMixin:

@@ -18,6 +18,7 @@ from _cellwright_host import scheduler
 from .. import callbacks, tasks
 from ..gameplay import calls, names
 from ..gameplay.state import engine, state
+from ..storage.state import state as storage
 from . import SaveError
 from .packing import Entity, Packer, calls_of
 from .unpacking import Unpacker, checked_call_id
@@ -75,6 +76,8 @@ def unseal(data: bytes) -> tuple[Any, bytes]:
 
 def save(space: int) -> bytes:
     """Call it between two ticks."""
+    for each in engine._entitiesIn(space):
+        storage.native.take_in(each)
     present = engine._entitiesIn(space)
     saved = [each for each in present if _is_saved(each)]
     packer = Packer(saved, space)

@@ -20,10 +20,13 @@ class TransactionError(RuntimeError):
     """A transaction could not begin, or was rolled back although its block did not raise."""
 
 
-def _copied(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _copied(item) for key, item in value.items()}
-    return [_copied(item) for item in value] if isinstance(value, list) else value
+def _copy_cell_data(entity: Entity) -> dict[str, Any] | None:
+    if not hasattr(entity, "cellData"):
+        return None
+    from copy import deepcopy
+
+    copy: dict[str, Any] = deepcopy(entity.cellData)
+    return copy
 
 
 def _check_member(entity: Entity) -> None:
@@ -74,8 +77,9 @@ class Transaction:
             if entity.id not in outermost._members:
                 if len(outermost._members) == MAX_MEMBERS:
                     raise TransactionError(f"a transaction has at most {MAX_MEMBERS} entities")
+                cell_data = _copy_cell_data(entity)
                 state.native.enlist(entity)
-                outermost._members[entity.id] = entity, _copied(getattr(entity, "cellData", None))
+                outermost._members[entity.id] = entity, cell_data
 
     def put_off(self, action: Callable[[], object], future: Future) -> None:
         """It runs if the transaction commits. Otherwise the future gets False."""

@@ -1,0 +1,1 @@
+<root> <Account/> <Pedlar/> <Stall/> <Juggler/> </root>

@@ -1,0 +1,6 @@
+<root>
+    <SACK> FIXED_DICT
+        <implementedBy> wares.converter </implementedBy>
+        <Properties> <wares> <Type> ARRAY <of> INT32 </of> </Type> </wares> </Properties>
+    </SACK>
+</root>

@@ -1,0 +1,139 @@
+"""Changes inside `cellData` and `implementedBy` objects, which nothing reports."""
+
+import cellwright
+import wares
+from cellwright.testing import Sim, raises
+from fair import HERE, absent_pedlar, base, enter, outcome, read, stall, stalls
+
+STORED = "one('Pedlar').cellData['till']['coins'], one('Pedlar').cellData['sack'].wares"
+
+
+def test_a_change_in_place_is_stored_with_the_rest_of_its_tick():
+    for ticks in range(4):
+        with Sim() as sim:
+            shop = stall(sim, shelves=[wares.Sack()])
+            absent_pedlar(sim)
+            shop.till.coins = 1
+            shop.sack.wares.append(2)
+            shop.shelves[0].wares.append(3)
+            base(sim, "pedlar.vault.wares.append(4)", "pedlar.cellData['till']['coins'] = 5",
+                 "pedlar.cellData['sack'].wares.append(6)")
+            sim.step(ticks)
+            sim.restart(crash=True)
+            [shop] = stalls()
+            found = (shop.till.coins, shop.sack.wares, shop.shelves[0].wares,
+                     read(sim, "one('Pedlar').vault.wares"), *read(sim, STORED))
+            assert found == ((1, [2], [3], [4], 5, [6]) if ticks > 1 else (0, [], [], [], 0, []))
+
+
+def test_a_change_through_a_kept_reference_is_stored_within_a_second():
+    for ticks in range(10, 15):
+        for is_clean in (False, True):
+            with Sim() as sim:
+                shop = sim.spawn("Stall", HERE)
+                kept = shop.sack.wares
+                shop.writeToDB(autoLoad=True)
+                absent_pedlar(sim)
+                base(sim, "till = pedlar.cellData['till']", "vault = pedlar.vault")
+                sim.step(ticks)
+                kept.append(2)
+                base(sim, "till['coins'] = 5", "vault.wares.append(4)")
+                sim.run(0 if is_clean else 1)
+                sim.restart(crash=not is_clean)
+                assert stalls()[0].sack.wares == [2]
+                assert read(sim, f"one('Pedlar').vault.wares, {STORED}") == ([4], 5, [])
+
+
+def test_what_no_script_can_reach_costs_nothing_and_what_is_unchanged_is_not_written():
+    with Sim() as sim:
+        shop = stall(sim)
+        absent_pedlar(sim)
+        shop.sack.wares.append(1)
+        base(sim, "kept = pedlar.cellData")
+        sim.run(2)
+        before = wares.converter.conversions, sim.stats["store_requests"]
+        sim.run(5)
+        assert (wares.converter.conversions, sim.stats["store_requests"]) == before
+
+
+def test_cell_data_that_returns_to_an_earlier_value_is_stored_again():
+    steps = [
+        ("pedlar.cellData['till']['coins'] = 2; pedlar.writeToDB()", None),
+        ("pedlar.createCellEntity()", "pedlar.destroyCellEntity()"),
+    ]
+    for first, second in steps:
+        with Sim() as sim:
+            absent_pedlar(sim)
+            for _ in range(2):
+                base(sim, "pedlar.cellData['till']['coins'] = 1")
+                sim.step(2)
+                base(sim, first)
+                if second:
+                    sim.step(2)
+                    cellwright.find(type="Pedlar")[0].till.coins = 2
+                    base(sim, second)
+                    sim.step(2)
+            base(sim, "pedlar.cellData['till']['coins'] = 1")
+            sim.step(2)
+            sim.restart(crash=True)
+            assert read(sim, STORED) == (1, [])
+
+
+def test_a_write_and_a_destruction_have_what_was_changed_in_place():
+    with Sim() as sim:
+        shop = sim.spawn("Stall", HERE)
+        shop.sack.wares.append(1)
+        outcome(sim, shop.writeToDB(autoLoad=True))
+        sim.restart(crash=True)
+        [shop] = stalls()
+        shop.shelves.append(wares.Sack())
+        shop.shelves[0].wares.append(2)
+        shop.destroy()
+        ann = enter(sim, "ann")
+        ann.player.sack.wares.append(3)
+        base(sim, "one('Pedlar').destroyCellEntity()")
+        sim.step()
+        assert read(sim, STORED) == (0, [3])
+        base(sim, "one('Pedlar').vault.wares.append(4)", "one('Pedlar').destroy()")
+        sim.step(2)
+        sim.restart(crash=True)
+        assert (stalls()[0].sack.wares, stalls()[0].shelves[0].wares) == ([1], [2])
+        assert enter(sim, "ann").player.sack.wares == [3]
+        assert read(sim, "one('Pedlar').vault.wares") == [4]
+
+
+def test_a_transaction_stores_or_undoes_a_change_in_place():
+    with Sim() as sim:
+        a, b = stall(sim), stall(sim)
+        absent_pedlar(sim)
+        a.sack.wares.append(1)
+        with raises(KeyError), cellwright.transaction(a, b):
+            b.sack.wares.append(a.sack.wares.pop())
+            raise KeyError
+        assert (a.sack.wares, b.sack.wares) == ([1], [])
+        with raises(KeyError):
+            base(sim, "pedlar.cellData['sack'].owner = pedlar",
+                 "with cellwright.transaction(pedlar):",
+                 "    pedlar.cellData['sack'].wares.append(1)",
+                 "    pedlar.cellData['position'] = 1, 2, 3", "    raise KeyError")
+        assert read(sim, STORED) == (0, []) and read(sim, "pedlar.cellData['sack'].owner is pedlar")
+        with cellwright.transaction(a, b) as trade:
+            b.sack.wares.append(a.sack.wares.pop())
+        assert outcome(sim, trade.confirmed)
+        sim.restart(crash=True)
+        assert [each.sack.wares for each in stalls()] == [[], [1]]
+
+
+def test_what_cannot_be_stored_is_reported_once_and_stops_nothing():
+    with Sim() as sim:
+        shop = stall(sim)
+        absent_pedlar(sim)
+        kept = shop.sack.wares
+        kept.append("junk")
+        shop.till.coins = 1
+        base(sim, "kept = pedlar.cellData", "kept['till']['coins'] = 'junk'")
+        sim.run(3)
+        assert len(sim.errors) == 2
+        sim.errors.clear()
+        sim.restart(crash=True)
+        assert (stalls()[0].till.coins, read(sim, STORED)) == (1, (0, []))

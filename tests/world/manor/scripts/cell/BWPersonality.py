@@ -1,0 +1,5 @@
+import BigWorld
+
+
+def onCellAppReady(isFromDB):
+    BigWorld.globalData["isOpen"] = not isFromDB

@@ -1,0 +1,5 @@
+import BigWorld
+
+
+class Grounds(BigWorld.Entity):
+    pass

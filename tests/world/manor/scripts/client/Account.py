@@ -1,0 +1,9 @@
+import BigWorld
+
+
+class Account(BigWorld.Entity):
+    pass
+
+
+class PlayerAccount(Account):
+    pass

@@ -1,0 +1,1 @@
+<root> <Account/> <Avatar/> <Grounds/> </root>

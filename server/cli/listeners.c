@@ -17,6 +17,7 @@ static cw_web *open_web(cw_server *server, bool *is_port_taken, cw_error *error)
         .public_key = config->key.public_key,
         .origins = settings->net.origins,
         .trusted_proxies = settings->net.trusted_proxies,
+        .trusts_loopback = cw_server_is_private(config) && !settings->net.allow_guests,
         .max_clients = settings->max_clients,
         .max_per_address = settings->net.connections_per_address,
         .timeout = cw_time_from_seconds(settings->net.timeout_seconds),

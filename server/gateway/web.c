@@ -60,7 +60,31 @@ static bool has_own_name(const cw_web *web, const cw_http_request *request) {
            cw_http_has_literal_host(request);
 }
 
+static bool shows_a_proxy(const cw_http_request *request) {
+    static const char *const signs[] = {"Forwarded",         "X-Forwarded-For", "X-Forwarded-Host",
+                                        "X-Forwarded-Proto", "X-Real-IP",       "Via"};
+    for (size_t i = 0; i < CW_COUNT_OF(signs); i++) {
+        if (cw_http_header(request, signs[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void refuse_proxy(cw_web *web, const cw_http_request *request) {
+    if (cw_rate_take(&web->log_rate, 1, 1, cw_udp_now())) {
+        cw_log_write(web->config.log, CW_LOG_WARNING,
+                     "refused a WebSocket that came through a proxy, since it would pass for a "
+                     "local guest: set net.trusted_proxies, or net.allow_guests");
+    }
+    cw_http_say(web->http, request->id, 403, "this server does not expect a proxy");
+}
+
 static void open_websocket(cw_web *web, const cw_http_request *request) {
+    if (web->config.trusts_loopback && shows_a_proxy(request)) {
+        refuse_proxy(web, request);
+        return;
+    }
     const char *origin = cw_http_header(request, "Origin");
     if (!origin || cw_http_is_listed_origin(request, web->config.origins) ||
         (cw_http_is_same_origin(request) && has_own_name(web, request))) {

@@ -25,6 +25,7 @@ typedef struct cw_web_config {
     const char *origins, *trusted_proxies;
     uint32_t max_clients, max_per_address;
     cw_time timeout;
+    bool trusts_loopback; /* guests are let in only because every peer is taken to be local */
 
     const char *page; /* a folder */
     const cw_web_document *documents;

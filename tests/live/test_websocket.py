@@ -147,6 +147,16 @@ class Guards(WebTest):
         first.socket.close()
         wait_until(lambda: via("203.0.113.7").status == 101, lambda: "the place was never freed")
 
+    def test_a_proxy_that_nobody_declared_does_not_make_its_peers_local_guests(self):
+        server = self.serve()
+        for header in ("Forwarded", "x_forwarded_for", "X_Forwarded_Proto", "X_Real_IP", "Via"):
+            self.assertEqual(self.websocket(server, **{header: "192.0.2.9"}).status, 403, header)
+        self.assertIn("set net.trusted_proxies", server.stderr)
+        self.assertEqual(self.websocket(server).status, 101)
+        server.stop()
+        allowing = self.serve("--set", "net.allow_guests=true")
+        self.assertEqual(self.websocket(allowing, X_Forwarded_For="192.0.2.9").status, 101)
+
     def test_an_untrusted_peer_cannot_name_another(self):
         server = self.serve("--set", "net.trusted_proxies=10.0.0.1")
         self.websocket(server, X_Forwarded_For="203.0.113.7", Origin="http://other.example")

@@ -66,9 +66,9 @@ void cw_account_line_free(cw_account_line *line) {
     cw_link_free(&line->answers);
 }
 
-int64_t cw_accounts_date(const cw_accounts *accounts) {
+int64_t cw_accounts_date_at(const cw_accounts *accounts, cw_time now) {
     return accounts->config.read_date ? accounts->config.read_date()
-                                      : SIMULATED_DATE + accounts->now / CW_SECOND;
+                                      : SIMULATED_DATE + now / CW_SECOND;
 }
 
 static bool is_login(const cw_accounts *accounts, const cw_errand *errand) {

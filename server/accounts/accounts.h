@@ -22,6 +22,7 @@ typedef struct cw_accounts_config {
     cw_store *store;
     cw_account_line *gateway;                      /* NULL in a process without one */
     cw_account_line *scripts[CW_MAX_SCRIPT_LINES]; /* NULL for a role that the world lacks */
+    const cw_entity_type *player; /* whose row goes with an account of its name; may be NULL */
     cw_token_rules tokens;
     bool allows_registering;
     uint32_t registrations_per_hour; /* from one address */
@@ -43,6 +44,6 @@ void cw_accounts_update(cw_accounts *accounts, cw_time now);
 /* What another process's service has given to `on_evict`. */
 void cw_accounts_take_eviction(cw_accounts *accounts, cw_bytes name, cw_bytes reason);
 /* Seconds since 1970. */
-int64_t cw_accounts_date(const cw_accounts *accounts);
+int64_t cw_accounts_date_at(const cw_accounts *accounts, cw_time now);
 
 void cw_account_line_free(cw_account_line *line);

@@ -27,6 +27,9 @@ static void send_to_store(cw_accounts *accounts, cw_errand *command) {
         request.kind = CW_STORE_ACCOUNT_SET_BAN;
         request.time = kind == CW_ACCOUNT_BAN ? end_of_ban(accounts, command) : 0;
         request.text = command->request.text;
+    } else if (accounts->config.player) {
+        request.type = accounts->config.player->index;
+        request.property = CW_STORE_BY_NAME;
     }
     if (command->request.secret.size && !command->job.is_ok) {
         cw_errand_finish(accounts, command, "the server lacks the memory to hash the password");
@@ -61,6 +64,7 @@ static void take_effect(cw_accounts *accounts, const cw_errand *command) {
         cw_accounts_evict(accounts, request->name, CW_GUEST_EVICTED);
     } else if (request->kind == CW_ACCOUNT_DELETE) {
         cw_accounts_evict(accounts, request->name, "this account has been deleted");
+        cw_accounts_tell_scripts(accounts, *request);
     } else if (request->kind == CW_ACCOUNT_BAN) {
         char *reason =
             cw_ban_text(end_of_ban(accounts, command), cw_accounts_date(accounts), request->text);

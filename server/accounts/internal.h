@@ -43,6 +43,10 @@ struct cw_accounts {
     cw_u32_array departures;
 };
 
+static inline int64_t cw_accounts_date(const cw_accounts *accounts) {
+    return cw_accounts_date_at(accounts, accounts->now);
+}
+
 /* accounts.c */
 void cw_errand_ask_store(cw_accounts *accounts, const cw_errand *errand, cw_store_message request);
 void cw_errand_hash(cw_accounts *accounts, cw_errand *errand);

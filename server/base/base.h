@@ -168,5 +168,7 @@ void cw_base_tell_client_all(const cw_base_entity *proxy);
 void cw_base_disconnect(cw_base_entity *proxy, const char *reason);
 /* The entity that has this name's client: a proxy, or else a cell part. Its id is 0 for none. */
 cw_mailbox cw_base_find_player(const cw_base *base, const char *name);
+/* Destroys the proxies that a login under this name could get. */
+void cw_base_end_player(cw_base *base, const char *name);
 /* Logins wait while they are held. */
 void cw_base_hold_logins(cw_base *base, bool is_held);

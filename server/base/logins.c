@@ -68,6 +68,18 @@ cw_mailbox cw_base_find_player(const cw_base *base, const char *name) {
     return player ? player->on_cell : (cw_mailbox){0};
 }
 
+void cw_base_end_player(cw_base *base, const char *name) {
+    const cw_base_player *player = find_player(base, name);
+    uint32_t ids[] = {player ? player->latest : 0, player ? player->account : 0};
+    for (size_t i = 0; i < CW_COUNT_OF(ids); i++) {
+        player = find_player(base, name);
+        cw_base_entity *proxy = player ? proxy_of(base, player, ids[i]) : NULL;
+        if (proxy) {
+            cw_base_entity_destroy(proxy);
+        }
+    }
+}
+
 /* ---- Clients ---- */
 
 static void close_session(const cw_base *base, uint32_t session, const char *reason) {

@@ -58,10 +58,21 @@ static PyObject *hold_logins(PyObject *module, PyObject *value) {
     Py_RETURN_NONE;
 }
 
+static PyObject *end_player(PyObject *module, PyObject *value) {
+    const cw_base_runtime *runtime = running(module);
+    const char *name = runtime ? PyUnicode_AsUTF8(value) : NULL;
+    if (!name) {
+        return NULL;
+    }
+    cw_base_end_player(runtime->base, name);
+    Py_RETURN_NONE;
+}
+
 static const PyMethodDef functions[] = {
     {"createEntity", CW_PY_FUNCTION(create_entity), METH_VARARGS | METH_KEYWORDS, NULL},
     {"time", get_time, METH_NOARGS, NULL},
     {"_holdLogins", hold_logins, METH_O, NULL},
+    {"_endPlayer", end_player, METH_O, NULL},
     {0},
 };
 

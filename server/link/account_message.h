@@ -18,7 +18,7 @@ typedef enum cw_account_kind {
     CW_ACCOUNT_RESET,
     CW_ACCOUNT_BAN, /* text: the reason; `seconds` is 0 for ever */
     CW_ACCOUNT_UNBAN,
-    CW_ACCOUNT_DELETE,
+    CW_ACCOUNT_DELETE, /* scripts hear this too, once it is done */
 
     /* From the service. */
     CW_ACCOUNT_DONE,    /* to the gateway, `name` is who has logged in */

@@ -18,6 +18,7 @@ void cw_node_accounts_open(cw_node_accounts *accounts, const cw_node_config *con
     cw_accounts_config service = {
         .store = config->store,
         .gateway = &accounts->gateway,
+        .player = cw_find_type(config->schema, settings->player),
         .tokens = {.keys = &accounts->keys,
                    .audience = settings->accounts.token_audience,
                    .longest_seconds = settings->accounts.token_seconds},

@@ -82,7 +82,7 @@ static PyObject *sign_token(PyObject *world, PyObject *arguments) {
     }
     const cw_node_accounts *accounts = &gateway->node->accounts;
     order.audience = sim->config.settings.accounts.token_audience;
-    order.expires_at = cw_accounts_date(accounts->service) + seconds;
+    order.expires_at = cw_accounts_date_at(accounts->service, sim->now) + seconds;
     order.entropy = cw_entropy_seeded(&sim->entropy);
     cw_error error;
     char *token = cw_token_sign(&accounts->keys.items[0], &order, &error);

@@ -6,7 +6,7 @@ import sys
 
 from cellwright.tasks import Future
 
-from . import per_cell
+from . import per_cell, role
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,6 +77,10 @@ def take(kind: str, id: int, name: str, text: str, method: str, address: str) ->
         del logins[name][id]
         if not logins[name]:
             del logins[name]
+    elif kind == "delete":
+        engine: Any = role.native
+        if role.name == "base":
+            engine._endPlayer(name)
     elif kind == "done":
         _unanswered.pop(id).set_result()
     else:

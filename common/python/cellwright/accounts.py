@@ -84,7 +84,7 @@ def unban(name: str, callback: Callback = None) -> Future:
 
 
 def delete(name: str, callback: Callback = None) -> Future:
-    """Drops its client, and frees the name. Its stored entities remain."""
+    """Drops its client, deletes its stored player, and frees the name."""
     return _ask("delete", name, callback)
 
 

@@ -29,6 +29,6 @@ def ban(
 def unban(name: str, callback: _Callback = None) -> Future:
     """Ends a ban."""
 def delete(name: str, callback: _Callback = None) -> Future:
-    """Drops its client, and frees the name. Its stored entities remain."""
+    """Drops its client, deletes its stored player, and frees the name."""
 def loginOf(name: str) -> Login | Any:
     """How that player came in, from `onLogin` until `onLogout`; otherwise `None`."""

@@ -43,5 +43,5 @@ async def account_unban(name: str) -> str:
 
 @command
 async def account_delete(name: str) -> str:
-    """Drops an account's client, and frees its name. Its stored entities remain."""
+    """Drops an account's client, deletes its stored player, and frees its name."""
     return await _change("deleted", accounts.delete, name)

@@ -6,7 +6,8 @@ export type Area = readonly [number, number, number, number];
 const FARTHEST = 1e7;
 export const EVERYWHERE: Area = [-FARTHEST, -FARTHEST, FARTHEST, FARTHEST];
 
-const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
+const clamp = (value: number, low: number, high: number): number =>
+  Math.min(Math.max(value, low), high);
 
 export function meet(a: Area, b: Area): boolean {
   return a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
@@ -35,7 +36,7 @@ export class Camera {
   /** With a margin, as a fraction of the size. */
   area(margin = 0): Area {
     const [x, z] = [this.width, this.height].map((size) => (size * (0.5 + margin)) / this.scale);
-    const limit = (value: number) => clamp(value, -FARTHEST, FARTHEST);
+    const limit = (value: number): number => clamp(value, -FARTHEST, FARTHEST);
     return [limit(this.x - x), limit(this.z - z), limit(this.x + x), limit(this.z + z)];
   }
 

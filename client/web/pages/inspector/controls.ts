@@ -53,7 +53,7 @@ function listenToPointer(state: State, canvas: HTMLElement): void {
 
 export function listenToControls(state: State): void {
   listenToPointer(state, byId("map"));
-  const fit = () => state.change({ mustFit: true, followed: 0 });
+  const fit = (): void => state.change({ mustFit: true, followed: 0 });
   const pan = (right: number, down: number) => () => {
     state.followed = 0;
     state.camera.pan(right * KEY_PIXELS, down * KEY_PIXELS);

@@ -53,7 +53,9 @@ export function startFeed(state: State): Poller {
     levelSpace = space;
   }
 
-  const poller = new Poller(async () => {
+  const poller: Poller = new Poller(async () => {
+    // A server that comes back may have another level.
+    if (poller.trouble) levelSpace = 0;
     if (levelSpace !== state.space) await loadLevel(state.space);
     if (state.mustFit) await fit(state);
     const { space, client, camera, shows } = state;

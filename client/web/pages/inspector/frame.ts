@@ -83,7 +83,7 @@ export function decodeFrame(bytes: ArrayBuffer, request: FrameRequest, last?: Fr
   const [lowX, lowZ, highX, highZ] = request.view;
   const marks = new Map<number, Mark>();
   for (let at = 4 + length; at < bytes.byteLength; at += ROW_SIZE) {
-    const number = (index: number) => data.getFloat32(at + 8 + 4 * index, true);
+    const number = (index: number): number => data.getFloat32(at + 8 + 4 * index, true);
     const id = data.getUint32(at, true);
     const to = { x: (lowX + highX) / 2 + number(0), z: (lowZ + highZ) / 2 + number(1) };
     const old = last?.marks.get(id);

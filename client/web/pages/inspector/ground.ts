@@ -1,5 +1,5 @@
 /** What lies under the entities, and changes only with the camera: the grid and the level. */
-import { vector } from "../../src/motion/vector.js";
+import { vector, type Vector } from "../../src/motion/vector.js";
 import { Contents } from "../../src/prediction/level.js";
 import { faceOn } from "../faces.js";
 import { join, meet, type Area, type Camera } from "./camera.js";
@@ -21,7 +21,7 @@ export interface Outline {
 function outlineOf(contents: number, planes: [number, number, number, number][]): Outline[] {
   const isLiquid = contents & Contents.Liquid;
   if (!isLiquid && !(contents & Contents.Solid)) return [];
-  const side = (sign: number) =>
+  const side = (sign: number): Vector[][] =>
     planes
       .filter(([, y]) => y * sign > 1e-3)
       .map(([x, y, z, d]) => faceOn(vector(x, y, z), d, { planes }));

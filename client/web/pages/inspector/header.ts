@@ -23,7 +23,7 @@ export function startHeader(state: State): void {
 
   function fill(): void {
     if (!state.overview) return;
-    const file = (level: string | null) => (level ? `: ${level.split("/").pop()}` : "");
+    const file = (level: string | null): string => (level ? `: ${level.split("/").pop()}` : "");
     fillSelect(
       spaces,
       state.overview.spaces.map(([id, level]) => [id, `Space ${id}${file(level)}`]),

@@ -29,7 +29,7 @@ function drawRegions(pen: Pen, { camera, overview }: State, frame: Frame): void 
     if (!meet(area, camera.area())) continue;
     const [left, top, width, height] = pixelsOf(camera, area);
     const isOwn = cell === overview?.cell;
-    pen.fillStyle = pen.strokeStyle = isOwn ? ACCENT : colourOf(cell);
+    pen.fillStyle = pen.strokeStyle = isOwn ? "#e9eef5" : colourOf(cell);
     pen.globalAlpha = isOwn ? 0.03 : 0.08;
     pen.fillRect(left, top, width, height);
     pen.globalAlpha = isOwn ? 0.9 : 0.5;
@@ -98,9 +98,9 @@ export function drawMap(pen: Pen, state: State): void {
   pen.clearRect(0, 0, camera.width, camera.height);
   Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "left", lineWidth: 1 });
   if (frame) {
-    drawRegions(pen, state, frame);
     drawInterest(pen, state, frame);
     drawMarks(pen, state, frame);
+    drawRegions(pen, state, frame);
     pen.textAlign = "center";
     for (const shape of frame.shapes) drawShape(pen, camera, shape);
   }

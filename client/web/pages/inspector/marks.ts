@@ -70,7 +70,14 @@ function drawBox(pen: Pen, { camera }: State, mark: Mark, isDetailed: boolean): 
   }
 }
 
-function drawDot(pen: Pen, mark: Mark, left: number, top: number, size: number, isHollow: boolean) {
+function drawDot(
+  pen: Pen,
+  mark: Mark,
+  left: number,
+  top: number,
+  size: number,
+  isHollow: boolean,
+): void {
   pen.beginPath();
   if (mark.flags & Flag.Player) {
     for (const [angle, reach] of [

@@ -64,7 +64,7 @@ export function startSearch(state: State): void {
     results.hidden = !text;
     matches.replaceChildren();
     setText(progress, "Searching…");
-    const fail = () => setText(progress, "The search failed.");
+    const fail = (): void => setText(progress, "The search failed.");
     if (text) setTimeout(() => void search(text, turn).catch(fail), TYPING_MILLISECONDS);
   };
   byId("finder").onkeydown = (event) => {

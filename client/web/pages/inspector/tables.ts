@@ -29,7 +29,16 @@ interface Profile {
   }[];
 }
 
-function ratesBetween(first: Traffic, last: Traffic) {
+/** In a second. */
+interface Rate {
+  readonly type: string;
+  readonly kind: Kind;
+  readonly name: string;
+  readonly count: number;
+  readonly bytes: number;
+}
+
+function ratesBetween(first: Traffic, last: Traffic): Rate[] {
   const seconds = last.time - first.time;
   const before = new Map(first.rows.map((row) => [row.slice(0, 3).join(), row]));
   return last.rows
@@ -49,7 +58,7 @@ function ratesBetween(first: Traffic, last: Traffic) {
 
 function showTraffic(first: Traffic, last: Traffic): void {
   const rates = last.time > first.time ? ratesBetween(first, last) : [];
-  const sum = (list: typeof rates) => list.reduce((total, { bytes }) => total + bytes, 0);
+  const sum = (list: Rate[]): number => list.reduce((total, { bytes }) => total + bytes, 0);
   const types = rates.filter(({ kind }) => kind === "records");
   const total = sum(types);
   const row = (name: string, count: string, bytes: number, className: string): Row => ({
@@ -75,7 +84,7 @@ function showTraffic(first: Traffic, last: Traffic): void {
 
 function showProfile({ problem, seconds, methods = [] }: Profile): void {
   const total = methods.reduce((sum, each) => sum + each.own_seconds, 0);
-  const percent = (part: number) => `${((100 * part) / seconds).toFixed(2)}%`;
+  const percent = (part: number): string => `${((100 * part) / seconds).toFixed(2)}%`;
   const rows = methods.map(({ role, method, place, calls, own_seconds: own }) => ({
     cells: [
       `${method}\n${role} · ${place}`,
@@ -84,6 +93,7 @@ function showProfile({ problem, seconds, methods = [] }: Profile): void {
       percent(own),
     ],
     share: own / total,
+    hint: method,
   }));
   fillTable(byId("cpu-rows"), rows);
   const note = `Scripts took ${percent(total)} of a core. Each method has its own time, without the scripts that it calls. They run slower while this tab is open.`;
@@ -95,7 +105,7 @@ export function startTables(state: State): void {
   const bandwidth = new Poller(async () => {
     if (state.tab !== "bandwidth") return MILLISECONDS;
     const last = await askFor<Traffic>("traffic");
-    const isRecent = ({ start, time }: Traffic) =>
+    const isRecent = ({ start, time }: Traffic): boolean =>
       start === last.start && time <= last.time && last.time - time < AVERAGED_SECONDS + 0.5;
     history = [...history.filter(isRecent), last];
     showTraffic(history[0], last);
@@ -107,7 +117,7 @@ export function startTables(state: State): void {
     return PROFILE_PAUSE_MILLISECONDS;
   });
   let shown = "";
-  const showTab = () => {
+  const showTab = (): void => {
     if (shown === state.tab) return;
     shown = state.tab;
     for (const tab of ["entity", "bandwidth", "cpu"] as const) {

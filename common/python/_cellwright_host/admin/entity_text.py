@@ -33,16 +33,15 @@ def _pieces(value: Any, depth: int) -> Iterator[str]:
     elif depth == MAX_DEPTH:
         yield "..."
     else:
-        opening, closing = ("()" if isinstance(value, tuple) else
-                            "[]" if isinstance(value, Sequence) else "{}")
-        yield opening
+        pair = "()" if isinstance(value, tuple) else "[]" if isinstance(value, Sequence) else "{}"
+        yield pair[0]
         for index, each in enumerate(value):
             yield ", " * bool(index)
             yield from _pieces(each, depth + 1)
             if isinstance(value, Mapping):
                 yield ": "
                 yield from _pieces(value[each], depth + 1)
-        yield closing
+        yield pair[1]
 
 
 def read(entity: Any, name: str) -> Any:
@@ -65,11 +64,13 @@ def _show(entity: Any, name: str, length: int) -> str:
 
 
 def groups(entity: Any) -> list[tuple[str, list[tuple[str, str]]]]:
+    attributes = [name for name in islice(vars(entity), MAX_ROWS + 1)
+                  if isinstance(name, str) and name.isidentifier()]
     names: dict[str, Iterable[str]] = {
         "Properties": world.property_names(entity),
-        "Script attributes": [name for name in islice(vars(entity), MAX_ROWS + 1)
-                              if str(name).isidentifier()],
-        "Engine": ENGINE_ATTRIBUTES}
+        "Script attributes": [name for name in attributes if name[0] != "_"],
+        "Engine": ENGINE_ATTRIBUTES,
+        "Private attributes": [name for name in attributes if name[0] == "_"]}
     found, total = [], 0
     for title, members in names.items():
         rows: list[tuple[str, str]] = []

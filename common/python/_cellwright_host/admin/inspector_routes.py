@@ -50,8 +50,12 @@ def _switch_shapes(is_on: bool) -> None:
     debug.isWatched, shapes.board = is_on, shapes.Board()
 
 
+def _switch_counting(is_on: bool) -> None:
+    server.listener.countTraffic(is_on)
+
+
 _drawing = Lease(_switch_shapes)
-_counting = Lease(lambda is_on: server.listener.countTraffic(is_on))
+_counting = Lease(_switch_counting)
 
 
 def _whole(request: Request, name: str) -> int:

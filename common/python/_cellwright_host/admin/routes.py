@@ -77,7 +77,7 @@ def attach(functions: dict[str, object]) -> None:
     server.listener = SimpleNamespace(**functions)
 
 
-@profiling.paused()
+@profiling.unmeasured
 def handle(number: int, method: str, path: bytes, query: bytes, body: bytes) -> None:
     request = Request(number, path.decode(errors="replace"),
                       dict(parse_qsl(query.decode(errors="replace"))), body)

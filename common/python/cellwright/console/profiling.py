@@ -2,8 +2,7 @@
 
 import cProfile
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from types import CodeType
 from typing import Any, TypedDict
 
@@ -50,14 +49,17 @@ class Profile:
         return sorted(rows, key=lambda row: -row["own_seconds"])[:MAX_ROWS]
 
 
-@contextmanager
-def paused() -> Iterator[None]:
+def unmeasured(function: Callable[..., None]) -> Callable[..., None]:
     """Keeps an operator's own requests out of the profile."""
-    taking = Profile.running
-    if taking:
-        taking._profiler.disable()
-    try:
-        yield
-    finally:
-        if taking and taking is Profile.running:
-            taking._profiler.enable()
+
+    def run(*arguments: object) -> None:
+        taking = Profile.running
+        if taking:
+            taking._profiler.disable()
+        try:
+            function(*arguments)
+        finally:
+            if taking and taking is Profile.running:
+                taking._profiler.enable()
+
+    return run

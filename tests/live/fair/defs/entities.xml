@@ -1,0 +1,7 @@
+<root>
+    <Guest/>
+    <Pebble/>
+    <Sign/>
+    <Clock/>
+    <Spark/>
+</root>

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Guest(cellwright.Entity):
+    pass

@@ -1,0 +1,6 @@
+import cellwright
+
+
+class Clock(cellwright.Entity):
+    def chime(self, sound: str) -> None:
+        pass

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Pebble(cellwright.Entity):
+    pass

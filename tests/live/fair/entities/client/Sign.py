@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Sign(cellwright.Entity):
+    pass

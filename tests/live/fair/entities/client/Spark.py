@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Spark(cellwright.Entity):
+    pass

@@ -1,10 +1,12 @@
 #include "server/cluster/checkpoints.h"
 
+#include "server/cell/seat_moves.h"
 #include "server/cluster/claims.h"
 #include "server/cluster/frontier_state.h"
 
 struct cw_checkpoints {
     cw_checkpoints_config config;
+    cw_claims claims;
     cw_id_map ties_of_id; /* for those that have any, as the journal has them */
 };
 
@@ -141,6 +143,9 @@ static void report_damage(const cw_checkpoints *checkpoints) {
 static void on_found(void *context, uint32_t from, uint64_t number, cw_journal_entries entries) {
     cw_checkpoints *checkpoints = context;
     cw_frontier *frontier = checkpoints->config.frontier;
+    if (number <= cw_frontier_last_arrival(frontier, from)) {
+        return;
+    }
     cw_buffer dossiers = {0};
     for (uint32_t i = 0; i < entries.count; i++) {
         cw_write_sized(&dossiers, entries.items[i].bytes);
@@ -150,6 +155,13 @@ static void on_found(void *context, uint32_t from, uint64_t number, cw_journal_e
         report_damage(checkpoints);
     }
     cw_buffer_free(&dossiers);
+    /* The ghosts that should have come first did not, so a client may know more than this cell. */
+    for (uint32_t i = 0; i < entries.count; i++) {
+        const cw_entity *real = find_real(checkpoints, entries.items[i].id);
+        if (real && real->seat) {
+            cw_seat_restart(frontier->cell, real->seat);
+        }
+    }
 }
 
 /* ---- Restoring ---- */
@@ -198,7 +210,8 @@ cw_checkpoints *cw_checkpoints_create(const cw_checkpoints_config *config) {
     cw_checkpoints *checkpoints = cw_alloc(1, sizeof *checkpoints);
     checkpoints->config = *config;
     cw_cluster_listen(config->frontier->cluster, CW_MESSAGE_TRANSFER, take_transfer, checkpoints);
-    cw_claims_join(config->frontier, config->keeper);
+    checkpoints->claims = (cw_claims){config->frontier, config->keeper};
+    cw_claims_join(&checkpoints->claims);
     cw_frontier_set_retinue(config->frontier, CW_RETINUE_CHECKPOINT,
                             (cw_retinue){checkpoints, .on_demoted = on_gone,
                                          .read_real = on_arrived, .on_stirred = on_stirred,

@@ -1,7 +1,39 @@
 #include "server/cluster/claims.h"
 
-#include "server/cluster/dossier.h"
-#include "server/cluster/fields.h"
+#include "server/cluster/frontier_state.h"
+
+/* ---- Ghosts ---- */
+
+cw_claim cw_claim_of_ghost(const cw_frontier *frontier, const cw_entity *ghost) {
+    const cw_share *share = cw_share_find(frontier, ghost);
+    return (cw_claim){.id = share->database_id, .was_loaded = share->was_loaded};
+}
+
+static void show(const cw_claims *claims, const cw_entity *entity, cw_claim claim) {
+    cw_share *share = cw_share_of(claims->frontier, entity);
+    share->database_id = claim.id;
+    share->was_loaded = claim.was_loaded;
+}
+
+static void write_ghost(void *context, cw_entity *entity, bool is_whole, cw_buffer *out) {
+    const cw_claims *claims = context;
+    cw_claim claim = entity->is_ghost ? cw_claim_of_ghost(claims->frontier, entity)
+                                      : cw_keeper_claim_of(claims->keeper, entity->replica);
+    if (claim.id != cw_share_of(claims->frontier, entity)->database_id || (is_whole && claim.id)) {
+        cw_write_varint(out, (uint64_t)claim.id << 1 | claim.was_loaded);
+    }
+    if (!is_whole) {
+        show(claims, entity, claim);
+    }
+}
+
+static void read_ghost(void *context, cw_entity *ghost, cw_bytes bytes) {
+    cw_reader reader = cw_reader_of(bytes);
+    uint64_t both = cw_read_varint(&reader);
+    show(context, ghost, (cw_claim){.id = (int64_t)(both >> 1), .was_loaded = both & 1});
+}
+
+/* ---- Reals ---- */
 
 /* Its id is 0 for an entity that is not stored. */
 static cw_claim read_claim(cw_bytes bytes, uint32_t *type) {
@@ -17,7 +49,7 @@ static cw_claim read_claim(cw_bytes bytes, uint32_t *type) {
 /* What it had yet to write goes in the transfer's batch, and so before all that the taker writes.
  */
 static void write_real(void *context, cw_entity *real, uint32_t to, cw_buffer *out) {
-    cw_keeper *keeper = context;
+    cw_keeper *keeper = ((const cw_claims *)context)->keeper;
     cw_claim claim = cw_keeper_claim_of(keeper, real->replica);
     if (!claim.id) {
         return;
@@ -33,23 +65,32 @@ static void write_real(void *context, cw_entity *real, uint32_t to, cw_buffer *o
 }
 
 /* Not sooner, since those that leave with it may refer to it. */
-static void on_demoted(void *keeper, cw_entity *ghost) {
-    cw_keeper_forget(keeper, ghost->replica);
+static void on_demoted(void *context, cw_entity *ghost) {
+    const cw_claims *claims = context;
+    show(claims, ghost, cw_keeper_claim_of(claims->keeper, ghost->replica));
+    cw_keeper_forget(claims->keeper, ghost->replica);
 }
 
-static void read_real(void *keeper, cw_entity *real, cw_bytes bytes, bool is_restored) {
+static void read_real(void *context, cw_entity *real, cw_bytes bytes, bool is_restored) {
     (void)is_restored;
+    const cw_claims *claims = context;
     uint32_t type = 0;
     cw_claim claim = read_claim(bytes, &type);
     if (claim.id) {
-        cw_keeper_adopt(keeper, real->replica, claim);
+        cw_keeper_adopt(claims->keeper, real->replica, claim);
     }
 }
 
-void cw_claims_join(cw_frontier *frontier, cw_keeper *keeper) {
-    cw_frontier_set_retinue(frontier, CW_RETINUE_STORE,
-                            (cw_retinue){keeper, .write_real = write_real, .on_demoted = on_demoted,
-                                         .read_real = read_real});
+static bool holds_back(void *context, cw_entity *real) {
+    return cw_keeper_holds_back(((const cw_claims *)context)->keeper, real->id);
+}
+
+void cw_claims_join(cw_claims *claims) {
+    cw_frontier_set_retinue(claims->frontier, CW_RETINUE_STORE,
+                            (cw_retinue){claims, .write_ghost = write_ghost,
+                                         .read_ghost = read_ghost, .write_real = write_real,
+                                         .on_demoted = on_demoted, .read_real = read_real,
+                                         .holds_back = holds_back});
 }
 
 /* A borrowed row is its base's, which goes on with the epoch that it has. */

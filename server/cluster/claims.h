@@ -4,8 +4,15 @@
 #include "server/cluster/frontier.h"
 #include "server/persist/keeper.h"
 
-/* The keeper must outlive the frontier. */
-void cw_claims_join(cw_frontier *frontier, cw_keeper *keeper);
+typedef struct cw_claims {
+    cw_frontier *frontier;
+    cw_keeper *keeper;
+} cw_claims;
+
+/* It must outlive its frontier's work. */
+void cw_claims_join(cw_claims *claims);
+/* Only its `id` and `was_loaded`. */
+cw_claim cw_claim_of_ghost(const cw_frontier *frontier, const cw_entity *ghost);
 
 /* What to ask the store before this dossier is restored. False if its entity is not stored. */
 bool cw_claims_ask(cw_bytes dossier, cw_store_message *request);

@@ -28,7 +28,9 @@ typedef struct cw_fix {
 typedef struct cw_share {
     uint32_t hops;
     bool is_pinned;
-    cw_fix fix; /* the last that was told, or heard */
+    cw_fix fix;          /* the last that was told, or heard */
+    int64_t database_id; /* likewise */
+    bool was_loaded;
 
     /* A real's. */
     CW_ARRAY(cw_ghost_reader) readers;

@@ -31,11 +31,12 @@ static void gather(cw_frontier *frontier, cw_entity *leader, cw_u32_array *slots
     }
 }
 
+/* A script's patience starts only once the store has answered what it was waiting for. */
 static bool is_held_back(const cw_frontier *frontier, cw_entity *real) {
     bool is_held = !cw_entity_may_leave(real);
     for (size_t kind = 0; kind < CW_RETINUE_COUNT; kind++) {
         const cw_retinue *retinue = &frontier->retinues[kind];
-        is_held |= retinue->holds_back && retinue->holds_back(retinue->context, real);
+        is_held = is_held || (retinue->holds_back && retinue->holds_back(retinue->context, real));
     }
     return is_held;
 }

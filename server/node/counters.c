@@ -68,6 +68,8 @@ static cw_counters count_cluster(const cw_node_member *member) {
     cw_frontier_stats frontier =
         member->frontier ? cw_frontier_get_stats(member->frontier) : (cw_frontier_stats){0};
     cw_relay_stats relay = member->relay ? cw_relay_get_stats(member->relay) : (cw_relay_stats){0};
+    cw_journal_stats journal =
+        member->journal ? cw_journal_get_stats(member->journal) : (cw_journal_stats){0};
     return (cw_counters){{
         {"mesh_frames", mesh.frames_sent},
         {"mesh_bytes", mesh.bytes_sent},
@@ -82,6 +84,12 @@ static cw_counters count_cluster(const cw_node_member *member) {
         {"handover_bytes", frontier.transfer_bytes},
         {"handovers_waiting", frontier.strays},
         {"handover_conflicts", frontier.conflicts},
+        {"restored", frontier.restores},
+        {"checkpointed", journal.entries_written},
+        {"journal_bytes", journal.bytes_written},
+        {"journal_rows", journal.rows},
+        {"resumed", relay.resumed},
+        {"logged_in_again", relay.logged_in_again},
         {"relayed_bytes", relay.bytes_to_cells + relay.bytes_to_clients},
     }};
 }

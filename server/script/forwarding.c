@@ -1,7 +1,7 @@
 /* Telling reals from ghosts, and keeping ghosts read-only. cellwright/borders is the other half. */
 #include "server/script/borders.h"
 
-#include "server/cluster/frontier.h"
+#include "server/cluster/claims.h"
 
 /* Real, a ghost, or out of reach. */
 static bool lives_in_cluster(const cw_entity_object *object) {
@@ -216,6 +216,35 @@ static PyObject *pin(PyObject *module, PyObject *object) {
     Py_RETURN_NONE;
 }
 
+/* (real entity, the id of the cell that it is to go to) */
+static PyObject *summon(PyObject *module, PyObject *arguments) {
+    PyObject *object = NULL;
+    unsigned cell = 0;
+    if (!PyArg_ParseTuple(arguments, "OI", &object, &cell)) {
+        return NULL;
+    }
+    const cw_runtime *owner = owner_of(as_member(module, object));
+    if (owner && owner->frontier) {
+        cw_frontier_summon(owner->frontier, cw_entity_of(object), cell);
+    }
+    Py_RETURN_NONE;
+}
+
+/* (ghost) -> what the storage's `claim_of` gives for a real */
+static PyObject *claim_of_ghost(PyObject *module, PyObject *object) {
+    cw_self self;
+    if (!as_member(module, object)) {
+        return PyErr_Format(PyExc_TypeError, "%R is not a ghost", object);
+    }
+    if (!cw_resolve(object, &self)) {
+        return NULL;
+    }
+    cw_claim claim = self.entity->is_ghost ? cw_claim_of_ghost(self.runtime->frontier, self.entity)
+                                           : (cw_claim){0};
+    return Py_BuildValue("(LiON)", (long long)claim.id, 0, Py_False,
+                         PyBool_FromLong(claim.was_loaded));
+}
+
 /* (entity, whether it is its space's world entity) */
 static PyObject *mark_world(PyObject *module, PyObject *arguments) {
     PyObject *object = NULL;
@@ -250,6 +279,8 @@ static const PyMethodDef functions[] = {
     {"_visit", CW_PY_FUNCTION(visit), METH_FASTCALL, NULL},
     {"_cellsInView", cells_in_view, METH_NOARGS, NULL},
     {"_pin", pin, METH_O, NULL},
+    {"_summon", summon, METH_VARARGS, NULL},
+    {"_claimOfGhost", claim_of_ghost, METH_O, NULL},
     {"_markWorld", mark_world, METH_VARARGS, NULL},
     {"_callsOf", calls_of, METH_O, NULL},
     {"_post", cw_py_post, METH_VARARGS, NULL},

@@ -35,6 +35,10 @@ def install() -> None:
         exported["createEntityFromDBID"] = loading.createEntityFromDBID
         exported["createEntityAnywhereFromDBID"] = loading.createEntityFromDBID
         exported["lookUpEntityByDBID"] = loading.lookUpEntityByDBID
+    else:
+        from .gathering import gather
+
+        exported["gather"] = gather
     shared.handlers[other_role.QUESTION] = other_role.on_question
     shared.handlers[other_role.ANSWER] = other_role.on_answer
     vars(cellwright).update(exported)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeAlias
 
+    from .gathering import Gathering
     from .players import Fetch
     from .transactions import Transaction
 
@@ -73,6 +74,7 @@ class State:
         self.unconfirmed: set[int] = set()  # rows whose creation may yet be refused
         self.failure: str | None = None
         self.transaction: Transaction | None = None
+        self.gatherings: dict[int, list[Gathering]] = {}  # under way, by the id of each entity
         self.fetches: dict[str, Fetch] = {}
         self.awaited_from_other_role: dict[int, Callable[[bool | None], object]] = {}
 
@@ -88,6 +90,34 @@ class State:
 
 state = State()
 per_cell.keep_whole(state)
+
+
+def on_cell(place: Entity | int, function: Callable[..., Any], *arguments: object) -> Any:
+    """Calls it with the state of an entity's cell, which in a test may not be the one in place."""
+    return per_cell.visit(place, function, *arguments) if per_cell.visit else function(*arguments)
+
+
+def is_ghost(entity: Entity) -> bool:
+    return per_cell.visit is not None and getattr(entity, "isGhost", False) and not entity.isDestroyed
+
+
+def cell_of(entity: Entity) -> int | None:
+    """None for a ghost, and 0 outside a cluster."""
+    cell: int | None = None if is_ghost(entity) else on_cell(entity, lambda: per_cell.cell)
+    return cell
+
+
+def keep_here_until(future: Future, *ids: int) -> None:
+    """So that what follows it finds those entities real."""
+    if per_cell.visit and not future.done():
+        native = state.native
+
+        def count(is_awaited: bool) -> None:
+            for id in ids:
+                native.await_reply(id, is_awaited)
+
+        count(True)
+        future.add_done_callback(lambda _: count(False))
 
 
 def new_ticket() -> int:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from _cellwright_host import per_cell
+
 from ..tasks import Future, indivisible
-from .state import Reply, ask, confirmation, listen, state, type_of
+from .state import Reply, ask, cell_of, confirmation, keep_here_until, listen, on_cell
+from .state import state, type_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +33,11 @@ def _copy_cell_data(entity: Entity) -> dict[str, Any] | None:
 
 
 def _check_member(entity: Entity) -> None:
+    if cell_of(entity) != per_cell.cell:
+        raise TransactionError(
+            f"{entity.className} {entity.id} is on another cell: bring it here first, with "
+            "`await cellwright.gather(...)`"
+        )
     id = state.native.claim_of(entity)[0]
     kind = type_of(entity.className)
     label = f"{kind.name} {entity.id}"
@@ -51,8 +59,14 @@ class Transaction:
         self._members: dict[int, tuple[Entity, Any]] = {}  # each with its `cellData`, or None
         self._put_off: list[tuple[Callable[[], object], Future]] = []
         self._doom: str | None = None  # why it cannot commit
+        # A test may act on any cell.
+        self._cell = (cell_of(entities[0]) if entities else None) or per_cell.cell
 
     def __enter__(self) -> Transaction:
+        on_cell(self._cell, self._begin)
+        return self
+
+    def _begin(self) -> None:
         if self._outermost:
             raise TransactionError("a transaction can be used once")
         for entity in self._given:
@@ -63,12 +77,14 @@ class Transaction:
             self._outermost.confirmed.add_done_callback(
                 lambda done: self.confirmed.set_result(done.result())
             )
-        self.add(*self._given)
+        self._add(self._given)
         indivisible.append("a transaction")
-        return self
 
     def add(self, *entities: Entity) -> None:
         """Takes in more entities. Only their later changes can be rolled back."""
+        on_cell(self._cell, self._add, entities)
+
+    def _add(self, entities: tuple[Entity, ...]) -> None:
         outermost = self._outermost
         if outermost is None or outermost is not state.transaction:
             raise TransactionError("entities are added inside the transaction's `with` block")
@@ -91,6 +107,9 @@ class Transaction:
         exception: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        on_cell(self._cell, self._end, exception)
+
+    def _end(self, exception: BaseException | None) -> None:
         outermost = self._outermost
         assert outermost
         indivisible.pop()
@@ -115,6 +134,7 @@ class Transaction:
                 self.confirmed.set_result(is_ok)
             return awaited > 0
 
+        keep_here_until(self.confirmed, *self._members)
         ticket = listen(on_reply)
         awaited = state.native.commit(ticket)
         state.transaction = None

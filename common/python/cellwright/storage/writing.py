@@ -10,7 +10,10 @@ from .state import (
     Reply,
     ask,
     confirmation,
+    is_ghost,
+    keep_here_until,
     listen,
+    on_cell,
     own_type,
     state,
     target_of,
@@ -20,20 +23,29 @@ from .state import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from .state import Callback, Entity
 
 
+def _claim_of(entity: Entity) -> tuple[int, int, bool, bool]:
+    engine: Any = role.native
+    claim: tuple[int, int, bool, bool] = (
+        engine._claimOfGhost(entity)
+        if is_ghost(entity)
+        else on_cell(entity, lambda: state.native.claim_of(entity))
+    )
+    return claim
+
+
 def databaseID(entity: Entity) -> int:
     """0 unless it is stored."""
-    id: int = state.native.claim_of(entity)[0]
-    return id
+    return _claim_of(entity)[0]
 
 
 def wasLoaded(entity: Entity) -> bool:
     """Whether it came from the store, rather than being new."""
-    was_loaded: bool = state.native.claim_of(entity)[3]
-    return was_loaded
+    return _claim_of(entity)[3]
 
 
 def has_base(entity: Entity) -> bool:
@@ -99,18 +111,34 @@ def _confirm_earlier(ok: bool, done: Callable[[bool], object]) -> None:
 def writeToDB(entity: Entity, callback: Callback = None, autoLoad: bool | None = None) -> Future:
     """Stores it, from now on. `callback(ok, entity)` runs once that is durable."""
     future = confirmation(callback, f"{entity.className} {entity.id}: writeToDB", entity)
+    if is_ghost(entity):
+        from .gathering import write_on_real
+
+        _follow(write_on_real(entity, autoLoad), future)
+    else:
+        on_cell(entity, _write_real, entity, autoLoad, future)
+    return future
+
+
+def _follow(remote: Any, future: Future) -> None:
+    remote.add_done_callback(
+        lambda done: future.set_result(done.exception() is None and bool(done.result()))
+    )
+
+
+def _write_real(entity: Entity, autoLoad: bool | None, future: Future) -> None:
     kind = type_of(entity.className)
     if not databaseID(entity) and not has_base(entity):
         own_type(kind.name, "store")
         if _is_logged_in(entity) and not kind.is_persistent:
             state.native.warn(f"{kind.name} has no <Persistent> property, so it is never stored")
             ask("sync", lambda reply: future.set_result(False))
-            return future
+            return
     if autoLoad and not any(each.is_persistent for each in state.types):
         raise RuntimeError("no type has a <Persistent> property, so nothing loads at start")
     auto_load = None if autoLoad is None else bool(autoLoad)
+    keep_here_until(future, entity.id)
     _now_or_at_commit(future, lambda: write_whole(entity, auto_load, future.set_result))
-    return future
 
 
 def _now_or_at_commit(future: Future, action: Callable[[], object]) -> None:
@@ -121,11 +149,21 @@ def _now_or_at_commit(future: Future, action: Callable[[], object]) -> None:
 
 
 def delete_live(entity: Entity, future: Future) -> None:
+    if is_ghost(entity):
+        from .gathering import delete_on_real
+
+        _follow(delete_on_real(entity), future)
+    else:
+        on_cell(entity, _delete_real, entity, future)
+
+
+def _delete_real(entity: Entity, future: Future) -> None:
     if has_base(entity):
         raise ValueError(f"{entity.className} has a base part, so only the base can delete it")
     if not databaseID(entity):
         _now_or_at_commit(future, lambda: future.set_result(False))
         return
+    keep_here_until(future, entity.id)
     transaction = state.transaction
     if transaction:
         transaction.add(entity)

@@ -1,0 +1,1 @@
+<root> <Shopper/> <Pedlar/> <Cart/> </root>

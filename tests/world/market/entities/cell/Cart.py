@@ -1,0 +1,6 @@
+import cellwright
+
+
+class Cart(cellwright.Entity):
+    def onTimer(self, timer, data):
+        self.load += 1

@@ -1,0 +1,102 @@
+"""A gateway dies or falls silent, and its clients resume on another."""
+
+import cellwright
+import ledger
+from cellwright.testing import Sim
+from market import WEST, assert_in_line, cluster, happenings, kill, until
+
+
+def resumes(sim, client):
+    """Whether a call gets through, both ways, within 6 s."""
+    happenings(client)
+    for number in range(60):
+        client.call(client.id, "note", number)
+        sim.step()
+    client.player.client.hear(1)
+    sim.settle()
+    return ledger.notes[-10:] == list(range(50, 60)) and happenings(client) == [("call", client.id)]
+
+
+def test_clients_resume_as_the_same_players():
+    with cluster(gateways=2, latency=0.05, loss=0.1, reorder=0.1) as sim:
+        ann, bob = sim.join("ann", WEST, token=sim.token("ann")), sim.join("bob", WEST)
+        ids = ann.id, bob.id
+        sim.settle()
+        sim.cluster.gateways[0].kill()
+        assert resumes(sim, ann)
+        sim.cluster.add("gateway")
+        sim.cluster.gateways[0].kill()
+        assert resumes(sim, ann) and resumes(sim, bob)
+        sim.run(45)
+        assert (ann.id, bob.id) == ids and ledger.logouts == []
+        assert_in_line(sim, ann)
+        ann.disconnect()
+        until(sim, lambda: ledger.logouts == [ids[0]])
+
+
+def test_F25_F26_the_old_link_is_replaced_and_its_end_changes_nothing():
+    with cluster(None, {"cluster.lease_seconds": 20, "net.timeout_seconds": 5}, gateways=2) as sim:
+        ann = sim.join("ann", WEST)
+        old = sim.cluster.gateways[0]
+        old.pause(12)  # it wakes to find that its client has timed out
+        assert resumes(sim, ann)
+        sim.run(10)
+        assert old.is_running and ledger.logouts == []
+        assert resumes(sim, ann)
+
+
+def test_a_cut_of_the_clients_own_link_loses_no_call():
+    for seed in range(4):
+        with cluster(seed, gateways=2, latency=0.05) as sim:
+            ann = sim.join("ann", WEST)
+            ann.link.loss = 1
+            for number in range(80):
+                ann.call(ann.id, "note", number)
+                sim.step()
+            ann.link.loss = 0.1
+            sim.run(3)
+            sim.settle()
+            assert ledger.notes == list(range(80))
+
+
+def test_a_seat_waits_for_the_time_out_even_as_it_moves_and_is_restored():
+    with cluster(None, {"net.timeout_seconds": 12}) as sim:
+        ann = sim.join("ann", WEST)
+        id, player = ann.id, ann.player
+        sim.cluster.gateways[0].kill()
+        sim.run(3)
+        player.position = (15, 0, 15)
+        sim.run(2)
+        waited = 5 + kill(sim, player)
+        waited += until(sim, lambda: ledger.logouts == [id], 20)
+        assert 12 <= waited <= 14.5 and id not in cellwright.entities
+
+
+def test_a_client_that_comes_too_late_is_told_so():
+    with cluster(None, {"net.timeout_seconds": 3}) as sim:
+        ann = sim.join("ann", WEST)
+        sim.cluster.gateways[0].kill()
+        until(sim, lambda: ledger.logouts)
+        sim.cluster.add("gateway")
+        until(sim, lambda: ann.reason)
+        assert ann.reason == "the session has ended, and cannot be resumed"
+
+
+def test_a_gateway_and_a_cell_may_die_together():
+    for ticks in (0, 25, 32, 33, 34, 40):
+        with cluster(gateways=2) as sim:
+            ann = sim.join("ann", WEST)
+            id = ann.id
+            sim.run(1)
+            sim.cluster.gateways[0].kill()
+            sim.step(ticks)
+            kill(sim, id)
+            assert resumes(sim, ann) and ann.id == id and ledger.logouts == []
+
+
+def test_a_server_that_is_alone_offers_no_resuming():
+    with Sim(cells=1) as sim:
+        ann = sim.join("ann")
+        ann.link.hold()
+        sim.run(5)
+        assert {datagram[0] for datagram in ann.link.held} == {6}  # packets, and no handshake

@@ -68,6 +68,8 @@ void cw_keeper_skip_last_write(cw_keeper *keeper, const cw_replica *replica);
 bool cw_keeper_is_paused(const cw_keeper *keeper);
 /* At the end of each tick. Moves wait for up to 0.8 s, unless this is the last. */
 void cw_keeper_flush(cw_keeper *keeper, bool is_last);
+/* For another batch of the same tick, as a cluster's member sends. */
+void cw_keeper_flush_again(cw_keeper *keeper);
 
 /* cw_part_write and cw_part_read, with each mailbox stored as its entity's database id. One is read
  * as None unless that entity is live. */

@@ -286,13 +286,23 @@ bool cw_keeper_is_paused(const cw_keeper *keeper) {
     return !keeper->has_sent && cw_store_get_stats(keeper->config.store).is_failing;
 }
 
-void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
+static void flush(cw_keeper *keeper, bool has_moves, bool is_last) {
     if (!keeper->ledger || (!is_last && cw_keeper_is_paused(keeper))) {
         return;
     }
     keeper->has_sent = false;
     keeper->patch.size = 0;
     patch_properties(keeper);
-    patch_places(keeper, is_last);
+    if (has_moves) {
+        patch_places(keeper, is_last);
+    }
     send_patch(keeper);
+}
+
+void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
+    flush(keeper, true, is_last);
+}
+
+void cw_keeper_flush_again(cw_keeper *keeper) {
+    flush(keeper, false, false);
 }

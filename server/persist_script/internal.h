@@ -32,6 +32,7 @@ struct cw_storage {
     CW_ARRAY(cw_undo) undos;
     cw_watch watch;
     bool has_persistent_types, stores_players;
+    bool has_flushed;   /* on this tick */
     bool needs_tending; /* at the end of this tick */
 };
 

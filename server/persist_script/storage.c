@@ -197,6 +197,7 @@ static PyObject *reply_to_python(const cw_store_message *reply) {
 
 void cw_storage_receive(cw_storage *storage) {
     cw_store_port port = cw_keeper_port(storage->keeper);
+    storage->has_flushed = false;
     for (cw_store_message reply; cw_store_receive(storage->config.keeper.store, port, &reply);) {
         Py_XDECREF(call_host(storage, &storage->answer, reply_to_python(&reply)));
     }
@@ -233,7 +234,12 @@ void cw_storage_flush(cw_storage *storage, bool is_last) {
         Py_XDECREF(call_host(storage, &storage->tend, Py_NewRef(Py_None)));
     }
     cw_storage_look(storage, is_last);
-    cw_keeper_flush(storage->keeper, is_last);
+    if (storage->has_flushed && !is_last) {
+        cw_keeper_flush_again(storage->keeper);
+    } else {
+        cw_keeper_flush(storage->keeper, is_last);
+    }
+    storage->has_flushed = true;
 }
 
 bool cw_storage_before_destroy(cw_storage *storage, PyObject *object, PyObject *deletes,

@@ -80,13 +80,16 @@ void cw_storage_put_back(const cw_storage *storage, cw_undo undo) {
 
 /* (entity id, whether a reply about it is now awaited, rather than no longer) */
 static PyObject *await_reply(PyObject *native, PyObject *arguments) {
-    cw_storage *storage = cw_storage_of(native);
+    const cw_storage *storage = ((cw_native_storage *)native)->storage;
     unsigned id = 0;
     int is_awaited = 0;
-    if (!storage || !PyArg_ParseTuple(arguments, "Ip", &id, &is_awaited)) {
+    if (!PyArg_ParseTuple(arguments, "Ip", &id, &is_awaited)) {
         return NULL;
     }
-    cw_keeper_await(storage->keeper, id, is_awaited);
+    /* Tasks may end after their world has. */
+    if (storage) {
+        cw_keeper_await(storage->keeper, id, is_awaited);
+    }
     Py_RETURN_NONE;
 }
 

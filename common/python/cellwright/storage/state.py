@@ -98,7 +98,7 @@ def on_cell(place: Entity | int, function: Callable[..., Any], *arguments: objec
 
 
 def is_ghost(entity: Entity) -> bool:
-    return per_cell.visit is not None and getattr(entity, "isGhost", False) and not entity.isDestroyed
+    return bool(per_cell.visit) and getattr(entity, "isGhost", False)
 
 
 def cell_of(entity: Entity) -> int | None:

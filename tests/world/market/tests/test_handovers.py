@@ -26,10 +26,11 @@ def test_a_transaction_refuses_a_ghost_and_gather_brings_it():
         sim.step(2)
         careless()
         assert seen[0] == seen[1] != 0
+        before = sim.stats["handovers"]
         buyer.addTimer(0.1, 0, seller.id)
         assert until(sim, lambda: ledger.confirmed) <= 0.5
         until(sim, lambda: sim.cluster.owner_of(seller) == home, 2)
-        assert sim.stats["handovers"] == 2
+        assert sim.stats["handovers"] == before + 2
         assert outcome(sim, cellwright.ask(buyer.trade, seller))
         assert (buyer.goods, seller.goods, seller.gold) == ([1, 2], [], 102)
 

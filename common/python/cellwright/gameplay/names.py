@@ -63,7 +63,7 @@ def join(entity: Entity, group: object) -> None:
 
 def _enlist(entity: Entity, group: object) -> None:
     global _joins
-    groups = vars(entity).setdefault(GROUPS, {})
+    groups = entity.__dict__.setdefault(GROUPS, {})
     if group not in groups:
         for former in [each for each in groups if isinstance(each, str) and isinstance(group, str)]:
             del groups[former]

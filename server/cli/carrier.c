@@ -1,10 +1,12 @@
 #include "server/cli/carrier.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <nats/nats.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "common/core/array.h"
 #include "common/core/text.h"
@@ -110,6 +112,15 @@ static void on_error(natsConnection *connection, natsSubscription *subscription,
     pthread_mutex_unlock(&self->mutex);
 }
 
+/* The library reads the file only if a server asks, and anew for each connection. */
+static bool set_credentials(natsOptions *options, const char *path, cw_error *error) {
+    return access(path, R_OK) == 0
+               ? check(natsOptions_SetUserCredentialsFromFiles(options, path, NULL),
+                       "cluster.nats_credentials", error)
+               : cw_fail(error, "cluster.nats_credentials: cannot read %s: %s", path,
+                         strerror(errno));
+}
+
 static bool secure(natsOptions *options, const cw_settings *settings, cw_error *error) {
     const char *ca = settings->cluster.nats_ca, *credentials = settings->cluster.nats_credentials;
     const char *certificate = settings->cluster.nats_certificate, *key = settings->cluster.nats_key;
@@ -120,9 +131,7 @@ static bool secure(natsOptions *options, const cw_settings *settings, cw_error *
            (!*certificate ||
             check(natsOptions_LoadCertificatesChain(options, certificate, *key ? key : certificate),
                   "cluster.nats_certificate", error)) &&
-           (!*credentials ||
-            check(natsOptions_SetUserCredentialsFromFiles(options, credentials, NULL),
-                  "cluster.nats_credentials", error));
+           (!*credentials || set_credentials(options, credentials, error));
 }
 
 static void configure(natsOptions *options, cw_carrier *self) {

@@ -126,6 +126,10 @@ class Cluster(WalkingTest):
         self.walk(client, 30)
         self.assertEqual(self.owned(third), ROCKS + 3)
         self.assertGreater(self.metrics(third)["cluster_load"], 0)
+        for member in (third, gateway):
+            check = subprocess.run(["promtool", "check", "metrics"], capture_output=True,
+                                   input=self.ask(member, "/metrics")[1], text=True)
+            self.assertEqual(check.returncode, 0, check.stderr)
         self.assertEqual(self.status_of(gateway)["cluster_dismissals"], 0)
 
         gateway.popen.send_signal(signal.SIGTERM)
@@ -298,6 +302,7 @@ class Secured(WalkingTest):
             ({"cluster.nats": nats.replace("127.0.0.1", "localhost")}, "SSL Error"),
             ({"cluster.nats": f"nats://127.0.0.1:{self.PASSWORD}"}, "cluster.nats"),
             ({"cluster.nats_ca": self.keys / "stranger.pem"}, "SSL Error"),
+            ({"cluster.nats_credentials": "absent.creds"}, "cluster.nats_credentials"),
             ({"cluster.nats_ca": "absent.pem"}, "cluster.nats_ca"),
             ({"cluster.nats_certificate": "", "cluster.nats_key": ""}, "cannot connect to NATS"),
             ({"store.url": store.replace("cellwright:", "cellwright:x")}, "authentication failed"),

@@ -1,4 +1,5 @@
 /* Several writers: real members on PostgreSQL, and simulated ones otherwise. */
+#include "server/store/members.h"
 #include "server/store/roster.h"
 #include "server/store/waiting.h"
 #include "tests/unit/store/rig.h"
@@ -191,6 +192,27 @@ void test_a_dismissed_member_cannot_write(void) {
     }
     CU_ASSERT(cw_store_get_stats(c.stores[0]).is_shut_out);
     CU_ASSERT_EQUAL(stored_number(as(&c, 1), id, GOLD), gold);
+    close_club(&c);
+}
+
+void test_a_stuck_commit_holds_up_neither_its_lease_nor_its_dismissal(void) {
+    if (!getenv("CELLWRIGHT_TEST_POSTGRES")) {
+        return; /* a simulated commit cannot be caught half way */
+    }
+    club c = open_club(60 * CW_SECOND);
+    cw_sql *stuck = cw_postgres_open(c.rig->url, CW_SQL_SHARE, &c.rig->error);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(stuck);
+    cw_sql_begin(stuck);
+    CU_ASSERT_EQUAL(cw_members_fence(stuck, id_of(&c, 0)), 0);
+    put(c.rig, 0, "a", "waits behind it");
+    cw_store_submit(c.stores[0], 0);
+    cw_roll roll = call(&c, 0, (cw_roll_request){0});
+    CU_ASSERT_EQUAL(roll.outcome, CW_ROLL_PRESENT);
+    cw_roll_free(&roll);
+
+    dismiss(&c, 1, 0);
+    CU_ASSERT_FALSE(cw_sql_commit(stuck));
+    cw_sql_close(stuck);
     close_club(&c);
 }
 

@@ -22,6 +22,7 @@ CW_TEST_MAIN(CW_TEST(test_each_role_writes_its_own_part_and_both_outlast_the_ser
              CW_TEST(test_a_claim_follows_its_entity_and_outlasts_its_holder),
              CW_TEST(test_members_that_write_one_row_at_once_lose_neither_part),
              CW_TEST(test_a_dismissed_member_cannot_write),
+             CW_TEST(test_a_stuck_commit_holds_up_neither_its_lease_nor_its_dismissal),
              CW_TEST(test_a_verdict_fails_on_an_old_plan_or_after_a_renewal),
              CW_TEST(test_a_misfit_is_refused_while_the_cluster_lives),
              CW_TEST(test_a_backup_of_a_running_store_restores_it),

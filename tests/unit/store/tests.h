@@ -29,6 +29,7 @@ void test_the_journal_passes_from_heir_to_heir_with_rows_that_came_late(void);
 void test_a_claim_follows_its_entity_and_outlasts_its_holder(void);
 void test_members_that_write_one_row_at_once_lose_neither_part(void);
 void test_a_dismissed_member_cannot_write(void);
+void test_a_stuck_commit_holds_up_neither_its_lease_nor_its_dismissal(void);
 void test_a_verdict_fails_on_an_old_plan_or_after_a_renewal(void);
 void test_a_misfit_is_refused_while_the_cluster_lives(void);
 

@@ -2,6 +2,7 @@ target_sources(cellwright PRIVATE
   baselines.c
   census.c
   clients_process.c
+  cluster.c
   command.c
   figures.c
   jobs.c
@@ -9,7 +10,9 @@ target_sources(cellwright PRIVATE
   judge.c
   report.c
   server_process.c
+  stocktaking.c
   store.c
+  traders.c
   workload.c)
 # For anonymous mappings.
 set_source_files_properties(journal.c store.c TARGET_DIRECTORY cellwright
@@ -20,7 +23,7 @@ set(towns town world crowd brawl asleep)
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/worlds)
 set(worlds ${PROJECT_BINARY_DIR}/share/cellwright/bench)
 set(copies)
-foreach(name border rockets store)
+foreach(name border cluster rockets store)
   list(APPEND copies COMMAND ${CMAKE_COMMAND} -E copy_directory ${sources}/${name} ${worlds}/${name})
 endforeach()
 foreach(name ${towns})

@@ -5,13 +5,15 @@
 #include <math.h>
 
 #include "common/core/text.h"
+#include "server/cli/bench/cluster.h"
 #include "server/cli/bench/figures.h"
 #include "server/cli/bench/jobs.h"
 #include "server/cli/bench/store.h"
 #include "server/cli/commands.h"
 #include "server/cli/progress.h"
 
-#define NAMES "town, world, crowd, brawl, asleep, border, rockets or store"
+#define NAMES "town, world, crowd, brawl, asleep, border, rockets or store; or cluster alone"
+#define USUAL_SECONDS 10
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
 /* A run is given up when it takes this many times as long as it should. */
 #define PATIENCE 5
@@ -149,11 +151,11 @@ static char *usual_baselines(const char *share) {
 }
 
 int cw_command_bench(int argc, char **argv) {
-    request asked = {.seconds = 10};
+    request asked = {0};
     const cw_option options[] = {
         {"[NAME...]", .words = &asked.names, .help = NAMES " (default town and border)"},
         {"--seconds", "N", .number = &asked.seconds, .minimum = 1, .maximum = 300,
-         .help = "how long to measure (default 10)"},
+         .help = "how long to measure (default 10; cluster goes on until its counts are reached)"},
         {"--warm-up", "N", .number = &asked.warm_up, .minimum = 1, .maximum = 300,
          .help = "seconds between the last login and measuring (default 20; 11 for border and "
                  "rockets; 5 for store)"},
@@ -172,7 +174,9 @@ int cw_command_bench(int argc, char **argv) {
     if (!asked.names.count) {
         asked.names = (cw_words){{"town", "border"}, 2};
     }
-    status = check_request(&asked);
+    bool is_cluster = asked.names.count == 1 && !strcmp(asked.names.items[0], "cluster");
+    asked.seconds = asked.seconds > 0 || is_cluster ? asked.seconds : USUAL_SECONDS;
+    status = is_cluster ? CW_EXIT_OK : check_request(&asked);
     if (status != CW_EXIT_OK) {
         return status;
     }
@@ -180,6 +184,13 @@ int cw_command_bench(int argc, char **argv) {
     char *share = cw_find_share_folder(&error);
     if (!share) {
         return cw_command_error("bench", "%s", error.message);
+    }
+    if (is_cluster) {
+        char *folder = cw_format("%s/bench/cluster", share);
+        status = cw_bench_cluster(folder, &asked.assignments, asked.seconds, asked.is_json);
+        free(folder);
+        free(share);
+        return status;
     }
     char *level = asked.level ? realpath(asked.level, NULL) : NULL;
     if (asked.level && !level) {

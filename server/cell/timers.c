@@ -143,6 +143,7 @@ void cw_timers_remove(cw_cell *cell, cw_entity *entity) {
     while (entity->first_timer != CW_NOWHERE) {
         free_timer(&cell->wheel, entity->first_timer);
     }
+    entity->think_timer = CW_NOWHERE; /* a ghost may become real again */
 }
 
 void cw_entity_set_next_think(cw_cell *cell, cw_entity *entity, double time) {

@@ -186,6 +186,11 @@ void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
     send_all(node, now);
 }
 
+void cw_node_speak(cw_node *node, cw_time now) {
+    cw_frontier_speak(node->member.frontier);
+    send_all(node, now);
+}
+
 void cw_node_talk(cw_node *node, cw_time now) {
     cw_store_poll(node->store, now);
     cw_cluster_work(node->member.cluster, now);

@@ -56,6 +56,8 @@ void cw_node_take_frame(struct cw_node *node, cw_bytes frame, cw_time now);
 
 /* `tick` is the cluster's, and later than the last. Timers that were due in between ring now. */
 void cw_node_begin_tick(struct cw_node *node, uint64_t tick, cw_time now);
+/* Between two ticks: a cell tells the others of what has changed since its last. */
+void cw_node_speak(struct cw_node *node, cw_time now);
 void cw_node_talk(struct cw_node *node, cw_time now);
 bool cw_node_has_heard_all(const struct cw_node *node);
 void cw_node_end_tick(struct cw_node *node, cw_time now);

@@ -53,6 +53,7 @@ bool cw_resolve_real(PyObject *object, cw_self *self) {
         return false;
     }
     cw_replica_stir(self->entity->replica);
+    cw_note_change(self->runtime->troupe);
     return true;
 }
 
@@ -318,6 +319,7 @@ static PyObject *destroy(PyObject *object, PyObject *unused) {
     if (!cw_resolve(object, &self)) {
         return NULL;
     }
+    cw_note_change(self.runtime->troupe);
     cw_entity_destroy(self.cell, self.entity);
     Py_RETURN_NONE;
 }

@@ -290,6 +290,7 @@ static PyObject *teleport(PyObject *object, PyObject *arguments, PyObject *keywo
         !cw_resolve(object, &self) || !read_destination(&self, nearby, &space)) {
         return NULL;
     }
+    cw_note_change(self.runtime->troupe);
     bool changes_space = space != self.entity->replica->space;
     cw_entity_teleport(self.cell, self.entity, space, position, direction);
     if (changes_space) {
@@ -344,8 +345,9 @@ static PyObject *board_vehicle(PyObject *object, PyObject *vehicle_object) {
         !cw_resolve_argument(self.runtime, vehicle_object, "the vehicle", &vehicle)) {
         return NULL;
     }
-    /* The test may have only just made it, on another cell. */
-    if (!(vehicle.entity = cw_cell_find(self.cell, vehicle.entity->id))) {
+    /* The test may have only just made it, on another cell. Another space's is refused below. */
+    if (vehicle.entity->replica->space == self.entity->replica->space &&
+        !(vehicle.entity = cw_cell_find(self.cell, vehicle.entity->id))) {
         return cw_call_borders(self.runtime, "introduce", "(OOs)", vehicle_object, object,
                                "boardVehicle");
     }

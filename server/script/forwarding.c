@@ -31,6 +31,7 @@ void cw_touch(PyObject *object) {
     if (entity && !entity->is_ghost) {
         self->travel->is_touched = true;
         cw_replica_stir(entity->replica);
+        cw_note_change(self->troupe);
     }
 }
 

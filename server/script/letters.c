@@ -12,6 +12,16 @@ enum {
     MOST_INTRODUCED = 64,
 };
 
+/* To every cell, if `to` is 0. */
+static void introduce(cw_frontier *frontier, cw_entity *entity, uint32_t to) {
+    const cw_plan *plan = &cw_frontier_cluster(frontier)->plan;
+    for (uint32_t i = 0; i < plan->peers.count; i++) {
+        if (!to || to == plan->peers.items[i].id) {
+            cw_frontier_introduce(frontier, entity, plan->peers.items[i].id);
+        }
+    }
+}
+
 /* `to` is the cell where it is likely to be read, or 0. */
 static bool write_message(cw_runtime *runtime, PyObject *message, uint32_t to, cw_buffer *out) {
     cw_u32_array mentioned = {0};
@@ -26,7 +36,7 @@ static bool write_message(cw_runtime *runtime, PyObject *message, uint32_t to, c
     for (uint32_t i = 0; is_ok && i < mentioned.count && i < MOST_INTRODUCED; i++) {
         cw_entity *entity = cw_cell_find(runtime->cell, mentioned.items[i]);
         if (entity) {
-            cw_frontier_introduce(runtime->frontier, entity, to);
+            introduce(runtime->frontier, entity, to);
         }
     }
     cw_array_free(&mentioned);

@@ -63,6 +63,7 @@ static void add(cw_troupe *troupe, cw_entity_object *object) {
 
 void cw_troupe_enrol(cw_troupe *troupe, cw_entity_object *object) {
     add(troupe, object);
+    cw_note_change(troupe);
     object->travel->is_native = object->travel->is_touched = true;
     cw_troupe_set_ended(troupe, object->id, false);
 }

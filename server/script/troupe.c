@@ -111,6 +111,12 @@ cw_runtime *cw_runtime_enter(cw_runtime *runtime) {
     return previous;
 }
 
+bool cw_runtime_take_test_changes(cw_runtime *runtime) {
+    bool has_changed = runtime->troupe->has_test_changed;
+    runtime->troupe->has_test_changed = false;
+    return has_changed;
+}
+
 static void take_code(cw_runtime *runtime, const cw_runtime *from) {
     runtime->scripts = from->scripts;
     runtime->classes = from->classes;

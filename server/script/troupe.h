@@ -11,6 +11,7 @@ struct cw_troupe {
     CW_ARRAY(cw_runtime *) members;
     cw_runtime *acting;     /* NULL while the test is */
     bool is_shared;         /* it has had two members */
+    bool has_test_changed;  /* an entity, since the simulator last asked */
     cw_converter converter; /* that of the member in place, for what outlives a member */
     PyObject *kept;         /* per_cell.py's list */
 
@@ -37,6 +38,12 @@ void cw_troupe_share_code(const cw_runtime *runtime);
 
 static inline bool cw_is_test_acting(const cw_troupe *troupe) {
     return troupe && troupe->is_shared && !troupe->acting;
+}
+
+static inline void cw_note_change(cw_troupe *troupe) {
+    if (cw_is_test_acting(troupe)) {
+        troupe->has_test_changed = true;
+    }
 }
 
 /* Puts a cell's Python state in place, without changing who acts. Pass the result to

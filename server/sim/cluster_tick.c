@@ -103,6 +103,15 @@ void cw_servers_convene(cw_sim *sim) {
     cw_servers_talk(sim);
 }
 
+static void speak(cw_sim_server *server) {
+    cw_node_speak(server->node, server->sim->now);
+}
+
+void cw_servers_catch_up(cw_sim *sim) {
+    run_phase(sim, CW_DUTY_CELL, speak);
+    cw_servers_talk(sim);
+}
+
 static void begin_tick(cw_sim_server *server) {
     cw_node_begin_tick(server->node, server->sim->ticks, server->sim->now);
 }
@@ -117,6 +126,11 @@ void cw_servers_tick(cw_sim *sim) {
         return;
     }
     cw_servers_convene(sim);
+    /* As on one cell, what the test has done is there for every script on the next tick. */
+    const cw_sim_server *cell = cw_servers_find(sim, CW_DUTY_CELL, 0);
+    if (cell && cw_runtime_take_test_changes(cell->node->runtime)) {
+        cw_servers_catch_up(sim);
+    }
     run_phase(sim, CW_DUTY_GATEWAY | CW_DUTY_BASE, begin_tick);
     cw_servers_talk(sim);
     run_phase(sim, CW_DUTY_CELL, begin_tick);

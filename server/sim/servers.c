@@ -113,9 +113,19 @@ bool cw_servers_create(cw_sim *sim, cw_problems *problems) {
            add_several(sim, CW_DUTY_GATEWAY, layout.gateways, problems);
 }
 
+/* A real cluster has its regions, and ghosts of its level, well before a client can log in. */
+static void divide_world(cw_sim *sim) {
+    for (int round = 0; round < 3; round++) {
+        for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+            cw_registry_hurry(sim->servers.all.items[i]->node->member.registry);
+        }
+        cw_servers_convene(sim);
+    }
+}
+
 bool cw_servers_start(cw_sim *sim, cw_error *error) {
     if (is_cluster(sim)) {
-        cw_servers_convene(sim);
+        divide_world(sim);
     }
     for (uint32_t i = 0; i < sim->servers.all.count; i++) {
         cw_node *node = sim->servers.all.items[i]->node;
@@ -129,6 +139,9 @@ bool cw_servers_start(cw_sim *sim, cw_error *error) {
             return false;
         }
         cw_servers_talk(sim);
+    }
+    if (is_cluster(sim)) {
+        cw_servers_catch_up(sim);
     }
     return true;
 }

@@ -56,6 +56,8 @@ void cw_servers_transmit(void *context, uint32_t to, cw_bytes frame);
 /* Lets the members join, and talk until they have no more to say. */
 void cw_servers_convene(struct cw_sim *sim);
 void cw_servers_talk(struct cw_sim *sim);
+/* Between two ticks: brings ghosts and owners up to date. */
+void cw_servers_catch_up(struct cw_sim *sim);
 void cw_servers_tick(struct cw_sim *sim);
 
 /* ownership.c */

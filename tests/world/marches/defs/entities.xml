@@ -1,0 +1,5 @@
+<root>
+    <Avatar/>
+    <Scout/>
+    <Packer/>
+</root>

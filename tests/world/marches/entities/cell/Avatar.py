@@ -1,0 +1,6 @@
+from Scout import Scout
+
+
+class Avatar(Scout):
+    def onLogout(self):
+        self.record("logout")

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Packer(cellwright.Entity):
+    __slots__ = ("strap", "__dict__")

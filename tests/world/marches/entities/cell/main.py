@@ -1,0 +1,9 @@
+starts = []
+
+
+def onCellStart():
+    starts.append("cell")
+
+
+def onStart(space):
+    starts.append("world")

@@ -1,0 +1,6 @@
+import cellwright
+
+
+class Avatar(cellwright.Entity):
+    def count(self, number):
+        pass

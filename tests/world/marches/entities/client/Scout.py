@@ -1,0 +1,6 @@
+import cellwright
+
+
+class Scout(cellwright.Entity):
+    def count(self, number):
+        pass

@@ -173,7 +173,13 @@ class Cluster(WalkingTest):
         self.freeze(sleeper)
         self.wait_for_gauge(survivor, "cluster_members", 1)
         before = tap.senders.count(sleeper.id), self.sql(writes)
-        self.thaw(sleeper)
+        # It wakes where nothing can tell it of its dismissal, so only its own clock holds it back.
+        self.postgres.stop()
+        try:
+            self.thaw(sleeper)
+            self.wait_for_metric(sleeper, "lease_failures_total", 4)
+        finally:
+            self.postgres.start()
         self.assertEqual(sleeper.wait(), 1)
         self.assertIn("this member is out of the cluster", sleeper.stderr)
         self.assertNotIn("onStop ran", sleeper.stderr)

@@ -8,7 +8,7 @@ static uint32_t capacity_of(const cw_cell *cell) {
 
 void cw_pool_init(cw_cell *cell) {
     cell->pool.entities = cw_alloc(capacity_of(cell), sizeof(cw_entity));
-    cell->pool.last_id = cell->config.post ? 0 : cell->config.first_number & INT32_MAX;
+    cell->pool.last_id = cell->config.ids.take_block ? 0 : cell->config.first_number & INT32_MAX;
 }
 
 void cw_pool_free(cw_cell *cell) {

@@ -276,6 +276,10 @@ static void write_real(void *context, cw_entity *real, uint32_t to, cw_buffer *o
 static bool holds_back(void *context, cw_entity *real) {
     cw_runtime *runtime = context;
     cw_entity_object *object = real->script;
+    /* Their clients' requests and their mail may be waiting here for the next tick. */
+    if (runtime->troupe->is_catching_up && (real->seat || real->has_base)) {
+        return true;
+    }
     if (!object || !has_tasks(runtime, object)) {
         return false;
     }
@@ -428,6 +432,7 @@ static void search_for_changes(cw_runtime *runtime) {
 }
 
 void cw_retinue_tick(cw_runtime *runtime) {
+    runtime->troupe->is_catching_up = false;
     cw_drop_ghost_mirrors(runtime);
     run_errands(runtime);
     search_for_changes(runtime);

@@ -37,7 +37,9 @@ cw_storage *cw_runtime_storage(const cw_runtime *runtime);
  * clustered cell does in this. NULL stands for the test, which sees every entity where it is real.
  * It does nothing outside a cluster. */
 cw_runtime *cw_runtime_enter(cw_runtime *runtime);
-/* Whether the test has spawned or changed an entity on any sibling since this was last asked. */
+/* Whether the test has spawned or changed an entity on any sibling since this was last asked.
+ * If so the cells may speak before their next tick, and keep players and bases' parts until then.
+ */
 bool cw_runtime_take_test_changes(cw_runtime *runtime);
 /* Installs CW_RETINUE_SCRIPT. Destroy the frontier just before the runtime. */
 void cw_runtime_join(cw_runtime *runtime, struct cw_frontier *frontier);

@@ -112,9 +112,10 @@ cw_runtime *cw_runtime_enter(cw_runtime *runtime) {
 }
 
 bool cw_runtime_take_test_changes(cw_runtime *runtime) {
-    bool has_changed = runtime->troupe->has_test_changed;
-    runtime->troupe->has_test_changed = false;
-    return has_changed;
+    cw_troupe *troupe = runtime->troupe;
+    troupe->is_catching_up = troupe->has_test_changed;
+    troupe->has_test_changed = false;
+    return troupe->is_catching_up;
 }
 
 static void take_code(cw_runtime *runtime, const cw_runtime *from) {

@@ -12,6 +12,7 @@ struct cw_troupe {
     cw_runtime *acting;     /* NULL while the test is */
     bool is_shared;         /* it has had two members */
     bool has_test_changed;  /* an entity, since the simulator last asked */
+    bool is_catching_up;    /* the cells are telling each other of that, before the next tick */
     cw_converter converter; /* that of the member in place, for what outlives a member */
     PyObject *kept;         /* per_cell.py's list */
 

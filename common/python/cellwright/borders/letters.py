@@ -58,6 +58,12 @@ def _answer(origin: int, reply_id: int, entity: Entity, result: Any, error: Any)
     engine._reply(origin, (reply_id, status, replies.message_of(error)))
 
 
+def _was_overtaken(address: tuple[Any, ...], error: BaseException) -> bool:
+    """Its vehicle or its destination may have gone meanwhile, which no script could prevent."""
+    needs_another = address in ((ACTION, "boardVehicle"), (ACTION, "teleport"))
+    return needs_another and type(error) in (ValueError, DestroyedError, engine.GhostError)
+
+
 def take_letter(entity: Entity, origin: int, message: tuple[Any, ...]) -> None:
     address, arguments, keywords, reply_id = message
     result = error = None
@@ -67,7 +73,11 @@ def take_letter(entity: Entity, origin: int, message: tuple[Any, ...]) -> None:
     except ScriptTimeout:
         raise
     except BaseException as raised:
-        _report(error := raised, f"{entity.className} {entity.id}: {address[-1]}")
+        where = f"{entity.className} {entity.id}: {address[-1]}"
+        if _was_overtaken(address, error := raised):
+            engine._warn(f"{where} was dropped on its way from another cell: {error}")
+        else:
+            _report(error, where)
     if reply_id:
         _answer(origin, reply_id, entity, result, error)
 

@@ -11,7 +11,7 @@ PAGES += ["docs/gameplay.md", "docs/stock.md", "docs/components.md"]
 PAGES += ["docs/accounts.md", "docs/async.md"]
 PAGES += ["docs/base.md"]
 PAGES += ["docs/persistence.md"]
-PAGES += ["docs/console.md"]
+PAGES += ["docs/console.md", "docs/inspector.md"]
 PAGES += ["docs/saves.md", "docs/reload.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 

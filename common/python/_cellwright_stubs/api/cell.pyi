@@ -276,7 +276,7 @@ class Entity(_ServerEntity, _Declared, _Scripted):
     @_callback
     def onLevelReady(self) -> None:
         """All of its level has spawned."""
-    # console.md
+    # inspector.md
     @_callback
     def onDebugDraw(self) -> None:
         """It is chosen in the inspector, and may draw with `cellwright.debug`."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from . import Entity, _Point
 
-# console.md
+# inspector.md
 isWatched: bool
 """Whether an inspector shows shapes now."""
 def line(

@@ -114,24 +114,11 @@ static void on_given(void *context, uint32_t to, uint64_t number) {
     cw_frontier_release(((cw_checkpoints *)context)->config.frontier, to, number);
 }
 
-static bool admit(cw_checkpoints *checkpoints, uint32_t from, const cw_transfer *transfer) {
-    cw_frontier *frontier = checkpoints->config.frontier;
-    if (transfer->number <= cw_frontier_last_arrival(frontier, from)) {
-        return true;
-    }
+void cw_checkpoints_admit(cw_checkpoints *checkpoints, uint32_t from, const cw_transfer *transfer) {
     entry_array entries = entries_of(transfer->dossiers);
     cw_journal_take(checkpoints->config.journal, CW_BOOK_ENTITIES, from, transfer->number,
                     (cw_journal_entries){.items = entries.items, .count = entries.count});
     cw_array_free(&entries);
-    return cw_frontier_admit(frontier, from, transfer);
-}
-
-/* In place of the frontier's own listener. */
-static bool take_transfer(void *context, const cw_mesh_message *message) {
-    cw_reader reader = cw_reader_of(message->body);
-    cw_transfer transfer = {.number = cw_read_varint(&reader)};
-    transfer.dossiers = (cw_bytes){reader.next, reader.left};
-    return !reader.failed && admit(context, message->from, &transfer);
 }
 
 static void report_damage(const cw_checkpoints *checkpoints) {
@@ -151,7 +138,7 @@ static void on_found(void *context, uint32_t from, uint64_t number, cw_journal_e
         cw_write_sized(&dossiers, entries.items[i].bytes);
     }
     cw_transfer transfer = {frontier->cluster->self, number, cw_buffer_bytes(&dossiers)};
-    if (!admit(checkpoints, from, &transfer)) {
+    if (!cw_frontier_admit(frontier, from, &transfer)) {
         report_damage(checkpoints);
     }
     cw_buffer_free(&dossiers);
@@ -209,7 +196,6 @@ static void on_recovering(void *context, bool is_recovering) {
 cw_checkpoints *cw_checkpoints_create(const cw_checkpoints_config *config) {
     cw_checkpoints *checkpoints = cw_alloc(1, sizeof *checkpoints);
     checkpoints->config = *config;
-    cw_cluster_listen(config->frontier->cluster, CW_MESSAGE_TRANSFER, take_transfer, checkpoints);
     checkpoints->claims = (cw_claims){config->frontier, config->keeper};
     cw_claims_join(&checkpoints->claims);
     cw_frontier_set_retinue(config->frontier, CW_RETINUE_CHECKPOINT,

@@ -24,5 +24,6 @@ cw_checkpoints *cw_checkpoints_create(const cw_checkpoints_config *config);
 void cw_checkpoints_destroy(cw_checkpoints *checkpoints);
 /* Call it before cw_journal_end_batch or cw_journal_tick. */
 void cw_checkpoints_end_batch(cw_checkpoints *checkpoints);
-/* For the frontier's `secure`. */
+/* For the frontier's `secure` and `on_admitting`. */
 void cw_checkpoints_secure(cw_checkpoints *checkpoints, const cw_transfer *transfer);
+void cw_checkpoints_admit(cw_checkpoints *checkpoints, uint32_t from, const cw_transfer *transfer);

@@ -294,13 +294,17 @@ void cw_courier_redirect(cw_courier *courier, uint32_t id, uint32_t holder) {
     known->last_sent = 0;
 }
 
+void cw_courier_locate(cw_courier *courier, uint32_t id, uint32_t holder) {
+    use(courier, id)->holder = holder;
+}
+
 bool cw_courier_take(cw_courier *courier, const cw_mesh_message *message) {
     letter each;
     if (!decode(message->body, &each)) {
         return false;
     }
     if (each.flags & IS_NOTICE) {
-        use(courier, each.id)->holder = message->from;
+        cw_courier_locate(courier, each.id, message->from);
     } else {
         handle(courier, &each, false);
     }

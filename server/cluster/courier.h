@@ -42,6 +42,8 @@ void cw_courier_send(cw_courier *courier, uint32_t id, uint32_t guess, cw_bytes 
 bool cw_courier_is_behind(const cw_courier *courier, uint32_t id);
 /* It has begun, or begun again, on that member: the next letter waits for no earlier one. */
 void cw_courier_redirect(cw_courier *courier, uint32_t id, uint32_t holder);
+/* The sender has learnt by other means which member has it. */
+void cw_courier_locate(cw_courier *courier, uint32_t id, uint32_t holder);
 /* A message of its kind from the mesh. False if it is malformed. */
 bool cw_courier_take(cw_courier *courier, const cw_mesh_message *message);
 /* Call it after taking messages, and at least once a tick. */

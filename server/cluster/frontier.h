@@ -78,6 +78,8 @@ typedef struct cw_frontier_config {
     /* Makes a transfer survive this cell, and then calls cw_frontier_release. With NULL, transfers
      * go at once. */
     void (*secure)(void *context, const cw_transfer *transfer);
+    /* Once for each transfer from another cell, before its entities are real here. May be NULL. */
+    void (*on_admitting)(void *context, uint32_t from, const cw_transfer *transfer);
 } cw_frontier_config;
 
 typedef struct cw_frontier_stats {

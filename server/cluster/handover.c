@@ -253,6 +253,9 @@ bool cw_frontier_admit(cw_frontier *frontier, uint32_t from, const cw_transfer *
     }
     frontier->last_arrivals.items[cw_id_map_get(&frontier->place_of_arrivals, from)] =
         transfer->number;
+    if (frontier->config.on_admitting) {
+        frontier->config.on_admitting(frontier->config.context, from, transfer);
+    }
     return cw_dossiers_admit(frontier, transfer->dossiers);
 }
 

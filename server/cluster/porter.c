@@ -9,6 +9,7 @@ typedef struct guest {
     uint32_t hops;      /* how many times its seat has moved, or changed gateways */
     uint64_t last_tick; /* to wait for its client, or 0 while it has a gateway */
     cw_resume_key key;
+    uint32_t ticket; /* its gateway's, for the attempt by which it resumed; or 0 */
 } guest;
 
 struct cw_porter {
@@ -141,6 +142,13 @@ static int compare_digests(const void *a, const void *b) {
                   CW_SECRET_DIGEST_SIZE);
 }
 
+static void tell_where_seated(cw_porter *porter, const guest *known, const cw_seat *seat) {
+    cw_link_message resumed = {
+        .kind = CW_LINK_RESUMED, .ticket = known->ticket, .body = cw_bytes_of_text(seat->name)};
+    tell_gateway(porter, known,
+                 known->ticket ? resumed : (cw_link_message){.kind = CW_LINK_SEATED});
+}
+
 static void resume(cw_porter *porter, guest *known, uint32_t gateway, const seeker *found) {
     cw_seat *seat = cw_cell_seat_of(porter->config.cell, known->session);
     if (!seat || seat->closing_reason || found->key.count <= known->key.count) {
@@ -156,10 +164,8 @@ static void resume(cw_porter *porter, guest *known, uint32_t gateway, const seek
     known->gateway = gateway;
     known->hops++;
     known->last_tick = 0;
-    tell_gateway(porter, known,
-                 (cw_link_message){.kind = CW_LINK_RESUMED,
-                                   .ticket = found->ticket,
-                                   .body = cw_bytes_of_text(seat->name)});
+    known->ticket = found->ticket;
+    tell_where_seated(porter, known, seat);
     cw_seat_restart(porter->config.cell, seat);
     if (seat->player && porter->config.journal) {
         cw_journal_hurry(porter->config.journal, CW_BOOK_ENTITIES, seat->player->id);
@@ -228,6 +234,7 @@ static void write_guest(cw_porter *porter, cw_seat *seat, uint32_t to, cw_buffer
     cw_write_varint(out, written->hops + 1);
     cw_write_varint(out, written->last_tick);
     cw_write_resume_key(out, &written->key);
+    cw_write_varint(out, written->ticket);
     porter->message.size = 0;
     if (to) {
         cw_courier_depart(porter->courier, written->session, to, &porter->message);
@@ -277,6 +284,7 @@ static void read_seat(void *context, cw_entity *player, cw_bytes bytes, bool is_
     arrived.hops = cw_read_id(&reader);
     arrived.last_tick = cw_read_varint(&reader);
     arrived.key = cw_read_resume_key(&reader);
+    arrived.ticket = cw_read_id(&reader);
     cw_reader marks = cw_reader_of(cw_read_sized(&reader));
     if (reader.failed || !arrived.session || find(porter, arrived.session)) {
         return;
@@ -306,7 +314,7 @@ static void read_seat(void *context, cw_entity *player, cw_bytes bytes, bool is_
     } else if (cw_plan_departure(&porter->config.cluster->plan, arrived.gateway)) {
         await_client(porter, known);
     } else {
-        tell_gateway(porter, known, (cw_link_message){.kind = CW_LINK_SEATED});
+        tell_where_seated(porter, known, cw_cell_seat_of(cell, arrived.session));
     }
 }
 

@@ -173,23 +173,26 @@ static void seek_seats(cw_relay *relay) {
     }
 }
 
-/* Returns the session that has the seat from now on, or NULL. */
-static session *take_resumed(cw_relay *relay, uint32_t id, const cw_link_message *message) {
+/* A seat that has been resumed says so from each cell that it comes to, in case this is first. */
+static void take_resumed(cw_relay *relay, uint32_t id, uint32_t hops, cw_link_message message) {
     session *former = find(relay, &relay->place_of_id, id);
-    if (former && former->own_id != message->ticket) {
+    session *known = find(relay, &relay->place_of_own_id, message.ticket);
+    if (!known || known->id || (former && hops < former->hops)) {
+        return;
+    }
+    if (former) {
         close_session(relay, former, CW_RESUMED_ELSEWHERE);
+        known = find(relay, &relay->place_of_own_id, message.ticket);
     }
-    session *known = find(relay, &relay->place_of_own_id, message->ticket);
-    if (known && !known->id) {
-        /* Protobuf merges messages that are joined end to end. */
-        Cw__Admission named = CW__ADMISSION__INIT;
-        named.name = cw_field_of_bytes(message->body);
-        cw_message_pack(&known->admission, &named.base);
-        known->id = id;
-        file(relay, known);
-        relay->stats.resumed++;
-    }
-    return known;
+    /* Protobuf merges messages that are joined end to end. */
+    Cw__Admission named = CW__ADMISSION__INIT;
+    named.name = cw_field_of_bytes(message.body);
+    cw_message_pack(&known->admission, &named.base);
+    known->id = id;
+    file(relay, known);
+    relay->stats.resumed++;
+    message.session = known->own_id;
+    cw_link_send(relay->config.to_gateway, message);
 }
 
 void cw_relay_forward(cw_relay *relay) {
@@ -218,13 +221,14 @@ static bool take_for_client(void *context, const cw_mesh_message *received) {
     if (reader.failed || !id || message.kind < CW_LINK_UPDATE) {
         return false;
     }
-    session *known = find(relay, &relay->place_of_id, id);
-    if (message.kind == CW_LINK_RESUMED && (!known || hops > known->hops)) {
-        known = take_resumed(relay, id, &message);
+    if (message.kind == CW_LINK_RESUMED) {
+        take_resumed(relay, id, hops, message);
+        message.kind = CW_LINK_SEATED;
     }
+    session *known = find(relay, &relay->place_of_id, id);
     if (!known) {
         /* Its logout may have died with a cell. */
-        if (message.kind == CW_LINK_SEATED || message.kind == CW_LINK_RESUMED) {
+        if (message.kind == CW_LINK_SEATED) {
             send_to_seat(relay, id, received->from,
                          &(cw_link_message){.kind = CW_LINK_LOGOUT,
                                             .body = cw_bytes_of_text("the client has gone")});
@@ -243,7 +247,9 @@ static bool take_for_client(void *context, const cw_mesh_message *received) {
     }
     known->hops = hops;
     known->cell = received->from;
-    if (message.kind != CW_LINK_SEATED) {
+    if (message.kind == CW_LINK_SEATED) {
+        cw_courier_locate(relay->courier, id, received->from);
+    } else {
         relay->stats.bytes_to_clients += message.body.size;
         cw_link_send(relay->config.to_gateway, message);
     }

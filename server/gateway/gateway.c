@@ -106,6 +106,7 @@ static void obey_cell(cw_gateway *gateway, const cw_link_message *message, cw_ti
 }
 
 void cw_gateway_flush(cw_gateway *gateway, cw_time now) {
+    gateway->flushed_at = now;
     cw_link_message message;
     while (cw_link_receive(gateway->config.from_cell, &message)) {
         obey_cell(gateway, &message, now);

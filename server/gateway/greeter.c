@@ -108,11 +108,17 @@ static void take_connect(cw_gateway *gateway, const cw_address *from, const cw_g
     }
 }
 
+/* A cluster's gateway that is not ticking must not draw clients away from their own. */
+static bool is_paused(const cw_gateway *gateway, cw_time now) {
+    cw_time patience = CW_SECOND / 2 + cw_time_from_seconds(2 / gateway->config.tick_rate);
+    return gateway->config.offers_resuming && now - gateway->flushed_at > patience;
+}
+
 void cw_greet(cw_gateway *gateway, const cw_address *from, cw_bytes datagram, cw_time now) {
     cw_greeting greeting;
     if (!cw_greeting_read(datagram, &greeting)) {
         gateway->stats.malformed++;
-    } else if (gateway->is_shut_down) {
+    } else if (gateway->is_shut_down || is_paused(gateway, now)) {
         gateway->stats.throttled++;
     } else if (cw_version_number(greeting.version) != CW_PROTOCOL_VERSION) {
         refuse_version(gateway, from, &greeting, now);

@@ -12,6 +12,7 @@ struct cw_gateway {
     cw_session_table sessions;
     cw_outbox outbox;
     bool refuses_logins, is_shut_down;
+    cw_time flushed_at;
 
     cw_key cookie_secret;
     cw_rate handshake_rate, log_rate;

@@ -53,6 +53,10 @@ static void secure(void *context, const cw_transfer *transfer) {
     cw_checkpoints_secure(((cw_node *)context)->member.checkpoints, transfer);
 }
 
+static void on_admitting(void *context, uint32_t from, const cw_transfer *transfer) {
+    cw_checkpoints_admit(((cw_node *)context)->member.checkpoints, from, transfer);
+}
+
 static uint32_t host_of(void *context, uint32_t space) {
     return cw_commons_host_of(&((cw_node *)context)->member.commons, space);
 }
@@ -74,6 +78,7 @@ static void join_as_cell(cw_node *node) {
         .context = node,
         .host_of = host_of,
         .secure = secure,
+        .on_admitting = on_admitting,
     });
     member->porter = cw_porter_create(
         &(cw_porter_config){member->cluster, member->frontier, node->cell, &node->to_cell,

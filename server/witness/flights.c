@@ -1,6 +1,9 @@
 /* The packets whose fate is unknown, and what each fate means for the records in them. */
 #include "server/witness/internal.h"
 
+/* A gateway tells each fate sooner than this. */
+#define OVERDUE_SECONDS 7.0
+
 bool cw_flights_are_full(const cw_witness *witness) {
     return witness->flights.count - witness->flights_read >= CW_MOST_FLIGHTS;
 }
@@ -119,4 +122,18 @@ void cw_witness_lost(cw_witness *witness, uint32_t ticket) {
     }
     cw_parcel_sender_lost(&witness->parcels, ticket);
     forget_resolved(witness);
+}
+
+void cw_flights_give_up_overdue(cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    if (replicator->tick < witness->overdue_tick) {
+        return;
+    }
+    for (uint32_t ticket = witness->next_ticket - (witness->flights.count - witness->flights_read);
+         ticket != witness->next_ticket && cw_is_after(witness->overdue_before, ticket); ticket++) {
+        cw_witness_lost(witness, ticket);
+    }
+    witness->overdue_before = witness->next_ticket;
+    witness->overdue_tick =
+        replicator->tick + (uint64_t)ceil(OVERDUE_SECONDS * replicator->config.tick_rate);
 }

@@ -238,6 +238,8 @@ struct cw_witness {
 
     CW_ARRAY(cw_flight) flights; /* with consecutive tickets; resolved before `flights_read` */
     uint32_t flights_read, next_ticket;
+    uint32_t overdue_before; /* the tickets whose fates should be known by `overdue_tick` */
+    uint64_t overdue_tick;
     CW_ARRAY(cw_sent_record) sent;
     cw_parcel_sender parcels;
     CW_ARRAY(cw_sent_record) parcel_records;
@@ -421,6 +423,8 @@ uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size)
 /* Gives up the record that a pair has in a parcel, as if it were lost. */
 void cw_flights_withdraw_parcel(cw_witness *witness, uint32_t index);
 bool cw_flights_are_full(const cw_witness *witness);
+/* In a cluster, the news of a fate can die with the cell that was passing it on. */
+void cw_flights_give_up_overdue(cw_witness *witness);
 
 /* lookahead.c */
 /* `at` is the place in `changed`, or in `witnesses`, that the loop has come to. */

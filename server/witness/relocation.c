@@ -84,6 +84,8 @@ static void tape_flights(cw_tape tape, cw_witness *witness) {
     }
     cw_tape_u32(tape, &witness->flights_read, witness->flights.count);
     cw_tape_number(tape, &witness->next_ticket);
+    cw_tape_number(tape, &witness->overdue_before);
+    cw_tape_u64(tape, &witness->overdue_tick);
 
     cw_tape_array(tape, &witness->parcel_records, CW_PARCEL_WINDOW);
     for (uint32_t i = 0; i < witness->parcel_records.count; i++) {

@@ -31,6 +31,7 @@ static void start_session(cw_witness *witness, cw_client_identity client) {
     cw_temporaries_clear(witness);
     if (replicator->config.is_clustered) {
         cw_epoch_start(witness);
+        witness->overdue_before = witness->next_ticket;
     }
 }
 
@@ -188,6 +189,9 @@ void cw_witness_tick(cw_witness *witness) {
     double patience = replicator->config.timeout_seconds + UNANSWERED_GRACE_SECONDS;
     if (cw_budget_silence(&witness->budget) > patience) {
         witness->failure = "this client acknowledged nothing for too long";
+    }
+    if (replicator->config.is_clustered) {
+        cw_flights_give_up_overdue(witness);
     }
     evict(witness);
     cw_temporaries_expire(witness);

@@ -185,6 +185,24 @@ class Cluster(WalkingTest):
         self.assertNotIn("onStop ran", sleeper.stderr)
         self.assertEqual((tap.senders.count(sleeper.id), self.sql(writes)), before)
 
+    def test_a_client_outlives_its_cell_and_then_its_gateway(self):
+        key = self.cellwright("key", "--data", "shared").stdout.strip()
+        cells = self.add("cell", "cell")
+        gateways = self.add("gateway", "gateway", arguments=["--key-file", "shared/server.key"])
+        client = self.join(", ".join(each.ready["game"] for each in gateways), "--key", key)
+        for _ in range(ROCKS):
+            next_event(client, event="enter", type="Rock")
+        for victim, survivor, counter in [
+            (cells[0], cells[1], "restored_total"), (gateways[0], gateways[1], "resumed_total"),
+        ]:
+            victim.popen.kill()
+            wait_until(lambda: self.metrics(survivor)[counter], lambda: survivor.stderr)
+            info = self.console("--data", cells[1].data, "ent_info", str(client.player))
+            newest = int(re.search(r"steps\D+(\d+)", info)[1])
+            while (event := client.read_json()).get("value", [0])[0] < newest + 20:
+                self.assertEqual(event["event"], "call", event)
+        self.assertEqual(self.owned(cells[1]), ROCKS + 3)
+
     def test_gateways_share_a_key_and_what_does_not_fit_is_refused(self):
         key = self.cellwright("key", "--data", "shared").stdout.strip()
         self.add("cell")

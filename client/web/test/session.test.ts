@@ -21,7 +21,8 @@ async function relayTo(t: TestContext, address: string) {
   await once(relay.listen(0, "127.0.0.1"), "listening");
   const cut = () => sockets.splice(0).forEach((socket) => socket.destroy());
   t.after(() => (cut(), void relay.close()));
-  return { url: `ws://127.0.0.1:${(relay.address() as AddressInfo).port}/play`, cut };
+  const close = () => once(relay.close(), "close");
+  return { url: `ws://127.0.0.1:${(relay.address() as AddressInfo).port}/play`, cut, close };
 }
 
 test("sessions", async (t) => {
@@ -117,6 +118,15 @@ test("sessions", async (t) => {
     network.loss = 0.2;
     player.cell.upload(new Uint8Array(50_000));
     await until("it has arrived", () => player.properties.wide === 50_000n);
+  });
+
+  await t.test("of several addresses, it passes over those that are down", async () => {
+    const down = await relayTo(t, server.game);
+    await down.close();
+    const [client] = await join([down.url, server.url], { name: "flo" });
+    assert.equal(client.state, "connected");
+    await assert.rejects(join([down.url, down.url], { name: "gus" }), /cannot open/);
+    await assert.rejects(join([], { name: "gus" }), /1 to 16 gateways/);
   });
 
   await t.test("an entity waits for its load, and a listener may throw or disconnect", async () => {

@@ -333,6 +333,10 @@ def onReal(function: _Function) -> _Function:
 def ask(method: Callable[..., object], /, *arguments: object, **keywords: object) -> Future:
     """Gives what an entity's method returns, whichever cell owns the entity."""
 
+# cluster-failures.md
+async def gather(*entities: Entity) -> bool:
+    """Brings entities onto this cell for a transaction. Gives whether they have all come."""
+
 # visual-entities.md
 def spawnTemporary(
     type: str, position: _Point, direction: _Point = (0, 0, 0), space: int | None = None,

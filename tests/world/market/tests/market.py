@@ -53,7 +53,7 @@ def happenings(client):
 def assert_in_line(sim, client):
     """It holds the entities that exist, no others, and their values and places."""
     sim.settle()
-    assert client.reason is None
+    assert client.reason is None, client.reason
     assert set(client.active) == set(cellwright.entities)
     for id, held in client.active.items():
         entity = cellwright.entities[id]

@@ -3,7 +3,7 @@
 import cellwright
 import ledger
 from cellwright.testing import Sim
-from market import WEST, assert_in_line, cluster, happenings, kill, until
+from market import CORNERS, WEST, assert_in_line, cluster, happenings, kill, until
 
 
 def resumes(sim, client):
@@ -100,3 +100,49 @@ def test_a_server_that_is_alone_offers_no_resuming():
         ann.link.hold()
         sim.run(5)
         assert {datagram[0] for datagram in ann.link.held} == {6}  # packets, and no handshake
+
+
+def test_F38_a_wrong_secret_changes_nothing():
+    for comes_back in (True, False):
+        with cluster(None, {"net.timeout_seconds": 15}) as sim:
+            ann, bob = sim.join("ann", WEST), sim.join("bob", WEST)
+            id = ann.id
+            sim.cluster.gateways[0].kill()
+            ann.link.loss = 1
+            bob.player.destroy()  # so that his secret is nobody's
+            sim.run(2.5)
+            sim.cluster.add("gateway")
+            waited = 2.5 + until(sim, lambda: bob.reason)
+            assert bob.reason == "the session has ended, and cannot be resumed"
+            assert sim.cluster.gateways[0].stats["resumed"] == 0
+            if comes_back:
+                ann.link.loss = 0
+                until(sim, lambda: set(ann.active) == {id})
+                assert resumes(sim, ann) and ann.id == id
+            else:
+                assert 15 <= waited + until(sim, lambda: ledger.logouts == [id], 15) <= 17
+
+
+def test_while_every_member_is_paused_no_client_moves_and_no_call_is_lost():
+    with cluster(gateways=2, latency=0.05) as sim:
+        ann = sim.join("ann", WEST)
+        for member in sim.cluster.cells + sim.cluster.gateways:
+            member.cut(10)
+        for number in range(120):
+            ann.call(ann.id, "note", number)
+            sim.step()
+        sim.settle()
+        assert ledger.notes == list(range(120)) and sim.stats["resumed"] == 0
+
+
+def test_a_client_resumes_while_its_seat_goes_from_cell_to_cell_over_bad_links():
+    for seed in range(12):
+        with cluster(seed, gateways=2) as sim:
+            ann = sim.join("ann", WEST)
+            sim.cluster.set_links(loss=0.4)
+            sim.cluster.gateways[0].kill()
+            for step in range(60):
+                if sim.cluster.owner_of(ann.id):
+                    ann.player.position = CORNERS[step % 4]
+                sim.step()
+            assert (ann.reason, ledger.logouts, sim.stats["resumed"]) == (None, [], 1), seed

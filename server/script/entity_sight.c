@@ -76,23 +76,14 @@ PyObject *cw_py_set_reason(PyObject *module, PyObject *arguments) {
         cw_witness_set_reason(watcher.entity->seat->witness, seen->replica,
                               reason == CW_HIDDEN ? CW_HIDDEN : CW_SEEN_BY_HAND, holds);
     }
-    Py_RETURN_NONE;
+    return PyBool_FromLong(seen && watcher.entity->seat);
 }
 
-/* NULL unless both are entities of a cluster, and one is not at hand on the watcher's cell. */
-static const cw_runtime *find_apart(PyObject *watcher, PyObject *seen, PyObject *either) {
-    const cw_troupe *troupe = ((cw_entity_object *)either)->troupe;
-    PyTypeObject *type = troupe ? troupe->module->entity_type : NULL;
-    if (!type || !PyObject_TypeCheck(watcher, type) || !PyObject_TypeCheck(seen, type)) {
-        return NULL;
-    }
-    uint32_t id = ((cw_entity_object *)seen)->id;
-    cw_runtime *runtime = NULL;
-    bool is_apart =
-        cw_is_elsewhere(watcher) || (((cw_entity_object *)watcher)->troupe &&
-                                     cw_troupe_locate((cw_entity_object *)watcher, &runtime) &&
-                                     !cw_cell_find(runtime->cell, id));
-    return is_apart && !cw_troupe_has_ended(troupe, id) ? troupe->members.items[0] : NULL;
+/* Raises unless it is an entity that lives, here or on another cell. */
+static bool require_living(const cw_runtime *runtime, PyObject *object) {
+    bool is_entity = PyObject_TypeCheck(object, runtime->module->entity_type);
+    return (is_entity && cw_is_elsewhere(object)) ||
+           cw_resolve_argument(runtime, object, "the argument", &(cw_self){0});
 }
 
 static PyObject *set_reason(PyObject *object, PyObject *other_object, const char *what,
@@ -101,23 +92,21 @@ static PyObject *set_reason(PyObject *object, PyObject *other_object, const char
     bool is_hiding = reason == CW_HIDDEN;
     PyObject *watcher_object = is_hiding ? other_object : object;
     PyObject *seen_object = is_hiding ? object : other_object;
-    const cw_runtime *apart = find_apart(watcher_object, seen_object, object);
-    if (apart) {
-        return cw_call_borders(apart, "set_sight", "(OOii)", seen_object, watcher_object,
-                               (int)reason, (int)holds);
-    }
-    cw_self self;
-    cw_self other;
-    cw_self watcher;
-    if (!cw_resolve(object, &self) ||
-        !cw_resolve_argument(self.runtime, other_object, "the argument", &other) ||
-        !cw_resolve_player(watcher_object, what, &watcher)) {
+    const cw_troupe *troupe = ((cw_entity_object *)object)->troupe;
+    cw_self self = {.runtime = troupe ? troupe->members.items[0] : NULL};
+    cw_self watcher = {0};
+    if ((!cw_is_elsewhere(object) && !cw_resolve(object, &self)) ||
+        !require_living(self.runtime, other_object) ||
+        (!cw_is_elsewhere(watcher_object) && !cw_resolve_player(watcher_object, what, &watcher))) {
         return NULL;
     }
-    const cw_entity *seen = cw_cell_find(watcher.cell, (is_hiding ? self : other).entity->id);
-    cw_witness_set_reason(watcher.entity->seat->witness, seen->replica, reason, holds);
-    return holds && self.runtime->troupe ? cw_call_borders(self.runtime, "pin", "(O)", seen_object)
-                                         : Py_NewRef(Py_None);
+    if (troupe || !watcher.entity) {
+        return cw_call_borders(self.runtime, "set_sight", "(OOiN)", watcher_object, seen_object,
+                               (int)reason, PyBool_FromLong(holds));
+    }
+    cw_witness_set_reason(watcher.entity->seat->witness, cw_entity_of(seen_object)->replica, reason,
+                          holds);
+    Py_RETURN_NONE;
 }
 
 static PyObject *add_to_manual_aoi(PyObject *object, PyObject *other) {

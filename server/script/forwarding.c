@@ -293,5 +293,8 @@ static const PyMethodDef functions[] = {
 };
 
 int cw_borders_add_functions(PyObject *module) {
-    return PyModule_AddFunctions(module, (PyMethodDef *)functions);
+    PyObject *reasons = Py_BuildValue("(ii)", CW_HIDDEN, CW_SEEN_BY_HAND);
+    int status = PyModule_AddObjectRef(module, "_SIGHT_REASONS", reasons);
+    Py_XDECREF(reasons);
+    return status < 0 ? status : PyModule_AddFunctions(module, (PyMethodDef *)functions);
 }

@@ -290,5 +290,5 @@ const char *cw_login_name_of(const cw_entity *entity);
 PyObject *cw_py_call_clients(PyObject *module, PyObject *arguments);
 
 /* entity_sight.c */
-/* (watcher, the entity seen, reason, whether it holds) */
+/* (watcher, the entity seen, reason, whether it holds): whether both are here. */
 PyObject *cw_py_set_reason(PyObject *module, PyObject *arguments);

@@ -209,6 +209,10 @@ static void seat_part(void *context, cw_entity *entity) {
     const cw_runtime *runtime = context;
     const cw_class *class = &runtime->classes[entity->replica->type->index];
     PyObject *layers = PyDict_GetItemString(class->defaults, "visibleLayers");
+    if (runtime->troupe) {
+        Py_XDECREF(cw_call_borders(runtime, "forget_sight", "(O)", entity->script));
+        PyErr_Clear();
+    }
     if (layers && PyObject_SetAttrString(entity->script, "visibleLayers", layers) < 0) {
         cw_report_exception(runtime->interpreter, "setting visibleLayers");
     }

@@ -361,7 +361,7 @@ static void read_real(void *context, cw_entity *real, cw_bytes bytes, bool is_re
     travel->is_native = travel->is_touched = true;
     travel->told_others = 0;
     travel->held_until = 0;
-    if (flags & HAS_GROUPS || (travel->calls && PyDict_GET_SIZE(travel->calls))) {
+    if (flags & (HAS_GROUPS | HAS_CLIENT) || (travel->calls && PyDict_GET_SIZE(travel->calls))) {
         tell_python(runtime, "arrive", object);
     }
     const cw_class *class = &runtime->classes[object->type->index];

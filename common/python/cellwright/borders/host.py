@@ -10,23 +10,22 @@ from _cellwright_host import per_cell
 
 from ..gameplay import calls, names
 from ..gameplay.calls import CallId
-from ..gameplay.names import GROUPS, regroup
+from ..gameplay.names import GROUPS
 from ..gameplay.state import engine, state
 from ..saves.naming import Names
 from ..saves.packing import COMPONENTS
-from . import luggage, mark
+from . import luggage, mark, sight
 from .letters import (
     call_clients,
     change_world,
     forward_action,
     forward_exposed,
     introduce,
-    pin,
-    set_sight,
     take_letter,
     teleport_near,
 )
 from .luggage import pack, unpack
+from .sight import forget_sight, set_sight
 
 __all__ = [
     "COMPONENTS",
@@ -34,12 +33,11 @@ __all__ = [
     "GROUPS",
     "call_clients",
     "change_world",
+    "forget_sight",
     "forward_action",
     "forward_exposed",
     "introduce",
     "pack",
-    "pin",
-    "regroup",
     "set_sight",
     "take_letter",
     "teleport_near",
@@ -96,4 +94,10 @@ def end_tasks(entity: Any) -> None:
 
 def arrive(entity: Any) -> None:
     calls.take_in(entity)
+    regroup(entity)
+    sight.apply_for(entity)
+
+
+def regroup(entity: Any) -> None:
     names.regroup(entity)
+    sight.apply_to(entity)

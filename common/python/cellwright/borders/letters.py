@@ -113,22 +113,6 @@ def introduce(entity: Entity, to: Entity, path: str) -> None:
         forward_action(to, path, (entity,), None)
 
 
-def set_sight(seen: Entity, watcher: Entity, reason: int, holds: bool) -> None:
-    """The watcher's cell can remember this only while it has a ghost, so that one is pinned."""
-    if engine._isElsewhere(seen):
-        forward(set_sight, seen, watcher, reason, holds)
-    else:
-        engine._pin(seen)
-        post(watcher, (FUNCTION, None, engine.__name__, "_setReason"), (seen, reason, holds))
-
-
-def pin(entity: Entity) -> None:
-    if engine._isElsewhere(entity):
-        forward(pin, entity)
-    else:
-        engine._pin(entity)
-
-
 def _mark_world(entity: Entity, is_world: bool) -> None:
     if engine._isElsewhere(entity):
         forward(_mark_world, entity, is_world)

@@ -36,7 +36,11 @@ def members(space: int, group: object) -> list[Entity]:
     found = set(_members_here(space, group))
     for cell in engine._cellsInView():
         found.update(engine._visit(cell, _members_here, space, group))
-    return sorted(found, key=lambda each: (vars(each).get(GROUPS, {}).get(group, ()), each.id))
+
+    def rank(entity: Entity) -> tuple[Any, ...]:
+        return getattr(entity, "__dict__", {}).get(GROUPS, {}).get(group, ()), entity.id
+
+    return sorted(found, key=rank)
 
 
 def _members_here(space: int, group: object) -> list[Entity]:
@@ -63,7 +67,7 @@ def join(entity: Entity, group: object) -> None:
 
 def _enlist(entity: Entity, group: object) -> None:
     global _joins
-    groups = entity.__dict__.setdefault(GROUPS, {})
+    groups = getattr(entity, "__dict__", {}).setdefault(GROUPS, {})
     if group not in groups:
         for former in [each for each in groups if isinstance(each, str) and isinstance(group, str)]:
             del groups[former]

@@ -40,6 +40,7 @@ class State:
         # By space and name, then by entity id.
         self.groups: dict[tuple[int, object], dict[int, Entity]] = {}
         self.joins_until_sweep = 0
+        self.watchers: dict[Entity, None] = {}  # in a cluster, those with rules of sight
 
         self.chain: list[Entity] = []
         self.looping: set[Entity] = set()

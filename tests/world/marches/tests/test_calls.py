@@ -156,9 +156,9 @@ def test_hiding_and_listing_work_across_cells():
         on_cell_of(sim, player, lambda: player.addToManualAoI(far))
         sim.settle()
         assert set(ann.active) == {ann.player.id, far.id}
-        for place in (FAR_EAST, EAST):
-            east.position = place
-            sim.run(1)
+        for space, place in ((1, FAR_EAST), (cellwright.createSpace(), EAST), (1, EAST)):
+            east.teleport(space, place)
+            sim.run(6)
         assert set(ann.active) == {ann.player.id, far.id}
 
 

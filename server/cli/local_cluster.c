@@ -223,7 +223,7 @@ cw_local_member *cw_local_cluster_add(cw_local_cluster *self, cw_duty duty, cw_e
     cw_arena arena = {0};
     const char *fixed[] = {program,      "serve",
                            self->world,  "--json",
-                           "--role",     cw_duty_name(duty),
+                           "--role",     duty ? cw_duty_name(duty) : "all",
                            "--listen",   "127.0.0.1:0",
                            "--admin",    "127.0.0.1:0",
                            "--data",     member->data,
@@ -241,8 +241,8 @@ cw_local_member *cw_local_cluster_add(cw_local_cluster *self, cw_duty duty, cw_e
     }
     cw_array_push(&arguments, NULL);
     /* Other users can read a process's arguments, but not its environment. */
-    char *nats = cw_format("CELLWRIGHT_CLUSTER_NATS=%s", self->nats_url);
-    char *store = cw_format("CELLWRIGHT_STORE_URL=%s", self->store_url);
+    char *nats = cw_format("CELLWRIGHT_CLUSTER_NATS=%s", duty ? self->nats_url : "");
+    char *store = cw_format("CELLWRIGHT_STORE_URL=%s", duty ? self->store_url : "");
     cw_child_config child = {
         .arguments = arguments.items,
         .variables =
@@ -271,7 +271,7 @@ static void read_announcement(cw_local_member *member) {
     const char *admin = NULL, *game = NULL, *key = "";
     int id = 0;
     cw_error ignored;
-    if (said && json_unpack(said, "{si ss s?s s?s}", "member", &id, "admin", &admin, "game", &game,
+    if (said && json_unpack(said, "{s?i ss s?s s?s}", "member", &id, "admin", &admin, "game", &game,
                             "key", &key) == 0) {
         member->id = (uint32_t)id;
         cw_address_resolve(admin, &member->admin, &ignored);
@@ -283,14 +283,14 @@ static void read_announcement(cw_local_member *member) {
 }
 
 bool cw_local_member_await(cw_local_member *member, cw_time patience) {
-    for (; !member->id; patience -= POLL_INTERVAL) {
+    for (; !member->admin.port; patience -= POLL_INTERVAL) {
         read_announcement(member);
-        bool waits = !member->id && patience > 0;
+        bool waits = !member->admin.port && patience > 0;
         if (cw_child_wait(&member->process, waits ? POLL_INTERVAL : 0, NULL) || !waits) {
             break;
         }
     }
-    return member->id && member->process;
+    return member->admin.port && member->process;
 }
 
 void cw_local_cluster_read_log(cw_local_cluster *self, cw_buffer *out) {

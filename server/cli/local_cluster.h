@@ -8,6 +8,9 @@
 #include "server/cli/child.h"
 #include "server/cluster/plan.h"
 
+/* For a single server beside the cluster, which uses neither service. */
+#define CW_NO_DUTY ((cw_duty)0)
+
 typedef struct cw_local_member {
     cw_duty duty;
     pid_t process; /* 0 once it has been waited for; end it with cw_child_end */

@@ -216,6 +216,7 @@ void cw_mesh_take(cw_mesh *mesh, cw_bytes frame, cw_time now) {
         mesh->stats.frames_refused++;
         return;
     }
+    mesh->stats.frames_taken++;
     take_ack(each, acked, has_gap, now);
     if (offset > each->received) {
         each->has_gap = true;

@@ -27,6 +27,7 @@ typedef struct cw_mesh_message {
 
 typedef struct cw_mesh_stats {
     uint64_t frames_sent, bytes_sent, bytes_resent;
+    uint64_t frames_taken;
     uint64_t frames_refused; /* malformed, or from a member that is gone */
     uint64_t backlog;        /* bytes that are not yet acknowledged */
 } cw_mesh_stats;

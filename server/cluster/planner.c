@@ -328,6 +328,7 @@ void cw_report_write(const cw_report *report, cw_buffer *out) {
     cw_write_varint(out, report->id);
     cw_write_u8(out, (uint8_t)report->duties);
     cw_write_u8(out, report->is_draining);
+    cw_write_varint(out, report->hearing_tick);
     cw_write_double(out, report->load);
     cw_write_double(out, report->movable_load);
     cw_write_varint(out, report->sample_count);
@@ -344,6 +345,7 @@ bool cw_report_read(cw_report *report, cw_bytes bytes) {
     report->id = cw_read_id(&reader);
     report->duties = cw_read_u8(&reader);
     report->is_draining = cw_read_u8(&reader);
+    report->hearing_tick = cw_read_varint(&reader);
     report->load = fmin(fmax(cw_read_double(&reader), 0), most_load);
     report->movable_load = fmin(fmax(cw_read_double(&reader), 0), most_load);
     report->sample_count = cw_read_bounded(&reader, CW_LOAD_SAMPLES);

@@ -12,7 +12,8 @@ typedef struct cw_report {
     uint32_t id;
     unsigned duties;
     bool is_draining;
-    double load; /* the share of one core that it uses */
+    uint64_t hearing_tick; /* the present one, if frames have long been coming steadily; or 0 */
+    double load;           /* the share of one core that it uses */
     /* Places in the default space, each of which causes an equal part of `movable_load`. */
     double movable_load;
     uint32_t sample_count;

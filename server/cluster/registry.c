@@ -14,6 +14,7 @@
 
 enum {
     STEPS_BEFORE_FOLLOWING = 20, /* readings; the judge has then failed to undo the step */
+    LEAST_DEAF_TICKS = 20,       /* well above the time between the words of distant cells */
     CALLS_PER_UPDATE = 3,        /* a roll, one with reports, and a verdict */
 };
 
@@ -40,6 +41,9 @@ struct cw_registry {
     bool has_contact, is_asking, is_draining, has_founded, has_warned_of_wrap;
     cw_time now, next_call;
     uint32_t verdict_dismissals;
+
+    uint64_t frames_taken;
+    cw_time heard_at, hearing_since;
 
     bool has_clock;
     cw_time offset, doubt, measured_at;
@@ -192,6 +196,45 @@ static bool judge(cw_registry *registry, cw_roll_request *request) {
     return request->next_plan.size || request->dismissed.count;
 }
 
+/* ---- A cell that has the store, but not the carrier ---- */
+
+static cw_time longest_deafness(const cw_registry *registry) {
+    cw_time ticks = cw_time_from_seconds(LEAST_DEAF_TICKS / registry->membership->tick_rate);
+    return ticks > 2 * registry->membership->lease ? ticks : 2 * registry->membership->lease;
+}
+
+static void listen_for_frames(cw_registry *registry) {
+    const cw_cluster *cluster = registry->config.cluster;
+    uint64_t frames = cw_mesh_get_stats(cluster->mesh).frames_taken;
+    bool is_new = !cw_plan_peer(&cluster->plan, cluster->self);
+    if (is_new || registry->now - registry->heard_at >= longest_deafness(registry) / 2) {
+        registry->hearing_since = registry->now;
+    }
+    if (is_new || frames != registry->frames_taken) {
+        registry->heard_at = registry->now;
+    }
+    registry->frames_taken = frames;
+}
+
+static bool is_deaf(const cw_registry *registry) {
+    return registry->membership->duties == CW_DUTY_CELL &&
+           registry->now - registry->heard_at >= longest_deafness(registry);
+}
+
+/* While the carrier is down for all, no cell hears, and so none gives up. */
+static bool does_another_cell_hear(const cw_registry *registry) {
+    const cw_roll *roll = &registry->roll;
+    uint64_t lately = cw_registry_tick(registry, registry->now - longest_deafness(registry) / 4);
+    for (uint32_t i = 0; roll->has_reports && i < roll->members.count; i++) {
+        cw_report report;
+        if (cw_report_read(&report, cw_buffer_bytes(&roll->members.items[i].report)) &&
+            report.duties & CW_DUTY_CELL && !report.is_draining && report.hearing_tick > lately) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* ---- Calling the roll ---- */
 
 static void ask(cw_registry *registry, cw_roll_request *request) {
@@ -203,8 +246,12 @@ static void ask(cw_registry *registry, cw_roll_request *request) {
     report.id = config->cluster->self;
     report.duties = registry->membership->duties;
     report.is_draining = registry->is_draining;
+    if (registry->now - registry->hearing_since >= longest_deafness(registry)) {
+        report.hearing_tick = cw_registry_tick(registry, registry->now);
+    }
     cw_report_write(&report, &request->report);
-    request->wants_reports = is_oldest(registry, registry->now, registry->membership->lease / 2);
+    request->wants_reports =
+        is_deaf(registry) || is_oldest(registry, registry->now, registry->membership->lease / 2);
     request->known_version = config->cluster->plan.version;
     request->next_origin = registry->next_origin;
     registry->next_origin = 0;
@@ -267,11 +314,17 @@ static bool take_answer(cw_registry *registry) {
         !cw_cluster_adopt(registry->config.cluster, cw_buffer_bytes(&answer.plan))) {
         dismiss_self(registry, "the plan in the store is damaged");
     }
-    return true;
+    if (is_deaf(registry) && does_another_cell_hear(registry)) {
+        dismiss_self(registry,
+                     "it hears nothing through NATS while other cells do, so it leaves its "
+                     "entities to them");
+    }
+    return !*registry->dismissal;
 }
 
 void cw_registry_update(cw_registry *registry, cw_time now) {
     registry->now = now;
+    listen_for_frames(registry);
     for (int calls = 0; !cw_registry_dismissal(registry); calls++) {
         cw_roll_request request = {0};
         bool is_urgent = take_answer(registry) && calls < CALLS_PER_UPDATE &&

@@ -1,5 +1,9 @@
 # Each test_*.py is a unittest file that starts the real program.
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
+if(CELLWRIGHT_SANITIZE)
+  # These take long, and the other cluster tests run the same code.
+  list(FILTER files EXCLUDE REGEX "/test_(bench_cells|partition)\\.py$")
+endif()
 foreach(file ${files})
   get_filename_component(name ${file} NAME_WE)
   string(REGEX REPLACE "^test_" "live." test ${name})

@@ -1,13 +1,16 @@
 target_sources(cellwright PRIVATE
   baselines.c
+  cells.c
   census.c
   clients_process.c
   cluster.c
   command.c
+  deployment.c
   figures.c
   jobs.c
   journal.c
   judge.c
+  process_cpu.c
   report.c
   server_process.c
   stocktaking.c
@@ -19,7 +22,7 @@ set_source_files_properties(journal.c store.c TARGET_DIRECTORY cellwright
   PROPERTIES COMPILE_DEFINITIONS _DEFAULT_SOURCE)
 
 # Each of these is the town, with the files of its own folder laid over it.
-set(towns town world crowd brawl asleep)
+set(towns town world crowd brawl asleep shuttle)
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/worlds)
 set(worlds ${PROJECT_BINARY_DIR}/share/cellwright/bench)
 set(copies)

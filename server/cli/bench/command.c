@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/core/text.h"
+#include "server/cli/bench/cells.h"
 #include "server/cli/bench/cluster.h"
 #include "server/cli/bench/figures.h"
 #include "server/cli/bench/jobs.h"
@@ -12,7 +13,8 @@
 #include "server/cli/commands.h"
 #include "server/cli/progress.h"
 
-#define NAMES "town, world, crowd, brawl, asleep, border, rockets or store; or cluster alone"
+#define NAMES                                                                                      \
+    "town, world, crowd, brawl, asleep, border, rockets or store; or, alone, cells or cluster"
 #define USUAL_SECONDS 10
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
 /* A run is given up when it takes this many times as long as it should. */
@@ -24,7 +26,7 @@ typedef struct request {
     cw_words names, assignments;
     double seconds, warm_up; /* a warm-up of 0 is the workload's own */
     const char *baselines, *level;
-    bool is_json;
+    bool has_costs, is_json;
 } request;
 
 static uint32_t ticks_in(double seconds) {
@@ -163,6 +165,8 @@ int cw_command_bench(int argc, char **argv) {
          .help = "the level for rockets (default an arena)"},
         {"--baselines", "DIR", .text = &asked.baselines,
          .help = "where the baselines are (default tests/bench of the build tree)"},
+        {"--costs", .flag = &asked.has_costs,
+         .help = "for cells: also what a ghost, a hand-over and a relayed byte cost"},
         CW_OPTION_SET(&asked.assignments),
         CW_OPTION_JSON(&asked.is_json),
     };
@@ -175,8 +179,12 @@ int cw_command_bench(int argc, char **argv) {
         asked.names = (cw_words){{"town", "border"}, 2};
     }
     bool is_cluster = asked.names.count == 1 && !strcmp(asked.names.items[0], "cluster");
+    bool is_cells = asked.names.count == 1 && !strcmp(asked.names.items[0], "cells");
+    if (asked.has_costs && !is_cells) {
+        return cw_usage_error("bench", "--costs is only for cells");
+    }
     asked.seconds = asked.seconds > 0 || is_cluster ? asked.seconds : USUAL_SECONDS;
-    status = is_cluster ? CW_EXIT_OK : check_request(&asked);
+    status = is_cluster || is_cells ? CW_EXIT_OK : check_request(&asked);
     if (status != CW_EXIT_OK) {
         return status;
     }
@@ -184,6 +192,12 @@ int cw_command_bench(int argc, char **argv) {
     char *share = cw_find_share_folder(&error);
     if (!share) {
         return cw_command_error("bench", "%s", error.message);
+    }
+    if (is_cells) {
+        cw_deployment_options how = {share, &asked.assignments, asked.warm_up, asked.seconds};
+        status = cw_bench_cells(how, asked.has_costs, asked.is_json);
+        free(share);
+        return status;
     }
     if (is_cluster) {
         char *folder = cw_format("%s/bench/cluster", share);

@@ -58,6 +58,10 @@ class Process:
     def read_json(self):
         return json.loads(self.read_line())
 
+    def all_lines(self):
+        """As they come, until it ends."""
+        return iter(self._lines.get, None)
+
     def last_lines(self):
         """Those that are unread, once it has ended."""
         return list(iter(lambda: self._lines.get(timeout=TIMEOUT), None))

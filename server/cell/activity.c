@@ -39,7 +39,11 @@ void cw_activity_refresh(cw_cell *cell, cw_entity *entity) {
     bool moves = cw_is_propelled(entity) || entity->is_spinning;
     bool ticks = cw_handles(cell, entity, CW_HOOK_TICK);
     bool has_work = moves || ticks || entity->has_body || !isnan(entity->next_think);
+    bool was_running = entity->is_running;
     entity->is_running = !entity->is_ghost && should_run(cell, entity, has_work);
+    if (moves && entity->is_running != was_running) {
+        cw_replica_stir(entity->replica); /* its ghosts must stop gliding, or start */
+    }
     if (entity->has_body) {
         cw_body_set_activity(entity->extras->body, entity->is_running,
                              entity->is_ghost || cw_entity_vehicle(entity));

@@ -7,6 +7,8 @@
 #define LOOK_AHEAD 8
 /* Keeps rounding from costing a goal one more tick. */
 #define ARRIVAL_SLACK 1e-9
+/* Metres a second by which rounding may change the velocity of one that goes straight on. */
+#define COASTING_SLACK 1e-7
 
 cw_motion *cw_own_pose(cw_entity *entity) {
     return cw_entity_vehicle(entity) ? &entity->extras->ride : &entity->pose;
@@ -301,6 +303,21 @@ static void announce_arrival(cw_cell *cell, cw_entity *entity) {
     }
 }
 
+static bool has_coasted(const cw_entity *entity, cw_vec3 old_velocity) {
+    return entity->replica->coasts && !entity->is_spinning &&
+           cw_vec3_is_within(cw_vec3_subtract(entity->pose.velocity, old_velocity), COASTING_SLACK);
+}
+
+/* One that is not calm is not listed as stirred. */
+static void report_coasting(cw_cell *cell, cw_entity *entity) {
+    cw_replica *replica = entity->replica;
+    bool is_calm = replica->is_calm;
+    replica->coasts--;
+    replica->is_calm = false;
+    cw_entity_moved(cell, entity);
+    replica->is_calm = is_calm;
+}
+
 void cw_move_entities(cw_cell *cell) {
     double seconds = cell->seconds_per_tick;
     cell->handles.count = 0;
@@ -320,6 +337,7 @@ void cw_move_entities(cw_cell *cell) {
             cw_interest_expect_move(cell->interest, soon->slot);
         }
         cw_motion *pose = cw_own_pose(entity);
+        cw_vec3 old_velocity = pose->velocity;
         if (!entity->goal.id) {
             step_freely(pose, entity->acceleration, seconds);
         } else if (step_to_goal(&entity->goal, pose, seconds)) {
@@ -333,7 +351,11 @@ void cw_move_entities(cw_cell *cell) {
         if (entity->has_body) {
             cw_body_travelled(entity->extras->body);
         }
-        cw_entity_moved(cell, entity);
+        if (has_coasted(entity, old_velocity)) {
+            report_coasting(cell, entity);
+        } else {
+            cw_entity_moved(cell, entity);
+        }
     }
     if (cell->physics) {
         cw_step_bodies(cell);

@@ -1,5 +1,7 @@
 #include "server/cli/cluster_loop.h"
 
+#include <stdatomic.h>
+
 #include "server/cli/carrier.h"
 #include "server/store/roster.h"
 
@@ -10,6 +12,8 @@
 #define LEAST_PATIENCE 0.1
 /* A gateway starts early, so that what clients have sent reaches the cells for the same tick. */
 #define GATEWAY_LEAD (3 * CW_MILLISECOND)
+/* What comes this shortly before a tick waits for it, since waking costs more than most frames. */
+#define DROWSY_TIME (GATEWAY_LEAD + 2 * CW_MILLISECOND)
 #define LOAD_INTERVAL (CW_SECOND / 2)
 /* Letters that were sent before the others saw the new plan must still be passed on; and members
  * that are stopped together must all have said so. */
@@ -29,6 +33,7 @@ struct cw_cluster_loop {
     cw_carrier *carrier;
     uv_async_t wake;
     uv_timer_t timer;
+    _Atomic cw_time wakes_until; /* the carrier's threads read it */
     int open_handles;
     outcome outcome;
     bool has_left, is_paused;
@@ -263,6 +268,7 @@ static void advance(cw_cluster_loop *self) {
     }
     cw_time start = cw_udp_now();
     cw_time next = start + period_of(self, 1);
+    self->wakes_until = INT64_MAX;
     cw_host_acquire_gil(server->config.world->host);
     cw_carrier_take(self->carrier, take_frame, node);
     bool may_act = cw_node_may_act(node, cw_udp_now());
@@ -276,6 +282,7 @@ static void advance(cw_cluster_loop *self) {
     } else if (may_act) {
         note_pause(self, false);
         next = act(self, cw_udp_now());
+        self->wakes_until = node->member.is_ticking ? INT64_MAX : next - DROWSY_TIME;
     } else {
         note_pause(self, true);
         self->outcome = self->is_draining && start >= self->drain_until ? LEAVING : RUNNING;
@@ -320,11 +327,18 @@ static void wake(void *context) {
     uv_async_send(&self->wake);
 }
 
+static void wake_for_frame(void *context) {
+    cw_cluster_loop *self = context;
+    if (cw_udp_now() < self->wakes_until) {
+        wake(self);
+    }
+}
+
 static bool join(cw_cluster_loop *self, cw_error *error) {
     cw_server *server = self->server;
     const cw_world *world = server->config.world;
     self->carrier = cw_carrier_open(
-        &(cw_carrier_config){&world->settings, server->config.log, wake, self}, error);
+        &(cw_carrier_config){&world->settings, server->config.log, wake_for_frame, self}, error);
     cw_store_config store = {
         .schema = world->schema,
         .log = server->config.log,

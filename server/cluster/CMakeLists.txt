@@ -3,6 +3,7 @@ cw_library(cw_cluster
     checkpoints.c
     claims.c
     cluster.c
+    coasting.c
     courier.c
     dossier.c
     frontier.c

@@ -1,5 +1,7 @@
 #include "server/cluster/frontier_state.h"
 
+#include "common/core/prefetch.h"
+
 /* Metres that something may move while a new want is on its way. */
 #define WANT_LEAD 16.0
 /* Wants are rounded outwards to this, so that they seldom change. */
@@ -10,6 +12,7 @@ enum {
     DISTANT_INTERVAL = 5,
     /* A neighbour that is this many ticks late is neither waited for nor given entities. */
     SILENT_TICKS = 3,
+    EXPECTED_AT_ONCE = 16,
 };
 
 cw_share *cw_share_of(cw_frontier *frontier, const cw_entity *entity) {
@@ -187,8 +190,29 @@ static cw_entity *find_real(const cw_frontier *frontier, uint32_t id) {
     return entity && !entity->is_ghost ? entity : NULL;
 }
 
+void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, uint32_t first) {
+    if (first % EXPECTED_AT_ONCE) {
+        return;
+    }
+    const cw_entity *entities[EXPECTED_AT_ONCE];
+    uint32_t count = 0;
+    for (uint32_t i = first; i < ids->count && i < first + EXPECTED_AT_ONCE; i++) {
+        if ((entities[count] = cw_cell_find(frontier->cell, ids->items[i]))) {
+            cw_prefetch(entities[count++], sizeof(cw_entity));
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_share *share = cw_share_find(frontier, entities[i]);
+        cw_prefetch(entities[i]->replica, sizeof(cw_replica));
+        if (share) {
+            cw_prefetch(share, sizeof *share);
+        }
+    }
+}
+
 static void look_at_stirred(cw_frontier *frontier, const cw_u32_array *ids, uint32_t *allowance) {
     for (uint32_t i = 0; i < ids->count; i++) {
+        cw_frontier_expect(frontier, ids, i);
         cw_entity *real = find_real(frontier, ids->items[i]);
         if (!real || real->replica->is_calm) {
             continue;
@@ -242,11 +266,15 @@ static void look_around(cw_frontier *frontier) {
 }
 
 void cw_frontier_speak(cw_frontier *frontier) {
+    uint64_t tick = cw_frontier_tick(frontier);
+    /* Ghosts have glided on through any ticks that this cell has skipped. */
+    frontier->needs_review |= tick != frontier->spoken_tick + 1;
+    frontier->spoken_tick = tick;
     cw_ghosts_advance(frontier);
+    cw_ghosts_report_witnesses(frontier);
     look_around(frontier);
     cw_share_temporaries(frontier);
     update_want(frontier);
-    uint64_t tick = cw_frontier_tick(frontier);
     for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
         cw_neighbour *neighbour = frontier->neighbours.items[i];
         bool has_transfer = neighbour->leaving.count > 0;
@@ -289,7 +317,10 @@ static void work(void *context, cw_time now) {
     cw_frontier *frontier = context;
     frontier->now = now;
     cw_courier_work(frontier->courier, now);
-    cw_ghosts_report_witnesses(frontier);
+    if (frontier->must_wake_a_real) {
+        frontier->must_wake_a_real = false;
+        cw_ghosts_report_witnesses(frontier);
+    }
 }
 
 /* ---- The plan ---- */
@@ -383,6 +414,9 @@ static void on_removing(void *context, cw_entity *entity) {
 static void on_ghost_witnessed(void *context, cw_entity *ghost) {
     cw_frontier *frontier = context;
     cw_array_push(&frontier->witnessed, ghost->id);
+    /* Other news of witnesses can ride in the next tick's frame, and so needs none of its own. */
+    const cw_share *share = cw_share_find(frontier, ghost);
+    frontier->must_wake_a_real |= ghost->is_witnessed && !(share && share->fix.glides);
 }
 
 cw_frontier *cw_frontier_create(const cw_frontier_config *config) {

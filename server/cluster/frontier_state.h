@@ -9,6 +9,8 @@
 /* For how long a ghost lasts without a word from an owner, and how long one that a hand-over has
  * made is kept up whether or not it is wanted. Both outlast the recovery from a failure. */
 #define CW_GRACE_SECONDS 5.0
+/* Metres beyond a cell's want at which its ghost is dropped, so that none flickers. */
+#define CW_DROPPING_SLACK 20.0
 
 /* A cell that has a ghost of a real entity here. */
 typedef struct cw_ghost_reader {
@@ -78,7 +80,8 @@ struct cw_frontier {
     cw_id_map place_of_arrivals;
     cw_time now;
     cw_area region, want, stray_area;
-    bool needs_review;
+    bool needs_review, must_wake_a_real;
+    uint64_t spoken_tick;
 
     cw_u32_array gliding, expiring, witnessed; /* ghosts' ids */
     cw_u32_array due, spare;                   /* the ids of reals to look at on the next tick */
@@ -98,6 +101,11 @@ static inline cw_point cw_point_of(cw_vec3 position) {
     return (cw_point){{position.x, position.z}};
 }
 
+static inline bool cw_glides(const cw_entity *entity) {
+    return entity->is_running && !cw_vec3_is_zero(entity->pose.velocity) &&
+           !entity->replica->is_client_driven && !cw_entity_vehicle(entity);
+}
+
 /* NULL if it has none. */
 static inline cw_share *cw_share_find(const cw_frontier *frontier, const cw_entity *entity) {
     return entity->slot < frontier->shares.count ? frontier->shares.items[entity->slot] : NULL;
@@ -109,9 +117,14 @@ cw_share *cw_share_of(cw_frontier *frontier, const cw_entity *entity);
 cw_neighbour *cw_neighbour_of(const cw_frontier *frontier, uint32_t id);
 bool cw_neighbour_is_silent(const cw_frontier *frontier, const cw_neighbour *neighbour);
 uint64_t cw_ticks_from_now(const cw_frontier *frontier, double seconds);
+/* For each turn of a loop over ids: now and then it fetches the next entities from memory. */
+void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, uint32_t first);
 /* Empties the scratch buffer for a message. */
 cw_buffer *cw_start_message(cw_frontier *frontier);
 void cw_send_message(cw_frontier *frontier, uint32_t to, cw_message_kind kind);
+
+/* coasting.c: how many steps straight on it can take before a border or a want concerns it. */
+uint8_t cw_coasting_steps(const cw_frontier *frontier, const cw_entity *real, double reach);
 
 /* ghost_records.c */
 enum {

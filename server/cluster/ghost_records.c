@@ -10,8 +10,7 @@ cw_fix cw_fix_of(const cw_frontier *frontier, const cw_entity *entity) {
     if (cw_entity_vehicle(entity)) {
         fix.ride = *cw_entity_local_pose(entity);
     }
-    fix.glides = entity->is_running && !fix.ride.vehicle && !cw_vec3_is_zero(fix.pose.velocity) &&
-                 !entity->replica->is_client_driven;
+    fix.glides = cw_glides(entity);
     return fix;
 }
 

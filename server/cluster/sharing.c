@@ -1,9 +1,6 @@
 /* Keeping up other cells' ghosts of the entities that are real here. */
 #include "server/cluster/frontier_state.h"
 
-/* Metres beyond a cell's want at which its ghost is dropped, so that none flickers. */
-#define DROPPING_SLACK 20.0
-
 static cw_ghost_reader *find_reader(const cw_share *share, uint32_t cell) {
     for (uint32_t i = 0; share && i < share->readers.count; i++) {
         if (share->readers.items[i].cell == cell) {
@@ -96,7 +93,7 @@ static bool drop_unwanted(cw_frontier *frontier, cw_entity *real, cw_share *shar
     for (uint32_t i = share->readers.count; i-- > 0;) {
         cw_ghost_reader reader = share->readers.items[i];
         const cw_neighbour *neighbour = cw_neighbour_of(frontier, reader.cell);
-        if (neighbour && is_wanted(neighbour, real, share, reach + DROPPING_SLACK)) {
+        if (neighbour && is_wanted(neighbour, real, share, reach + CW_DROPPING_SLACK)) {
             continue;
         }
         if (neighbour && reader.kept_until > cw_frontier_tick(frontier)) {
@@ -113,6 +110,7 @@ static bool drop_unwanted(cw_frontier *frontier, cw_entity *real, cw_share *shar
 void cw_share_out(cw_frontier *frontier, cw_entity *real) {
     double reach = cw_entity_reach(frontier->cell, real);
     cw_share *share = cw_share_find(frontier, real);
+    real->replica->coasts = cw_coasting_steps(frontier, real, reach);
     for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
         const cw_neighbour *neighbour = frontier->neighbours.items[i];
         if (is_wanted(neighbour, real, share, reach)) {
@@ -125,8 +123,8 @@ void cw_share_out(cw_frontier *frontier, cw_entity *real) {
     }
     /* One that is dropped first hears where the entity went, for its traps' sake. */
     tell_readers(frontier, real, share);
-    /* A glider that falls asleep stops without stirring. */
-    if (drop_unwanted(frontier, real, share, reach) || share->fix.glides) {
+    /* A body may be held up without stirring. */
+    if (drop_unwanted(frontier, real, share, reach) || (share->fix.glides && real->is_simulated)) {
         cw_array_push(&frontier->due, real->id);
     }
 }

@@ -39,6 +39,7 @@ struct cw_replica {
      * and clients that see it cache it. */
     bool has_departed;
     bool is_calm;   /* the caller's to set: its next change lists it as stirred */
+    uint8_t coasts; /* the caller's to set: this many steps straight on do not stir it */
     bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
     cw_stored_value properties[]; /* by property index */
 };

@@ -168,3 +168,12 @@ def test_a_teleport_to_one_who_is_out_of_reach():
         on_cell_of(sim, west, lambda: west.teleport(far, (905, 0, 20)))
         sim.settle()
         assert sim.cluster.owner_of(west) == sim.cluster.owner_of(far)
+
+
+def test_calls_are_still_forwarded_after_a_reload():
+    with cluster() as sim:
+        west, east = scouts(sim, WEST, EAST)
+        sim.reload()
+        sim.settle()
+        on_cell_of(sim, west, lambda: (east.hurt(1), east.tell("again")))
+        assert east.hp == 99 and logged(east, "tell") == [("again",)]

@@ -9,6 +9,35 @@ double cw_client_view_radius(const cw_client *client) {
     return client->manager.whereabouts.radius;
 }
 
+static bool next_datum(cw_reader *reader, cw_space_datum *datum) {
+    cw_bytes key = {0}, value = {0};
+    bool is_there = cw_space_data_next(reader, &key, &value);
+    *datum =
+        (cw_space_datum){(const char *)key.data, (const char *)value.data, key.size, value.size};
+    return is_there;
+}
+
+bool cw_client_space_data(const cw_client *client, const char *key, cw_space_datum *datum) {
+    cw_reader reader = cw_reader_of(cw_buffer_bytes(&client->manager.space_data));
+    size_t size = strlen(key);
+    while (next_datum(&reader, datum)) {
+        if (datum->key_size == size && (!size || memcmp(datum->key, key, size) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cw_client_space_data_at(const cw_client *client, uint32_t index, cw_space_datum *datum) {
+    cw_reader reader = cw_reader_of(cw_buffer_bytes(&client->manager.space_data));
+    while (next_datum(&reader, datum)) {
+        if (index-- == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const cw_level_entity *placed_as(const cw_client *client, int32_t id) {
     const cw_replica *replica = cw_manager_find(&client->manager, id);
     return replica ? replica->placed : NULL;

@@ -262,6 +262,17 @@ const char *cw_client_level(const cw_client *client);
 /* The radius of the player's area of interest, in metres. 0 until the server has sent it. */
 double cw_client_view_radius(const cw_client *client);
 
+/* A key and a value that the cell's `setSpaceData` gave. Both are UTF-8, with no NUL after them. */
+typedef struct cw_space_datum {
+    const char *key, *value;
+    size_t key_size, value_size;
+} cw_space_datum;
+
+/* The data of the player's space. Both return false if there is no such entry. The texts last until
+ * the next cw_client_update. */
+bool cw_client_space_data(const cw_client *client, const char *key, cw_space_datum *datum);
+bool cw_client_space_data_at(const cw_client *client, uint32_t index, cw_space_datum *datum);
+
 typedef struct cw_client_stats {
     uint64_t bytes_received, bytes_sent; /* of datagrams */
     uint64_t datagrams_received, datagrams_sent;

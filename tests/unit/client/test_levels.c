@@ -44,6 +44,23 @@ static void test_placed_entities_have_their_keys_and_bad_ones_are_reported(void)
     stage_close(s);
 }
 
+static void test_space_data_reads_by_key_and_in_order(void) {
+    stage *s = stage_open(NULL);
+    cw_space_datum datum;
+    CU_ASSERT(!cw_client_space_data(s->client, "", &datum));
+    cw_bytes data = cw_bytes_of_text("\3sky\5clear\2sk\1?");
+    tell(s, 1, 1, (cw_whereabouts){.radius = 50, .space_data = data});
+    CU_ASSERT(cw_client_space_data(s->client, "sk", &datum) && *datum.value == '?');
+    CU_ASSERT(cw_client_space_data(s->client, "sky", &datum) && datum.value_size == 5 &&
+              !memcmp(datum.value, "clear", 5));
+    CU_ASSERT(!cw_client_space_data(s->client, "skye", &datum) && !datum.value);
+    CU_ASSERT(cw_client_space_data_at(s->client, 1, &datum) && datum.key_size == 2);
+    CU_ASSERT(!cw_client_space_data_at(s->client, 2, &datum));
+    tell(s, 2, 2, (cw_whereabouts){.radius = 50});
+    CU_ASSERT(!cw_client_space_data_at(s->client, 0, &datum));
+    stage_close(s);
+}
+
 static void test_a_late_packet_does_not_bring_back_the_old_level(void) {
     stage *s = stage_open(NULL);
     tell(s, 1, 1, in_level(HALL));
@@ -148,6 +165,7 @@ static void test_a_query_finds_what_a_scan_does(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_placed_entities_have_their_keys_and_bad_ones_are_reported),
+             CW_TEST(test_space_data_reads_by_key_and_in_order),
              CW_TEST(test_a_late_packet_does_not_bring_back_the_old_level),
              CW_TEST(test_it_goes_on_without_a_level_that_it_cannot_or_may_not_read),
              CW_TEST(test_impossible_whereabouts_are_malformed),

@@ -7,6 +7,10 @@ OPEN_SECONDS = 3.0
 class HouseDoor(cellwright.Entity):
     isOpen: int
 
+    def onSpawn(self) -> None:
+        self.physics.solid = "box"  # the house behind it
+        self.physics.mins, self.physics.maxs = (-2.7, 0, 0), (2.7, 3, 1.8)
+
     def open(self, callerID: int) -> None:
         """Any client that sees the door may call this, so the server decides what is allowed."""
         visitor = cellwright.entities[callerID]

@@ -11,6 +11,7 @@ import { definitionsOf, ROOT, start, temporaryFolder, until } from "./support/pr
 /** The page's own, for the functions that run there. */
 declare const client: Client;
 declare const camera: Camera;
+declare const lost: () => number[];
 
 const BOTS = process.env.CELLWRIGHT_SCREENSHOTS ? "36" : "4";
 const NAME = "guest<img src=x onerror=alert(1)>";
@@ -120,11 +121,15 @@ async function leaveAndReturn(page: Page) {
 }
 
 async function openDoorAndShoot(page: Page) {
-  await walk(page, "z", -4);
+  // The back of the house is at z = -3.2, and the player is a metre wide.
+  await page.keyboard.down("s");
+  await page.waitForFunction(() => client.player!.pose.position.z < -2.5);
   await until("the door opens", async () => {
     await page.keyboard.press("e");
     return (await page.textContent("#kit"))?.includes("1 door opened");
   });
+  assert.ok((await positionOf(page)).z > -2.8, "it walked into the house");
+  await page.keyboard.up("s");
   await screenshot(page, "door");
   await page.evaluate(
     () =>
@@ -153,10 +158,43 @@ async function rideTheLift(page: Page) {
   await screenshot(page, "lift");
 }
 
+/** From now on, the page's `lost()` compares what the socket carries with the client's counts. */
+function countLosses(page: Page) {
+  return page.evaluate(
+    () =>
+      new Promise<void>((resolve) => {
+        const send = Reflect.get(WebSocket.prototype, "send") as (data: unknown) => void;
+        let sent: number | undefined;
+        WebSocket.prototype.send = function (data) {
+          send.call(this, data);
+          if (sent !== undefined) return void sent++;
+          sent = 0;
+          queueMicrotask(() => {
+            let received = client.stats.datagramsReceived;
+            sent = client.stats.datagramsSent;
+            this.addEventListener("message", () => received++);
+            const lost = () => [
+              client.stats.datagramsSent - sent!,
+              received - client.stats.datagramsReceived,
+            ];
+            Object.assign(window, { lost });
+            resolve();
+          });
+        };
+      }),
+  );
+}
+
 async function spoilTheNetwork(page: Page) {
+  await countLosses(page);
+  const before = await page.evaluate(() => client.stats.datagramsReceived);
+  await page.waitForFunction((count) => client.stats.datagramsReceived > count + 2, before);
+  assert.deepEqual(await page.evaluate(() => lost()), [0, 0]);
+  await page.fill("#loss", "40");
+  assert.equal(await page.textContent("#loss-text"), "40%");
+  await page.waitForFunction(() => Math.min(...lost()) >= 2);
+  await page.fill("#loss", "0");
   await page.fill("#delay", "150");
-  await page.fill("#loss", "20");
-  assert.equal(await page.textContent("#loss-text"), "20%");
   await until(
     "the round trip grows",
     async () => parseInt((await page.textContent("#round-trip")) ?? "") > 250,

@@ -1,7 +1,13 @@
 # The pages are built only where `npm ci` has run in this folder, so the program needs no Node.
 file(GLOB packages CONFIGURE_DEPENDS node_modules/.package-lock.json)
 find_program(CELLWRIGHT_NODE node)
-if(CELLWRIGHT_CLIENT_ONLY OR NOT packages OR NOT CELLWRIGHT_NODE)
+if(CELLWRIGHT_CLIENT_ONLY)
+  return()
+elseif(NOT packages OR NOT CELLWRIGHT_NODE)
+  string(CONCAT absence "The demo's page and the inspector are left out. They need Node, and "
+    "`npm ci` in client/web, which `./run build` sees to.")
+  message(WARNING "${absence}")
+  install(CODE "message(WARNING [[${absence}]])")
   return()
 endif()
 

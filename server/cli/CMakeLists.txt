@@ -39,6 +39,7 @@ add_executable(cellwright
   pack_sources.c
   progress.c
   progress_script.c
+  secrets.c
   serve.c
   server.c
   store.c

@@ -1,6 +1,7 @@
 #include "server/cli/listeners.h"
 
 #include "server/cli/cluster_loop.h"
+#include "server/cli/secrets.h"
 
 enum {
     /* The system picks a port that is free for UDP, which may not be free for TCP. */
@@ -25,6 +26,10 @@ static cw_web *open_web(cw_server *server, bool *is_port_taken, cw_error *error)
         .documents = config->documents,
         .document_count = config->document_count,
     };
+    if (!cw_check_page_folder(settings->net.page, config->world, config->data, config->key_file,
+                              error)) {
+        return NULL;
+    }
     return cw_web_open(&server->loop, &web, is_port_taken, error);
 }
 

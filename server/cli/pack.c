@@ -6,6 +6,7 @@
 #include "server/cli/commands.h"
 #include "server/cli/pack_sources.h"
 #include "server/cli/progress_script.h"
+#include "server/cli/secrets.h"
 
 static char *first_error(const cw_problems *problems) {
     uint32_t i = 0;
@@ -86,6 +87,18 @@ static PyObject *offer(const PyMethodDef *function, cw_world *world) {
     return result;
 }
 
+static PyObject *list_secrets(const cw_world *world) {
+    cw_arena arena = {0};
+    cw_file_names files = cw_secret_files(&arena, world);
+    PyObject *list = PyList_New(0);
+    for (uint32_t i = 0; list && i < files.count; i++) {
+        cw_list_take(&list, PyUnicode_DecodeFSDefault(files.items[i]));
+    }
+    cw_array_free(&files);
+    cw_arena_free(&arena);
+    return list;
+}
+
 static int pack(cw_world *world, const char *folder, const cw_words *included) {
     static const PyMethodDef functions[] = {{"level_files", list_level_files, METH_O, NULL},
                                             {"verify", verify, METH_O, NULL}};
@@ -97,11 +110,10 @@ static int pack(cw_world *world, const char *folder, const cw_words *included) {
     PyObject *sources = extras ? cw_describe_sources(world->schema) : NULL;
     PyObject *result = NULL;
     if (sources) {
-        result =
-            cw_call_helper("pack", "write", "(O(syyyd)yONNN)", sources, settings->player,
-                           settings->level, settings->assets, settings->accounts.token_keys,
-                           settings->script.time_limit, folder, extras, offer(&functions[0], world),
-                           offer(&functions[1], world), cw_progress_function());
+        result = cw_call_helper(
+            "pack", "write", "(O(syyNd)yONNN)", sources, settings->player, settings->level,
+            settings->assets, list_secrets(world), settings->script.time_limit, folder, extras,
+            offer(&functions[0], world), offer(&functions[1], world), cw_progress_function());
     }
     cw_problems problems = {0};
     unsigned long long files = 0, bytes = 0;

@@ -16,6 +16,7 @@ typedef struct cw_server_config {
     cw_address address;
     const char *data; /* the data folder; without one, the store lies in memory */
     cw_key_pair key;
+    const char *key_file; /* where that came from, if not from the data folder */
     const cw_log *log;
     bool watches; /* reloads the scripts whenever one is saved */
     /* Optional. Where the admin listener goes, and that address as written. */

@@ -231,7 +231,15 @@ class Packing(LiveTest):
         files = {name: text for name, text in OURS.items() if name != "notes.txt"}
         world = self.write({
             **files, "keys.txt": "secret", "run/server.key": "secret", "run/backup.db": "secret",
-            "world.toml": 'assets = "."\n[accounts]\ntoken_keys = "keys.txt"'})
+            **dict.fromkeys(["a.creds", "tls/a.pem", "tls/a.key", "console.history"], "secret"),
+            "world.toml": """
+                assets = "."
+                accounts.token_keys = "keys.txt"
+                [cluster]
+                nats_credentials = "a.creds"
+                nats_certificate = "tls/a.pem"
+                nats_key = "tls/a.key"
+            """})
         (self.folder / "outside").write_text("secret")
         (world / "assets/out").symlink_to(self.folder / "outside")
         (world / "assets/loop").symlink_to(world)

@@ -1,8 +1,10 @@
 """The game's TCP listener: WebSockets, and the page."""
 
+import contextlib
 import http.client
 import json
 import os
+import resource
 import socket
 import struct
 
@@ -175,6 +177,30 @@ class Guards(WebTest):
             self.assertIn(expected, result.stderr)
         self.serve("--set", "net.websocket=false", listen=f"127.0.0.1:{taken}")
 
+    def test_connections_beyond_each_cap_are_refused_until_one_ends(self):
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 4096), most))
+        server = self.serve("--set", "max_clients=1", "--set", "net.timeout_seconds=60")
+        admin_port = int(server.ready["admin"].rpartition(":")[2])
+
+        def is_answered(connection):
+            try:
+                connection.sendall(b"HEAD /healthz HTTP/1.1\r\n\r\n")
+                return connection.recv(4096).startswith(b"HTTP/1.1")
+            except ConnectionError:
+                return False
+
+        for port, cap in (server.port, 1025), (admin_port, 128):
+            with contextlib.ExitStack() as stack:
+                def connect():
+                    return stack.enter_context(
+                        socket.create_connection(("127.0.0.1", port), TIMEOUT))
+
+                held = [connect() for _ in range(cap)]
+                self.assertEqual([is_answered(held[-1]), is_answered(connect())], [True, False])
+                held[0].close()
+                wait_until(lambda: is_answered(connect()), lambda: "the place was never freed")
+
     def test_bad_requests(self):
         server = self.serve()
         for request, status in [
@@ -196,6 +222,22 @@ class Guards(WebTest):
 
 
 class Page(WebTest):
+    def test_a_folder_that_holds_what_is_the_servers_is_refused(self):
+        self.write({**WORLD, "page/index.html": "", "page/secret": ""})
+        (self.folder / "world/alias").symlink_to(".")
+        self.cellwright("key", "--data", "world/page/keys")
+        for page, more, exposed in [
+            (".", [], "world"),
+            ("alias", [], "world"),
+            ("entities", [], "entities"),
+            ("page", ["--data", "world/page/data"], "page/data"),
+            ("page", ["--key-file", "world/page/keys/server.key"], "server.key"),
+            ("page", ["--set", "cluster.nats_credentials=page/secret"], "page/secret"),
+        ]:
+            result = self.cellwright("serve", "world", "--listen", "127.0.0.1:0",
+                                     "--set", f"net.page={page}", *more, status=1)
+            self.assertRegex(result.stderr, f"net.page: .* download .*{exposed};")
+
     def test_files(self):
         big = os.urandom(300_000)
         server = self.serve("--set", "net.page=page", files={

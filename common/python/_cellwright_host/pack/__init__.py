@@ -90,7 +90,7 @@ def _publish(out: str, fill: Callable[[str], int]) -> int:
 
 def write(
     description: tuple[Any, ...],
-    settings: tuple[str, bytes, bytes, bytes, float],
+    settings: tuple[str, bytes, bytes, list[str], float],
     folder: bytes,
     extra: list[str],
     level_files: Callable[[bytes], list[str]],
@@ -99,10 +99,10 @@ def write(
 ) -> tuple[int, int, list[Problem]]:
     """Returns how many files and bytes it wrote."""
     sources = Sources(description)
-    player, time_limit = settings[0], settings[4]
-    level, assets, token_keys = map(os.fsdecode, settings[1:4])
+    player, secrets, time_limit = settings[0], settings[3], settings[4]
+    level, assets = map(os.fsdecode, settings[1:3])
     out = os.path.realpath(os.fsdecode(folder))
-    contents = Contents(sources, [os.path.join(sources.root, token_keys)] * bool(token_keys), out)
+    contents = Contents(sources, secrets, out)
     texts, converters = Filter(sources, player).write()
 
     def choose() -> None:

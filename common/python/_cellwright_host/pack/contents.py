@@ -11,7 +11,7 @@ from .sources import Sources, is_inside
 
 _SERVER_FOLDERS = ("cell", "base", "server_common", "db", "login", "interface", "logger", "service",
                    "bot", "bots", "entity_defs", "component_defs", "user_data_object_defs")
-_DATA_FILES = ("server.key", "admin.token", "store.sqlite")
+_DATA_FILES = ("server.key", "admin.token", "admin.address", "console.history", "store.sqlite")
 _LEVEL_SUFFIXES = (".map", ".ent", ".bsp", ".tmx", ".tmj")
 _TILED_JSON = re.compile(rb'"type"\s*:\s*"map"')
 _LITTER = ("__pycache__", "node_modules")

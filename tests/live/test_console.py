@@ -169,7 +169,7 @@ class Console(OperatingTest):
         ann = self.join(server.ready["game"], "--name", "ann")
         self.assertEqual(self.console_data("players"),
                          [{"name": "ann", "id": ann.player, "type": "Avatar"}])
-        self.assertEqual(self.console_data("ent_list", "Avatar"), [])
+        self.assertEqual(self.console_data("ent_list", "Avatar")[0]["name"], "ann")
         methods = self.console_data("profile", "0.5")["methods"]
         self.assertIn(("base", "Avatar.onTimer"), [(row["role"], row["method"]) for row in methods])
         self.assertEqual(self.metrics(server)["script_errors_total"], 1)

@@ -8,6 +8,7 @@ import cellwright
 from _cellwright_host import scheduler, shared
 from cellwright.tasks import Future, run_callback
 
+from . import base_parts
 from .profiling import Profile, Row
 
 PATIENCE_SECONDS = 10  # for a base of a cluster, which may have failed
@@ -81,4 +82,4 @@ def stop_profile() -> list[Row]:
 
 
 _ALL: tuple[Callable[..., object], ...] = list_players, kick, warn, start_profile, stop_profile
-TASKS = {each.__name__: each for each in _ALL}
+TASKS = {each.__name__: each for each in _ALL + base_parts.TASKS}

@@ -1,13 +1,15 @@
 """Looking at entities, making them and removing them."""
 
+import json
 from collections import Counter
-from typing import Any
+from typing import Annotated, Any
 
 import cellwright
+from _cellwright_host import classnames
 
-from . import server, world
+from . import base, base_parts, server, world
 from .commands import CommandError, Result, command
-from .parameters import Class, Entity, Player
+from .parameters import Class, Entity, Kind, Player, PlayerName
 from .text import counted, printable, shortened, suggestion, table
 
 SPAWN_DISTANCE = 2
@@ -27,64 +29,104 @@ def _summary(entity: Any) -> dict[str, Any]:
             "position": list(entity.position), "name": name}
 
 
-def _listing(entities: list[Any]) -> Result:
-    data = [_summary(each) for each in entities]
-    rows = [(each["id"], each["type"], each["space"],
-             " ".join(f"{axis:.1f}" for axis in each["position"]), each["name"]) for each in data]
-    return Result(table([("id", "type", "space", "position", "name"), *rows]), data)
+def _base_summary(id: int, kind: str, name: str) -> dict[str, Any]:
+    return {"id": id, "type": kind, "space": 0, "position": None, "name": name}
+
+
+def _row(summary: dict[str, Any]) -> tuple[object, ...]:
+    place = " ".join(f"{axis:.1f}" for axis in summary["position"] or ())
+    return summary["id"], summary["type"], summary["space"] or "base", place, summary["name"]
+
+
+def _class_names() -> list[str]:
+    """Also of the types that have no cell part."""
+    kinds = (each for each in classnames.types if not each.has_part and not each.is_client_only)
+    return sorted({*world.class_names(), *(name for each in kinds for name, _ in each.lineage)})
+
+
+def _find_class(word: str) -> str:
+    names = _class_names()
+    alike = (each for each in names if each.lower() == word.lower())
+    if name := word if word in names else next(alike, ""):
+        return name
+    raise CommandError(f"there is no class {word!r}{suggestion(word, names)}")
+
+
+AnyClass = Annotated[str, Kind(_find_class, _class_names)]
 
 
 @command
-def ent_list(class_: Class = "", *, limit: int = 1000) -> Result:
+async def ent_list(class_: AnyClass = "", *, limit: int = 1000) -> Result:
     """Lists entities, or those of one class."""
+    limit = min(max(limit, 0), 2**31)
     found = world.entities_of(class_) if class_ else list(cellwright.entities.values())
-    result = _listing(found[:max(limit, 0)])
-    result.text += f"\n{counted(len(found), 'entity', 'entities')}"
-    if len(found) > len(result.data):
-        kinds = Counter(each.className for each in found).most_common()
-        result.text += f" ({', '.join(f'{count:,} {kind}' for kind, count in kinds)})"
-        result.text += f"; limit={len(found)} shows them all"
+    kinds = Counter(each.className for each in found)
+    data = [_summary(each) for each in found[:limit]]
+    for kind, count, first in await base.ask(base_parts.list_entities, class_, limit) or ():
+        kinds[kind] += count
+        data += [_base_summary(id, kind, name) for id, name in first[:limit - len(data)]]
+    text = table([("id", "type", "space", "position", "name"), *map(_row, data)])
+    text += f"\n{counted(kinds.total(), 'entity', 'entities')}"
+    if kinds.total() > len(data):
+        text += f" ({', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())})"
+        text += f"; limit={kinds.total()} shows them all"
+    return Result(text, data)
+
+
+def _section(heading: str, members: list[tuple[str, str]]) -> list[str]:
+    return [heading, table(("", *each) for each in members)] if members else []
+
+
+def _heading(kind: str, id: int, player: str) -> str:
+    return f"{kind} {id}" + (f", played by {printable(player)}" if player else "")
+
+
+def _describe(entity: Any) -> Result:
+    groups = {"engine": ENGINE_ATTRIBUTES, "properties": world.property_names(entity),
+              "attributes": base_parts.attribute_names(entity)}
+    data = {group: {name: base_parts.read(entity, name) for name in names}
+            for group, names in groups.items()}
+    lines = [_heading(entity.className, entity.id, entity.loginName if entity.client else "")]
+    for group, values in data.items():
+        lines += _section(group, [(name, repr(value)) for name, value in values.items()])
+    return Result("\n".join(lines), {**_summary(entity), **data})
+
+
+@command
+async def ent_info(id: PlayerName) -> Result:
+    """Shows an entity's place, properties and script attributes, on the cell and on the base."""
+    on_base = await base.ask(base_parts.describe, id)
+    if not on_base:
+        return _describe(world.find_entity(id))
+    number, kind, player, text = on_base[0]
+    entity, members = cellwright.entities.get(number), json.loads(text)
+    result = _describe(entity) if entity else Result(_heading(kind, number, player),
+                                                     _base_summary(number, kind, player))
+    shown = [(name, written) for name, _, written in members]
+    result.text = "\n".join([result.text, *_section("base", shown)])
+    result.data["base"] = {name: value for name, value, _ in members}
     return result
 
 
-def _read(entity: Any, name: str) -> object:
-    """A script's own property or converter may raise."""
-    value = entity
-    try:
-        for part in name.split("."):
-            value = getattr(value, part)
-        repr(value)
-    except Exception as error:
-        return f"<{type(error).__name__}: {error}>"
-    return value
+@command
+async def ent_remove(id: PlayerName) -> str:
+    """Destroys an entity, with its base part."""
+    if on_base := await base.ask(base_parts.remove, id):
+        number, kind, player = on_base[0]
+    else:
+        entity = world.find_entity(id)
+        number, kind = entity.id, entity.className
+        if not (player := entity.client and entity.loginName):
+            entity.destroy()
+    if player:
+        raise CommandError(f"{kind} {number} is the player {player!r}; use kick")
+    return f"removed {kind} {number}"
 
 
 @command
-def ent_info(id: Entity) -> Result:
-    """Shows an entity's place, properties and script attributes."""
-    groups = {"engine": ENGINE_ATTRIBUTES, "properties": world.property_names(id),
-              "attributes": [name for name in vars(id) if str(name).isidentifier()]}
-    data = {group: {name: _read(id, name) for name in names} for group, names in groups.items()}
-    lines = [_name(id) + (f", played by {printable(id.loginName)}" if id.client else "")]
-    for group, values in data.items():
-        rows = table(("", name, repr(value)) for name, value in values.items())
-        lines += [group, rows] if values else []
-    return Result("\n".join(lines), {**_summary(id), **data})
-
-
-@command
-def ent_remove(id: Entity) -> str:
-    """Destroys an entity."""
-    if id.client:
-        raise CommandError(f"{_name(id)} is the player {id.loginName!r}; use kick")
-    id.destroy()
-    return f"removed {_name(id)}"
-
-
-@command
-async def kill(class_: Class) -> Result:
+async def kill(class_: AnyClass) -> Result:
     """Destroys every entity of a class and its subclasses, except players."""
-    count = 0
+    count = sum(await base.ask(base_parts.kill, class_) or ())
     for each in world.entities_of(class_):
         if not each.isDestroyed and not each.client:
             each.destroy()

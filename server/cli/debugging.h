@@ -15,4 +15,5 @@ typedef struct cw_debug_options {
     }
 
 /* Does nothing unless it is wanted. Returns an exit status. */
-int cw_start_debugging(const cw_world *world, cw_debug_options options, const char *command);
+int cw_start_debugging(const cw_world *world, cw_debug_options options, const cw_log *log,
+                       const char *command);

@@ -115,7 +115,7 @@ static int call(const char *module_name, const char *function, const cw_world *w
                                      PyUnicode_DecodeFSDefault(folder))
                : NULL;
     Py_XDECREF(module);
-    return cw_status_of_refusal(command, refusal);
+    return cw_status_of_refusal(NULL, command, refusal);
 }
 
 static int call_on_own_folder(const char *module_name, const char *function, const cw_world *world,

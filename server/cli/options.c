@@ -36,6 +36,20 @@ int cw_command_error(const char *command, const char *format, ...) {
     return CW_EXIT_FAILED;
 }
 
+int cw_logged_error(const cw_log *log, int status, const char *command, const char *format, ...) {
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (log && log->write) {
+        cw_log_write(log, CW_LOG_ERROR, "%s", message);
+        return status;
+    }
+    return status == CW_EXIT_USAGE ? cw_usage_error(command, "%s", message)
+                                   : cw_command_error(command, "%s", message);
+}
+
 const char *cw_environment_or(const char *variable, const char *fallback) {
     const char *value = getenv(variable);
     return value && *value ? value : fallback;

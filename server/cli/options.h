@@ -17,6 +17,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/core/log.h"
+
 /* Some of the arguments, in order. It needs no freeing. */
 typedef struct cw_words {
     const char *items[1024];
@@ -57,6 +59,9 @@ int cw_usage_error(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 int cw_command_error(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Whichever of those gives `status`; or, if the log has a `write` of its own, an entry there. */
+int cw_logged_error(const cw_log *log, int status, const char *command, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 /* As a shell would need it, for a command that people paste. The caller frees it. */
 char *cw_shell_word(const char *text);

@@ -51,10 +51,11 @@ static void announce(const cw_server *server, bool json) {
     cw_key_text key = cw_key_format(&server->config.key.public_key);
     const cw_cell *cell = server->node->cell;
     if (cell) {
+        uint32_t entities = cw_cell_get_stats(cell).entities;
         cw_log_write(server->config.log, CW_LOG_INFO,
-                     "%u entities, %g ticks a second, interest on the %s path",
-                     cw_cell_get_stats(cell).entities, server->config.world->settings.tick_rate,
-                     cw_cell_interest_path(cell));
+                     "%u %s, %g ticks a second, interest on the %s path", entities,
+                     entities == 1 ? "entity" : "entities",
+                     server->config.world->settings.tick_rate, cw_cell_interest_path(cell));
     }
     if (server->udp) {
         warn_about_guests(server);
@@ -152,13 +153,14 @@ static int serve(const char *command, const serve_options *options, cw_server_co
     cw_error error;
     const char *problem = check_role(config->world, config->duty);
     if (problem) {
-        return cw_usage_error(command, "--role: %s", problem);
+        return cw_logged_error(config->log, CW_EXIT_USAGE, command, "--role: %s", problem);
     }
     if (*options->key_file ? !cw_key_file_load(options->key_file, &config->key, &error)
                            : !cw_key_file_load_or_create(options->data, &config->key, &error)) {
-        return cw_command_error(command, "%s", error.message);
+        return cw_logged_error(config->log, CW_EXIT_FAILED, command, "%s", error.message);
     }
     config->data = options->data;
+    config->key_file = options->key_file;
     config->watches = options->watch;
     cw_server *server = cw_server_open(config, command);
     if (!server) {
@@ -179,7 +181,8 @@ static int open_world(cw_world *world, const serve_options *given, cw_log *log) 
         cw_world_configure(world, &given->assignments, &problems);
     }
     const char *level = world->settings.log.level;
-    bool is_json = strcmp(world->settings.log.format, "json") == 0;
+    /* Settings that could not be read leave the log as the environment asked. */
+    bool is_json = !strcmp(world->settings.log.format, "json") || (problems.errors && log->write);
     log->write = is_json ? cw_write_json_entry : NULL;
     log->minimum = !strcmp(level, "error")     ? CW_LOG_ERROR
                    : !strcmp(level, "warning") ? CW_LOG_WARNING
@@ -193,6 +196,26 @@ static int open_world(cw_world *world, const serve_options *given, cw_log *log) 
         cw_world_close(world);
     }
     return status;
+}
+
+/* Fills in the addresses and the role. */
+static bool read_options(const serve_options *given, cw_server_config *config, cw_address *admin,
+                         cw_error *error) {
+    cw_error cause;
+    if (!cw_address_resolve(given->listen, &config->address, &cause)) {
+        return cw_fail(error, "--listen: %s", cause.message);
+    }
+    if (!cw_address_resolve(given->admin, admin, &cause)) {
+        return cw_fail(error, "--admin: %s", cause.message);
+    }
+    for (cw_duty duty = CW_DUTY_GATEWAY; duty <= CW_DUTY_CELL; duty <<= 1) {
+        config->duty = strcmp(given->role, cw_duty_name(duty)) == 0 ? duty : config->duty;
+    }
+    if (!config->duty && strcmp(given->role, "all") != 0) {
+        return cw_fail(error, "--role: it must be all, gateway, base or cell");
+    }
+    return !given->debug.waits || given->debug.is_wanted ||
+           cw_fail(error, "--debug-wait needs --debug PORT");
 }
 
 int cw_command_serve(int argc, char **argv) {
@@ -225,7 +248,8 @@ int cw_command_serve(int argc, char **argv) {
         return status;
     }
     cw_world world;
-    cw_log log = {0};
+    bool asks_for_json = !strcmp(cw_environment_or("CELLWRIGHT_LOG_FORMAT", ""), "json");
+    cw_log log = {.write = asks_for_json ? cw_write_json_entry : NULL};
     cw_address admin;
     cw_server_config config = {.world = &world,
                                .log = &log,
@@ -235,24 +259,12 @@ int cw_command_serve(int argc, char **argv) {
                                .on_closing = log_counters,
                                .context = &given};
     cw_error error;
-    if (!cw_address_resolve(given.listen, &config.address, &error)) {
-        return cw_usage_error(argv[0], "--listen: %s", error.message);
-    }
-    if (!cw_address_resolve(given.admin, &admin, &error)) {
-        return cw_usage_error(argv[0], "--admin: %s", error.message);
-    }
-    for (cw_duty duty = CW_DUTY_GATEWAY; duty <= CW_DUTY_CELL; duty <<= 1) {
-        config.duty = strcmp(given.role, cw_duty_name(duty)) == 0 ? duty : config.duty;
-    }
-    if (!config.duty && strcmp(given.role, "all") != 0) {
-        return cw_usage_error(argv[0], "--role: it must be all, gateway, base or cell");
-    }
-    if (given.debug.waits && !given.debug.is_wanted) {
-        return cw_usage_error(argv[0], "--debug-wait needs --debug PORT");
+    if (!read_options(&given, &config, &admin, &error)) {
+        return cw_logged_error(&log, CW_EXIT_USAGE, argv[0], "%s", error.message);
     }
     status = open_world(&world, &given, &log);
     if (status == CW_EXIT_OK) {
-        status = cw_start_debugging(&world, given.debug, argv[0]);
+        status = cw_start_debugging(&world, given.debug, &log, argv[0]);
         status = status == CW_EXIT_OK ? serve(argv[0], &given, &config) : status;
         cw_world_close(&world);
     }

@@ -63,7 +63,7 @@ int cw_command_test(int argc, char **argv) {
     cw_overrides overrides = {assignments.items, assignments.count, NULL};
     if (!cw_interpreter_prepare(cw_host_main(world.host), CW_ROLE_CELL, &error)) {
         status = cw_command_error(argv[0], "%s", error.message);
-    } else if (cw_start_debugging(&world, debug, argv[0]) != CW_EXIT_OK) {
+    } else if (cw_start_debugging(&world, debug, NULL, argv[0]) != CW_EXIT_OK) {
         status = CW_EXIT_FAILED;
     } else if (!cw_sim_module_set_world(world.schema, overrides) ||
                (status = run_tests(path, &files, keyword, seed, cells)) < 0) {

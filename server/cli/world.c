@@ -42,14 +42,14 @@ int cw_status_of_problems(const cw_problems *problems) {
     return problems->errors ? CW_EXIT_FAILED : CW_EXIT_OK;
 }
 
-int cw_status_of_refusal(const char *command, PyObject *refusal) {
+int cw_status_of_refusal(const cw_log *log, const char *command, PyObject *refusal) {
     if (!refusal) {
         cw_error error;
         cw_fail_with_exception(&error);
-        return cw_command_error(command, "%s", error.message);
+        return cw_logged_error(log, CW_EXIT_FAILED, command, "%s", error.message);
     }
     char *text = refusal == Py_None ? NULL : cw_copy_text(refusal);
-    int status = text ? cw_command_error(command, "%s", text) : CW_EXIT_OK;
+    int status = text ? cw_logged_error(log, CW_EXIT_FAILED, command, "%s", text) : CW_EXIT_OK;
     free(text);
     Py_DECREF(refusal);
     return status;

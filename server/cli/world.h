@@ -32,5 +32,5 @@ cw_schema *cw_world_read_schema(const char *path, const cw_words *assignments,
 void cw_world_configure(cw_world *world, const cw_words *assignments, cw_problems *problems);
 int cw_status_of_problems(const cw_problems *problems);
 /* Takes over what a Python helper returned: None, a text that says why it failed, or NULL with an
- * exception set. Prints any failure, and returns an exit status. */
-int cw_status_of_refusal(const char *command, PyObject *refusal);
+ * exception set. Reports any failure as cw_logged_error does, and returns an exit status. */
+int cw_status_of_refusal(const cw_log *log, const char *command, PyObject *refusal);

@@ -150,7 +150,7 @@ def test_goods_are_constant_through_kills_pauses_and_loss():
 
             # What is live is what is stored: it all comes back from the rows.
             sim.store.delay = 0
-            sim.cluster.add("cell")
             sim.run(1)
+            sim.cluster.add("cell")
             kill(sim, *ids[:3])
             assert {good: each.id for each in traders for good in each.goods} == holders, seed

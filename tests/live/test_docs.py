@@ -13,7 +13,7 @@ PAGES += ["docs/base.md"]
 PAGES += ["docs/persistence.md"]
 PAGES += ["docs/console.md", "docs/inspector.md"]
 PAGES += ["docs/saves.md", "docs/reload.md"]
-PAGES += ["docs/cluster-failures.md"]
+PAGES += ["docs/cluster-failures.md", "docs/cluster-scripts.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
 
 

@@ -119,7 +119,7 @@ def test_targets_reach_across_the_world_and_a_loop_through_two_cells_is_stopped(
         sim.spawn("trigger_relay", (900, 0, 0), targetname="b", target="a")
         bell = sim.spawn("Bell", (900, 0, -900), targetname="b")
         sim.settle()
-        first.use()
+        first.later(0, first.use)
         sim.run(2)
         rung = len(bell.uses)
         sim.run(2)

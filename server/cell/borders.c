@@ -93,6 +93,13 @@ void cw_entity_list_followers(const cw_entity *entity, cw_u32_array *slots) {
     }
 }
 
+void cw_entity_list_heeded(const cw_cell *cell, const cw_entity *real, cw_u32_array *ids) {
+    cw_traps_list_inside(cell, real, ids);
+    if (real->goal.follows && real->extras->quarry) {
+        cw_array_push(ids, real->extras->quarry);
+    }
+}
+
 bool cw_entity_may_leave(const cw_entity *real) {
     const cw_seat *seat = real->seat;
     return !real->is_dying &&

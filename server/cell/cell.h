@@ -45,6 +45,9 @@ typedef struct cw_hook_call {
     uint32_t id;
     const cw_value *user_data;
     void *other; /* an entity's script */
+    /* In its place, for one that has left a trap and is out of this cell's reach. */
+    uint32_t absent_id;
+    const cw_entity_type *absent_type;
     double range, height;
     bool is_witnessed;
     const struct cw_contact *contact; /* NULL in a trigger */

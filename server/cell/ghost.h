@@ -73,6 +73,13 @@ void cw_entity_list_followers(const cw_entity *entity, cw_u32_array *slots);
 /* False while it or its client is in the middle of ending. */
 bool cw_entity_may_leave(const cw_entity *real);
 
+/* Appends the ids of those that are inside its traps, and of the one that it follows. */
+void cw_entity_list_heeded(const cw_cell *cell, const cw_entity *real, cw_u32_array *ids);
+void cw_traps_list_inside(const cw_cell *cell, const cw_entity *real, cw_u32_array *ids);
+/* So that its traps, once restored on another cell, hear the leaving of those that it lacks. */
+void cw_traps_write_members(const cw_cell *cell, const cw_entity *real, cw_buffer *out);
+void cw_traps_read_members(cw_cell *cell, cw_entity *real, cw_bytes bytes);
+
 /* Makes it a ghost where it stands, without its timers, traps, goal and seat. No hook runs. */
 void cw_entity_demote(cw_cell *cell, cw_entity *real);
 /* In place of cw_entity_unpack, for a ghost whose properties are up to date. */

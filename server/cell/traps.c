@@ -2,6 +2,12 @@
  * gone through, so traps and entities are held by id. */
 #include "server/cell/packing.h"
 
+/* One that was inside on the owner's last cell, and was not on this one when it came. */
+typedef struct absentee {
+    uint32_t id;
+    const cw_entity_type *type;
+} absentee;
+
 typedef struct cw_trap {
     cw_entity *owner;
     uint32_t id;
@@ -9,6 +15,7 @@ typedef struct cw_trap {
     double range, height;
     cw_value user_data;
     cw_id_map inside; /* entity ids, each with the `look` that last found it inside */
+    CW_ARRAY(absentee) absent;
     uint32_t look;
     bool is_stale;
 } cw_trap;
@@ -81,19 +88,27 @@ static void remove_trap(cw_cell *cell, cw_trap *trap) {
     cw_id_map_remove(&cell->trap_of_id, id);
     remove_id(&trap->owner->extras->traps, id);
     cw_id_map_free(&trap->inside);
+    cw_array_free(&trap->absent);
     cw_value_free(&trap->user_data);
     free(trap);
 }
 
-bool cw_entity_remove_trap(cw_cell *cell, cw_entity *entity, uint32_t id) {
+static cw_trap *find_own_trap(const cw_cell *cell, const cw_entity *entity, uint32_t own_id) {
     for (uint32_t i = 0; entity->extras && i < entity->extras->traps.count; i++) {
         cw_trap *trap = find_trap(cell, entity->extras->traps.items[i]);
-        if (trap->own_id == id) {
-            remove_trap(cell, trap);
-            return true;
+        if (trap->own_id == own_id) {
+            return trap;
         }
     }
-    return false;
+    return NULL;
+}
+
+bool cw_entity_remove_trap(cw_cell *cell, cw_entity *entity, uint32_t id) {
+    cw_trap *trap = find_own_trap(cell, entity, id);
+    if (trap) {
+        remove_trap(cell, trap);
+    }
+    return trap != NULL;
 }
 
 void cw_traps_remove_own(cw_cell *cell, cw_entity *entity) {
@@ -135,17 +150,68 @@ void cw_traps_describe(const cw_cell *cell, const cw_entity *entity, cw_packed_e
     }
 }
 
+void cw_traps_list_inside(const cw_cell *cell, const cw_entity *real, cw_u32_array *ids) {
+    for (uint32_t i = 0; real->extras && i < real->extras->traps.count; i++) {
+        const cw_trap *trap = find_trap(cell, real->extras->traps.items[i]);
+        for (uint32_t k = 0; k < trap->inside.capacity; k++) {
+            if (trap->inside.entries[k].id) {
+                cw_array_push(ids, trap->inside.entries[k].id);
+            }
+        }
+    }
+}
+
+static void write_member(absentee member, cw_buffer *out) {
+    cw_write_varint(out, member.id);
+    cw_write_varint(out, member.type->index);
+}
+
+void cw_traps_write_members(const cw_cell *cell, const cw_entity *real, cw_buffer *out) {
+    for (uint32_t i = 0; real->extras && i < real->extras->traps.count; i++) {
+        const cw_trap *trap = find_trap(cell, real->extras->traps.items[i]);
+        cw_write_varint(out, trap->own_id);
+        for (uint32_t k = 0; k < trap->inside.capacity; k++) {
+            uint32_t id = trap->inside.entries[k].id;
+            if (id) {
+                write_member((absentee){id, cw_cell_find(cell, id)->replica->type}, out);
+            }
+        }
+        for (uint32_t k = 0; k < trap->absent.count; k++) {
+            write_member(trap->absent.items[k], out);
+        }
+        cw_write_varint(out, 0);
+    }
+}
+
+void cw_traps_read_members(cw_cell *cell, cw_entity *real, cw_bytes bytes) {
+    const cw_schema *schema = cell->config.schema;
+    for (cw_reader reader = cw_reader_of(bytes); reader.left;) {
+        cw_trap *trap = find_own_trap(cell, real, cw_read_bounded(&reader, UINT32_MAX));
+        for (uint32_t id = 0; (id = cw_read_bounded(&reader, INT32_MAX));) {
+            absentee member = {id,
+                               &schema->types[cw_read_bounded(&reader, schema->type_count - 1)]};
+            if (trap && cw_id_map_get(&trap->inside, id) == CW_NOT_FOUND) {
+                cw_array_push(&trap->absent, member);
+            }
+        }
+    }
+}
+
+static void announce(cw_cell *cell, const cw_trap *trap, cw_hook_call call) {
+    cw_value user_data = cw_value_copy(&trap->user_data);
+    call.id = trap->own_id;
+    call.user_data = &user_data;
+    call.range = trap->range;
+    call.height = trap->height;
+    cw_run_hook(cell, trap->owner, call);
+    cw_value_free(&user_data);
+}
+
 static void cross(cw_cell *cell, cw_trap *trap, cw_entity *entity, bool is_inside) {
     set_inside(trap, entity, is_inside);
-    cw_value user_data = cw_value_copy(&trap->user_data);
-    cw_run_hook(cell, trap->owner,
-                (cw_hook_call){.hook = is_inside ? CW_HOOK_ENTER_TRAP : CW_HOOK_LEAVE_TRAP,
-                               .id = trap->own_id,
-                               .user_data = &user_data,
-                               .other = entity->script,
-                               .range = trap->range,
-                               .height = trap->height});
-    cw_value_free(&user_data);
+    announce(cell, trap,
+             (cw_hook_call){.hook = is_inside ? CW_HOOK_ENTER_TRAP : CW_HOOK_LEAVE_TRAP,
+                            .other = entity->script});
 }
 
 void cw_traps_release(cw_cell *cell, cw_entity *entity) {
@@ -207,8 +273,26 @@ static void find_crossings(cw_cell *cell, cw_trap *trap) {
     }
 }
 
+/* Each has left, unless it has turned up here by now. Returns the trap, if it is still there. */
+static cw_trap *settle_absent(cw_cell *cell, uint32_t id) {
+    cw_trap *trap = NULL;
+    while ((trap = find_trap(cell, id)) && trap->absent.count) {
+        absentee member = cw_array_pop(&trap->absent);
+        cw_entity *entity = cw_cell_find(cell, member.id);
+        if (entity) {
+            cw_traps_hold(cell, id, entity);
+        } else {
+            announce(cell, trap,
+                     (cw_hook_call){.hook = CW_HOOK_LEAVE_TRAP,
+                                    .absent_id = member.id,
+                                    .absent_type = member.type});
+        }
+    }
+    return trap;
+}
+
 static void run_trap(cw_cell *cell, uint32_t id) {
-    cw_trap *trap = find_trap(cell, id);
+    cw_trap *trap = settle_absent(cell, id);
     if (!trap) {
         return;
     }

@@ -41,6 +41,7 @@ static void write_dossier(cw_frontier *frontier, cw_entity *real, uint32_t to, c
     cw_ghost_write_whole(frontier, real, false, section);
     write_section(section, out);
     cw_entity_pack_state(frontier->cell, real, section);
+    cw_traps_write_members(frontier->cell, real, section);
     write_section(section, out);
     write_readers(frontier, real, to, section);
     write_section(section, out);
@@ -86,6 +87,7 @@ cw_bytes cw_dossier_part(cw_bytes dossier, cw_retinue_kind kind) {
 
 typedef struct newcomer {
     uint32_t space;
+    cw_bytes trap_members;
     cw_bytes retinues[CW_RETINUE_COUNT];
 } newcomer;
 
@@ -161,6 +163,7 @@ static bool promote(admission *work, cw_bytes dossier) {
     cw_ghost_promote(frontier->cell, entity, &packed);
     take_ownership(work, entity, readers, marks);
     arrived.space = record.likeness.space;
+    arrived.trap_members = (cw_bytes){state.next, state.left};
     cw_array_push(&work->packs, packed);
     cw_array_push(&work->newcomers, arrived);
     return true;
@@ -198,6 +201,7 @@ static bool admit(cw_frontier *frontier, cw_bytes dossiers, uint32_t attempt) {
     read_retinues(&work);
     for (uint32_t i = 0; i < work.packs.count; i++) {
         cw_entity *real = work.packs.items[i].entity;
+        cw_traps_read_members(frontier->cell, real, work.newcomers.items[i].trap_members);
         cw_replica_set_shared(real->replica, cw_share_of(frontier, real)->readers.count > 0);
         cw_replica_list_stirred(real->replica);
         cw_packed_entity_free(&work.packs.items[i]);

@@ -141,6 +141,22 @@ static void introduce_all_in_view(cw_frontier *frontier, const cw_neighbour *to)
     cw_id_map_free(&introduced);
 }
 
+/* The taker may not reach as far as a trap or a pursuit does until it has heard of them. */
+static void introduce_all_in_reach(cw_frontier *frontier, const cw_neighbour *to) {
+    cw_u32_array ids = {0};
+    for (uint32_t i = 0; i < to->leaving.count; i++) {
+        const cw_entity *real = cw_cell_entity_in(frontier->cell, to->leaving.items[i]);
+        cw_entity_list_heeded(frontier->cell, real, &ids);
+    }
+    for (uint32_t i = 0; i < ids.count; i++) {
+        cw_entity *entity = cw_cell_find(frontier->cell, ids.items[i]);
+        if (entity && !cw_area_holds(&to->want, cw_point_of(entity->pose.position), 0)) {
+            cw_frontier_introduce(frontier, entity, to->id);
+        }
+    }
+    cw_array_free(&ids);
+}
+
 static void demote(cw_frontier *frontier, cw_entity *entity, uint32_t to) {
     cw_share *share = cw_share_of(frontier, entity);
     frontier->stats.shared -= share->readers.count > 0;
@@ -152,7 +168,6 @@ static void demote(cw_frontier *frontier, cw_entity *entity, uint32_t to) {
     share->expires = 0;
     share->fix = cw_fix_of(frontier, entity);
     cw_entity_demote(frontier->cell, entity);
-    cw_array_push(&frontier->witnessed, entity->id);
     cw_ghost_follow_fix(frontier, entity);
     for (size_t kind = 0; kind < CW_RETINUE_COUNT; kind++) {
         const cw_retinue *retinue = &frontier->retinues[kind];
@@ -179,6 +194,7 @@ void cw_hand_over(cw_frontier *frontier, cw_neighbour *to) {
         return;
     }
     introduce_all_in_view(frontier, to);
+    introduce_all_in_reach(frontier, to);
     cw_held_transfer transfer = {0};
     cw_buffer dossier = {0};
     for (uint32_t i = 0; i < to->leaving.count; i++) {
@@ -212,6 +228,8 @@ static void let_go(cw_frontier *frontier, cw_neighbour *to) {
     cw_send_message(frontier, to->id, CW_MESSAGE_TRANSFER);
     for (uint32_t i = 0; i < transfer.ids.count; i++) {
         cw_courier_follow(frontier->courier, transfer.ids.items[i]);
+        /* Whatever was said of its witnesses until now found no real there. */
+        cw_array_push(&frontier->witnessed, transfer.ids.items[i]);
     }
     for (size_t kind = 0; kind < CW_RETINUE_COUNT; kind++) {
         const cw_retinue *retinue = &frontier->retinues[kind];

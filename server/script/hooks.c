@@ -46,10 +46,13 @@ static void call_and_release(cw_runtime *runtime, const cw_entity *entity,
 }
 
 /* KBEngine's handlers take a height after the range, and BigWorld's do not. */
-static size_t trap_arguments(const cw_runtime *runtime, const cw_handler *handler,
+static size_t trap_arguments(cw_runtime *runtime, const cw_handler *handler,
                              const cw_hook_call *call, PyObject **arguments) {
     size_t count = 0;
-    arguments[count++] = Py_NewRef(call->other);
+    arguments[count++] =
+        call->absent_id
+            ? (PyObject *)cw_troupe_need_object(runtime, call->absent_id, call->absent_type)
+            : Py_NewRef(call->other);
     arguments[count++] = PyFloat_FromDouble(call->range);
     if (handler->parameter_count >= MOST_HOOK_ARGUMENTS) {
         arguments[count++] = PyFloat_FromDouble(call->height);
@@ -59,7 +62,7 @@ static size_t trap_arguments(const cw_runtime *runtime, const cw_handler *handle
     return count;
 }
 
-static size_t hook_arguments(const cw_runtime *runtime, const cw_handler *handler,
+static size_t hook_arguments(cw_runtime *runtime, const cw_handler *handler,
                              const cw_hook_call *call, PyObject **arguments) {
     switch (call->hook) {
     case CW_HOOK_TICK:

@@ -191,7 +191,21 @@ const cw_seat *cw_sim_client_seat(const cw_sim_client *client, const cw_node **n
     return NULL;
 }
 
+static cw_entity *ghost_of_player(const cw_sim_client *client) {
+    const cw_sim_servers *servers = &client->sim->servers;
+    uint32_t id = client->reason ? 0 : (uint32_t)cw_client_player(client->client);
+    for (uint32_t i = 0; id && i < servers->all.count; i++) {
+        const cw_node *node = servers->all.items[i]->node;
+        cw_entity *entity = node && node->cell ? cw_cell_find(node->cell, id) : NULL;
+        if (entity && entity->is_ghost) {
+            return entity;
+        }
+    }
+    return NULL;
+}
+
+/* Between two cells it has no seat, and only its ghosts are left. */
 cw_entity *cw_sim_client_player(const cw_sim_client *client) {
     const cw_seat *seat = cw_sim_client_seat(client, NULL);
-    return seat ? seat->player : NULL;
+    return seat ? seat->player : ghost_of_player(client);
 }

@@ -189,7 +189,7 @@ static void note_session(cw_sim *sim, cw_sim_client *client) {
     /* One whose seat died with a cell is logged in again, under another session. */
     bool needs_one = client->session
                          ? cw_servers_have_lost_one(sim) && !cw_sim_client_seat(client, NULL)
-                         : client->index == sim->clients.count - 1;
+                         : !client->is_cut_off;
     if (!needs_one || client->reason || !cw_client_player(client->client) ||
         has_later_namesake(sim, client)) {
         return;

@@ -167,6 +167,11 @@ void cw_audience_tidy(cw_replica *replica) {
     if (replica->is_released) {
         cw_replica_free(replica);
     } else {
+        /* A client that holds an older version may yet come from another cell. */
+        for (uint32_t i = 0; audience && i < audience->edits.count; i++) {
+            cw_stored_value *stored = &replica->properties[audience->edits.items[i].property];
+            stored->replaced = stored->changed;
+        }
         free_audience(replica);
     }
 }

@@ -234,6 +234,7 @@ static void write_pair(cw_pair *pair, cw_buffer *out) {
         return;
     }
     cw_write_varint(out, replica->type->index);
+    cw_write_varint(out, replica->version);
     tape_pair(tape, pair);
     if (pair->state == CW_PAIR_SHOWN || needs_corpse(pair)) {
         const cw_audience *audience = replica->audience;
@@ -304,7 +305,9 @@ static void resume_sighting(cw_witness *witness, uint32_t index, const sighting 
     witness->moving_count += pair->is_moving;
     if (seen->must_resend_motion) {
         cw_replica_resend_motion(replica);
-    } else if (audience->shown_count == 1 && replica->pose) {
+    } else if (!replica->pose) {
+        return; /* it has gone meanwhile, as the client is about to be told */
+    } else if (audience->shown_count == 1) {
         audience->reckoning = seen->reckoning;
         audience->must_resend_motion = replica->ride != NULL;
         replica->has_moved = true;
@@ -333,8 +336,18 @@ static cw_replica *find_replica(const cw_witness_arrival *arrival, const cw_enti
     return replica ? replica : cw_remains_make_departed(replicator, type, id);
 }
 
+/* The client may hold values up to that version, and a ghost here may lag behind the last cell's.
+ * One that has departed keeps the version, for the ghost that comes in its place. */
+static bool lags(cw_replica *replica, uint32_t version) {
+    bool is_behind = cw_is_after(version, replica->version);
+    if (replica->has_departed && (is_behind || !replica->version)) {
+        replica->version = version;
+    }
+    return is_behind && replica->pose;
+}
+
 static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, uint32_t index,
-                      cw_reader *reader) {
+                      cw_reader *reader, cw_u32_array *lagging) {
     cw_tape tape = {.in = reader};
     cw_pair *pair = &witness->pairs.items[index];
     pair->serial = cw_read_bounded(reader, UINT32_MAX);
@@ -346,6 +359,7 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
     }
     const cw_entity_type *type =
         &arrival->schema->types[cw_read_bounded(reader, arrival->schema->type_count - 1)];
+    uint32_t version = cw_read_bounded(reader, UINT32_MAX);
     tape_pair(tape, pair);
     sighting seen = {0};
     if (pair->state == CW_PAIR_SHOWN || needs_corpse(pair)) {
@@ -359,6 +373,9 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
                                        : find_replica(arrival, type, id);
     cw_id_map_set(&witness->pair_of_id, id, index);
     cw_audience_join(witness, index);
+    if (lags(pair->replica, version) && pair->state == CW_PAIR_CACHED) {
+        cw_array_push(lagging, index);
+    }
     cw_pair_queue(witness, index);
     if (pair->is_waiting) {
         cw_array_push(&witness->waiting, index);
@@ -399,12 +416,17 @@ cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader
     cw_tape tape = {.in = reader};
     cw_witness *witness = read_identity(arrival, reader);
     cw_tape_array(tape, &witness->pairs, MOST_ITEMS);
+    cw_u32_array lagging = {0};
     for (uint32_t i = 0; i < witness->pairs.count && !reader->failed; i++) {
-        read_pair(arrival, witness, i, reader);
+        read_pair(arrival, witness, i, reader, &lagging);
     }
     read_cache(witness, reader);
     tape_witness(tape, arrival->schema, witness);
     cw_tape_require(tape, cw_witness_sees(witness, arrival->player->id));
+    for (uint32_t i = 0; i < lagging.count && !reader->failed; i++) {
+        cw_pair_forget(witness, lagging.items[i]);
+    }
+    cw_array_free(&lagging);
     if (reader->failed) {
         cw_witness_destroy(witness);
         return NULL;

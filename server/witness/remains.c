@@ -71,6 +71,7 @@ void cw_replica_return(cw_replica *replica) {
     }
     cw_remains_remove(old);
     if (old->has_departed && old->audience && old->type == replica->type) {
+        replica->version = old->version;
         cw_audience_move_members(old, replica);
         cw_audience_tidy(old);
     }

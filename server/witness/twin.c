@@ -204,6 +204,16 @@ static void read_calls(const reading *work) {
     }
 }
 
+/* Edits that were sent to a client that is ahead of the replica would be applied twice. */
+static void forget_cached(const cw_replica *replica) {
+    for (uint32_t i = replica->audience ? replica->audience->members.count : 0; i-- > 0;) {
+        cw_member member = replica->audience->members.items[i];
+        if (member.witness->pairs.items[member.pair].state == CW_PAIR_CACHED) {
+            cw_pair_forget(member.witness, member.pair);
+        }
+    }
+}
+
 bool cw_twin_read(cw_replica *replica, cw_reader *reader, bool is_new) {
     reading work = {replica, reader, is_new, cw_twin_mark_of(replica), {0}};
     work.brings.version = cw_read_bounded(reader, UINT32_MAX);
@@ -212,6 +222,9 @@ bool cw_twin_read(cw_replica *replica, cw_reader *reader, bool is_new) {
     uint32_t start = work.brings.version - (uint32_t)(span - 1);
     if (reader->failed || (span && (is_new || cw_is_after(start, replica->version)))) {
         return false;
+    }
+    if (is_new && cw_is_after(work.had.version, work.brings.version)) {
+        forget_cached(replica);
     }
     read_values(&work);
     read_edits(&work);

@@ -2,6 +2,7 @@ import cellwright
 
 # What happened to each, by id. It is not the entity's own, so a restore leaves it as it is.
 logs = {}
+told = {}
 
 
 class Mood:
@@ -46,6 +47,22 @@ class Scout(cellwright.Entity):
         finally:
             self.record("pondered")
         return self.hp
+
+    def pester(self, other):
+        if not other.isDestroyed:
+            numbers = told.setdefault(other.id, [])
+            numbers.append(len(numbers))
+            other.tell(numbers[-1])
+
+    @property
+    def told(self):
+        return told.get(self.id, [])
+
+    @cellwright.onReal
+    def halt(self):
+        if self.vehicle:
+            self.alightVehicle()
+        self.velocity = (0, 0, 0)
 
     def divide(self, a, b):
         return a / b

@@ -89,6 +89,10 @@ static bool write_entity(void *context, uint32_t id, uint32_t *hops, cw_buffer *
     return real != NULL;
 }
 
+static void expect(void *context, const cw_u32_array *ids) {
+    cw_frontier_expect(((cw_checkpoints *)context)->config.frontier, ids, 0);
+}
+
 /* ---- Transfers ---- */
 
 static entry_array entries_of(cw_bytes dossiers) {
@@ -202,9 +206,9 @@ cw_checkpoints *cw_checkpoints_create(const cw_checkpoints_config *config) {
                             (cw_retinue){checkpoints, .on_demoted = on_gone,
                                          .read_real = on_arrived, .on_stirred = on_stirred,
                                          .on_removing = on_removing});
-    cw_journal_set_book(
-        config->journal, CW_BOOK_ENTITIES,
-        (cw_book){checkpoints, write_entity, ask, restore, on_recovering, on_given, on_found});
+    cw_journal_set_book(config->journal, CW_BOOK_ENTITIES,
+                        (cw_book){checkpoints, write_entity, ask, restore, on_recovering, on_given,
+                                  on_found, expect});
     return checkpoints;
 }
 

@@ -12,6 +12,7 @@
 #define COPY_LIFE (5 * CW_SECOND)
 /* While every link answers, a letter that has not come by now never will. */
 #define PATIENCE (5 * CW_SECOND)
+#define SWEEP_INTERVAL (50 * CW_MILLISECOND)
 
 enum {
     IS_NOTICE = 1 << 0, /* no letter: it says that the addressee is with its sender */
@@ -57,6 +58,7 @@ struct cw_courier {
     CW_ARRAY(address *) addresses;
     cw_id_map place_of_id;
     uint32_t sweep;
+    cw_time next_sweep;
     cw_u32_array blocked; /* ids with waiting letters */
 
     bool is_recovering;
@@ -376,7 +378,10 @@ static void sweep(cw_courier *courier) {
 void cw_courier_work(cw_courier *courier, cw_time now) {
     courier->now = now;
     retry_blocked(courier);
-    sweep(courier);
+    if (now >= courier->next_sweep) {
+        courier->next_sweep = now + SWEEP_INTERVAL;
+        sweep(courier);
+    }
     if (now - courier->copies_since >= COPY_LIFE &&
         !cw_mesh_is_stalled(courier->config.mesh, now)) {
         cw_buffer oldest = courier->copies[0];

@@ -13,6 +13,7 @@ enum {
     /* A neighbour that is this many ticks late is neither waited for nor given entities. */
     SILENT_TICKS = 3,
     EXPECTED_AT_ONCE = 16,
+    SCRIPT_HEAD_SIZE = 96,
 };
 
 cw_share *cw_share_of(cw_frontier *frontier, const cw_entity *entity) {
@@ -206,6 +207,15 @@ void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, ui
         cw_prefetch(entities[i]->replica, sizeof(cw_replica));
         if (share) {
             cw_prefetch(share, sizeof *share);
+        }
+        if (!entities[i]->is_ghost && entities[i]->script) {
+            cw_prefetch(entities[i]->script, SCRIPT_HEAD_SIZE);
+        }
+    }
+    const cw_retinue *script = &frontier->retinues[CW_RETINUE_SCRIPT];
+    for (uint32_t i = 0; script->expect && i < count; i++) {
+        if (!entities[i]->is_ghost) {
+            script->expect(script->context, entities[i]);
         }
     }
 }

@@ -43,6 +43,9 @@ typedef struct cw_retinue {
     void (*on_ended)(void *context, uint32_t id);
 
     void (*on_letter)(void *context, cw_entity *real, uint32_t origin, cw_bytes body);
+
+    /* A hint that it is about to be written. What `script` points to has been asked for. */
+    void (*expect)(void *context, const cw_entity *real);
 } cw_retinue;
 
 /* In the order in which they are told. Every cell has the same ones. */

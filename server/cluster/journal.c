@@ -16,6 +16,7 @@ enum {
     FULL_ROW_ENTRIES = 256,
     FULL_ROW_SIZE = 1 << 20,
     NUMBER_SIZE = 8,
+    EXPECTED_AT_ONCE = 16,
 };
 
 uint64_t cw_journal_send(cw_journal *journal, cw_store_message request, bool wants_reply) {
@@ -292,9 +293,28 @@ static void start_checkpoint(cw_journal *journal) {
     journal->stats.checkpoints++;
 }
 
+/* Those at the end, which are written next, are fetched from memory side by side. */
+static void expect_last(const cw_journal *journal, const cw_things *things) {
+    uint32_t room[EXPECTED_AT_ONCE];
+    cw_u32_array ids = {.items = room};
+    cw_book_kind kind = things->items[things->count - 1].kind;
+    for (uint32_t i = things->count - EXPECTED_AT_ONCE; i < things->count; i++) {
+        __builtin_prefetch(find_page(journal, things->items[i]));
+        room[ids.count] = things->items[i].id;
+        ids.count += things->items[i].kind == kind;
+    }
+    const cw_book *book = &journal->shelves[kind].book;
+    if (book->expect) {
+        book->expect(book->context, &ids);
+    }
+}
+
 /* Returns what is left of the quota. */
 static uint32_t write_some(cw_journal *journal, cw_things *things, uint32_t quota) {
     for (; quota && things->count; quota--) {
+        if (things->count % EXPECTED_AT_ONCE == 0) {
+            expect_last(journal, things);
+        }
         cw_thing thing = cw_array_pop(things);
         cw_page *page = find_page(journal, thing);
         if (page && page->is_stirred) {

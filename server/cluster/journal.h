@@ -50,6 +50,9 @@ typedef struct cw_book {
     void (*on_given)(void *context, uint32_t to, uint64_t number);
     /* A departed member gave these, and may never have sent them. They come in order. */
     void (*on_found)(void *context, uint32_t from, uint64_t number, cw_journal_entries entries);
+
+    /* A hint that these few are about to be written. */
+    void (*expect)(void *context, const cw_u32_array *ids);
 } cw_book;
 
 /* What the pointers point to must outlive the journal. */

@@ -5,6 +5,7 @@
 
 #include <sodium.h>
 
+#include "common/core/prefetch.h"
 #include "common/script/tasks.h"
 #include "common/script/watchdog.h"
 #include "server/cell/bodies.h"
@@ -273,6 +274,16 @@ static void write_real(void *context, cw_entity *real, uint32_t to, cw_buffer *o
     }
 }
 
+static void expect(void *context, const cw_entity *real) {
+    (void)context;
+    cw_entity_object *object = real->script;
+    if (object) {
+        __builtin_prefetch(object->travel);
+        /* Python keeps the pointer to an object's attributes in front of it. */
+        __builtin_prefetch((const char *)object - CW_CACHE_LINE / 2);
+    }
+}
+
 static bool holds_back(void *context, cw_entity *real) {
     cw_runtime *runtime = context;
     cw_entity_object *object = real->script;
@@ -448,6 +459,7 @@ void cw_runtime_join(cw_runtime *runtime, cw_frontier *frontier) {
                                 .write_ghost = write_ghost,
                                 .read_ghost = read_ghost,
                                 .holds_back = holds_back,
+                                .expect = expect,
                                 .write_real = write_real,
                                 .on_demoted = on_demoted,
                                 .read_real = read_real,

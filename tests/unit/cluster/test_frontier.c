@@ -115,6 +115,48 @@ static void test_the_margin_stops_flapping(void) {
     realm_destroy(all);
 }
 
+/* The two walk the same way, and only the second is looked at on every tick. */
+static void test_coasting_delays_no_ghost_and_no_hand_over(void) {
+    for (int speed = 3; speed < 60; speed += 7) {
+        realm *all = realm_create(0);
+        uint32_t coaster = realm_join(all, "ann", -130, -150);
+        uint32_t stirred = realm_join(all, "bob", -130, -150);
+        realm_run(all, 2);
+        set_velocity(all, coaster, speed, speed * 0.9);
+        set_velocity(all, stirred, speed, speed * 0.9);
+        int ticks = 3300 / speed, coasted = 0;
+        for (int tick = 0; tick < ticks; tick++) {
+            cw_replica_stir(realm_real(all, stirred)->replica);
+            coasted += realm_real(all, coaster)->replica->coasts > 0;
+            realm_run(all, 1);
+            CU_ASSERT_PTR_EQUAL(realm_owner(all, coaster), realm_owner(all, stirred));
+            CU_ASSERT_EQUAL(expect_true_ghosts(all, coaster), expect_true_ghosts(all, stirred));
+        }
+        CU_ASSERT(realm_handovers(all) >= 2 && coasted > ticks / 2);
+        realm_destroy(all);
+    }
+}
+
+static void test_a_ghost_stops_when_its_coasting_real_falls_asleep(void) {
+    realm *all = realm_create(0);
+    uint32_t player = realm_join(all, "ann", -20, -500);
+    uint32_t walker = realm_spawn(all, "Probe", -20, -460);
+    const cw_entity *real = realm_real(all, walker);
+    double bed = 0;
+    set_velocity(all, walker, 0, -9);
+    for (int tick = 0; tick < 420; tick++) {
+        if (tick == 400) {
+            CU_ASSERT(!real->is_running && real->pose.position.z < -550);
+            bed = real->pose.position.z;
+            place(all, player, -20, bed);
+        }
+        realm_run(all, 1);
+        CU_ASSERT_EQUAL(expect_true_ghosts(all, walker), 1);
+    }
+    CU_ASSERT(real->pose.position.z < bed - 15);
+    realm_destroy(all);
+}
+
 static void test_a_cached_entity_returns_after_both_have_changed_cell(void) {
     realm *all = realm_create(0);
     uint32_t player = realm_join(all, "ann", -900, -900);
@@ -267,6 +309,8 @@ static void test_all_agree_after_turmoil_on_bad_links(void) {
 CW_TEST_MAIN(CW_TEST(test_a_player_sees_across_borders_and_the_corner),
              CW_TEST(test_crossing_shows_no_leave_no_enter_and_no_resend),
              CW_TEST(test_the_margin_stops_flapping),
+             CW_TEST(test_coasting_delays_no_ghost_and_no_hand_over),
+             CW_TEST(test_a_ghost_stops_when_its_coasting_real_falls_asleep),
              CW_TEST(test_a_cached_entity_returns_after_both_have_changed_cell),
              CW_TEST(test_timers_traps_and_riders_travel),
              CW_TEST(test_a_trigger_across_the_border_is_touched_once),

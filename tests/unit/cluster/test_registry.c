@@ -11,7 +11,7 @@ typedef struct member {
     cw_store *store;
     cw_cluster *cluster;
     cw_registry *registry; /* NULL once it is dead */
-    bool is_paused;
+    bool is_paused, hears;
     int foundings;
 } member;
 
@@ -60,6 +60,11 @@ static void run(scene *self, cw_time span) {
         for (uint32_t i = 0; i < self->count; i++) {
             member *each = &self->members[i];
             if (each->registry && !each->is_paused) {
+                if (each->hears) {
+                    const uint8_t empty_frame[] = {99, 0, 0, 0};
+                    cw_mesh_take(each->cluster->mesh, (cw_bytes){empty_frame, sizeof empty_frame},
+                                 self->now);
+                }
                 cw_registry_update(each->registry, self->now);
                 each->foundings += cw_registry_take_founding(each->registry);
                 cw_store_submit(each->store, self->now);
@@ -190,6 +195,28 @@ static void test_a_judge_that_is_cut_off_is_dismissed_and_dismisses_nobody(void)
     finish(self);
 }
 
+static void test_a_deaf_cell_gives_up_only_once_another_has_long_been_hearing(void) {
+    scene *self = start_cells(2);
+    member *deaf = &self->members[0], *other = &self->members[1];
+    member *gateway = join(self, CW_DUTY_GATEWAY);
+    gateway->hears = true;
+    run(self, 10 * CW_SECOND);
+    /* The carrier comes back, to one a second before the other. */
+    other->hears = true;
+    run(self, CW_SECOND);
+    deaf->hears = true;
+    gateway->hears = false;
+    run(self, 5 * CW_SECOND);
+    deaf->hears = false;
+    run(self, 2 * CW_DEFAULT_LEASE - STEP);
+    CU_ASSERT(may_act(self, deaf));
+    run(self, CW_SECOND / 2);
+    CU_ASSERT_PTR_NOT_NULL(cw_registry_dismissal(deaf->registry));
+    run(self, 2 * CW_DEFAULT_LEASE);
+    CU_ASSERT(has_departed(other, deaf) && may_act(self, other) && may_act(self, gateway));
+    finish(self);
+}
+
 static void test_a_world_is_founded_again_only_after_it_was_ended(void) {
     scene *self = start_cells(1);
     member *first = &self->members[0];
@@ -270,6 +297,7 @@ CW_TEST_MAIN(CW_TEST(test_members_are_admitted_and_each_duty_has_one_founder),
              CW_TEST(test_an_outage_or_a_pause_of_everybody_dismisses_nobody),
              CW_TEST(test_slow_or_failing_commits_cost_no_lease),
              CW_TEST(test_a_judge_that_is_cut_off_is_dismissed_and_dismisses_nobody),
+             CW_TEST(test_a_deaf_cell_gives_up_only_once_another_has_long_been_hearing),
              CW_TEST(test_a_world_is_founded_again_only_after_it_was_ended),
              CW_TEST(test_the_turn_passes_on_when_a_founder_dies_first),
              CW_TEST(test_a_member_drains_and_leaves_without_waiting_for_its_lease),

@@ -105,7 +105,7 @@ static bool has_lasted(cw_time *since, bool condition, cw_time span, cw_time now
 
 /* As in a single server, clients go first, then the base, and the cell last. */
 static outcome judge_drain(cw_cluster_loop *self, cw_time now) {
-    const cw_node *node = self->server->node;
+    cw_node *node = self->server->node;
     const cw_cluster *cluster = node->member.cluster;
     cw_duty duty = self->server->config.duty;
     bool is_known = cw_plan_peer(&cluster->plan, cluster->self)->is_draining;
@@ -124,7 +124,7 @@ static outcome judge_drain(cw_cluster_loop *self, cw_time now) {
         cw_log_write(node->log, CW_LOG_WARNING,
                      "it is not empty after cluster.drain_seconds, and leaves all the same");
     }
-    return has_lasted(&self->done_since, cw_node_is_empty(node), LINGERING, now) || is_overdue
+    return has_lasted(&self->done_since, cw_node_may_leave(node), LINGERING, now) || is_overdue
                ? LEAVING
                : RUNNING;
 }

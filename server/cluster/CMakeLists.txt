@@ -1,5 +1,6 @@
 cw_library(cw_cluster
   SOURCES
+    audit.c
     checkpoints.c
     claims.c
     cluster.c

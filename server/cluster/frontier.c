@@ -449,6 +449,7 @@ cw_frontier *cw_frontier_create(const cw_frontier_config *config) {
     cw_sharing_listen(frontier);
     cw_haunting_listen(frontier);
     cw_handover_listen(frontier);
+    cw_audit_listen(frontier);
     on_plan(frontier);
     return frontier;
 }

@@ -182,6 +182,9 @@ void cw_hand_over(cw_frontier *frontier, cw_neighbour *neighbour);
 void cw_neighbour_drop_transfers(cw_frontier *frontier, cw_neighbour *neighbour);
 void cw_handover_listen(cw_frontier *frontier);
 
+/* audit.c */
+void cw_audit_listen(cw_frontier *frontier);
+
 /* touches.c */
 void cw_touches_forward(void *context, cw_entity *ghost, cw_entity *other,
                         const struct cw_contact *contact);

@@ -28,6 +28,7 @@ typedef struct link {
 
     cw_buffer out; /* from the offset `out_start` on */
     uint64_t out_start, acked, sent, furthest_sent;
+    uint64_t mark;
     cw_time waiting_since, resend_at;
 
     cw_buffer in;
@@ -262,6 +263,23 @@ bool cw_mesh_is_stalled(const cw_mesh *mesh, cw_time now) {
         }
     }
     return false;
+}
+
+void cw_mesh_mark(cw_mesh *mesh) {
+    for (uint32_t i = 0; i < mesh->links.count; i++) {
+        link *each = &mesh->links.items[i];
+        each->mark = each->peer == mesh->config.self ? 0 : end_of(each);
+    }
+}
+
+bool cw_mesh_has_delivered_marked(const cw_mesh *mesh) {
+    for (uint32_t i = 0; i < mesh->links.count; i++) {
+        const link *each = &mesh->links.items[i];
+        if (!each->is_closed && each->acked < each->mark) {
+            return false;
+        }
+    }
+    return true;
 }
 
 cw_mesh_progress cw_mesh_progress_with(const cw_mesh *mesh, uint32_t peer) {

@@ -49,6 +49,10 @@ void cw_mesh_close(cw_mesh *mesh, uint32_t peer);
 /* Whether a link has gone unanswered for so long that the carrier, or its far end, seems down. */
 bool cw_mesh_is_stalled(const cw_mesh *mesh, cw_time now);
 
+/* Marks all that has been queued so far; and tells whether all of that has been acknowledged. */
+void cw_mesh_mark(cw_mesh *mesh);
+bool cw_mesh_has_delivered_marked(const cw_mesh *mesh);
+
 /* Bytes of messages: all that have been queued for a member, and all from it that were received. */
 typedef struct cw_mesh_progress {
     uint64_t sent, handled;

@@ -15,6 +15,8 @@ typedef enum cw_message_kind {
     CW_MESSAGE_UNGHOST,       /* it is out of the receiver's area */
     CW_MESSAGE_END,           /* it is destroyed */
     CW_MESSAGE_ASK,           /* the sender needs a ghost whole */
+    CW_MESSAGE_AUDIT,         /* the sender's ghosts that it takes to be the receiver's */
+    CW_MESSAGE_DISOWN,        /* those of them that the sender does not keep up */
     CW_MESSAGE_WITNESSED,     /* whether a client of the sender's sees a ghost */
     CW_MESSAGE_TEMPORARY,     /* a temporary entity in the receiver's area */
     CW_MESSAGE_TICK,          /* the sender has said all that it has for a tick */

@@ -232,7 +232,7 @@ bool cw_node_is_unsettled(const cw_node *node) {
            (node->member.journal && cw_journal_is_unsettled(node->member.journal));
 }
 
-bool cw_node_is_empty(const cw_node *node) {
+static bool is_empty(const cw_node *node) {
     const cw_cluster *cluster = node->member.cluster;
     const cw_peer *self = cw_plan_peer(&cluster->plan, cluster->self);
     if (!self || !self->is_draining || cw_node_is_unsettled(node) ||
@@ -242,4 +242,14 @@ bool cw_node_is_empty(const cw_node *node) {
     return (!node->cell || !cw_cell_get_stats(node->cell).entities) &&
            (!node->gateway || cw_gateway_is_idle(node->gateway)) &&
            cw_commons_are_empty(&node->member.commons);
+}
+
+/* Only it has copies of the calls that its entities made before they left. */
+bool cw_node_may_leave(cw_node *node) {
+    bool was_empty = node->member.is_empty;
+    node->member.is_empty = is_empty(node);
+    if (node->member.is_empty && !was_empty) {
+        cw_mesh_mark(node->member.cluster->mesh);
+    }
+    return node->member.is_empty && cw_mesh_has_delivered_marked(node->member.cluster->mesh);
 }

@@ -38,7 +38,8 @@ typedef struct cw_node_member {
     cw_commons commons;
     uint64_t tick;
     bool is_ticking;
-    double load; /* the caller's to write: the share of a core that it uses */
+    bool is_empty; /* when cw_node_may_leave last looked */
+    double load;   /* the caller's to write: the share of a core that it uses */
 } cw_node_member;
 
 /* For node.c. */
@@ -64,5 +65,5 @@ void cw_node_end_tick(struct cw_node *node, cw_time now);
 
 /* Whether it is in the middle of handing something over, or of taking on a departed member's. */
 bool cw_node_is_unsettled(const struct cw_node *node);
-/* Whether a draining member has given away all that it had, and may leave. */
-bool cw_node_is_empty(const struct cw_node *node);
+/* Whether a draining member has given away all that it had, and its last words are heard. */
+bool cw_node_may_leave(struct cw_node *node);

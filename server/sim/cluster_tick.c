@@ -82,7 +82,7 @@ static void leave_if_done(cw_sim_server *server) {
     cw_registry *registry = server->node->member.registry;
     if (cw_registry_dismissal(registry)) {
         cw_server_kill(server);
-    } else if (server->is_draining && server->is_acting && cw_node_is_empty(server->node) &&
+    } else if (server->is_draining && server->is_acting && cw_node_may_leave(server->node) &&
                cw_store_drain(server->store, 0, NULL) && cw_registry_leave(registry, false)) {
         cw_server_kill(server);
     }

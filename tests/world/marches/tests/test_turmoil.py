@@ -68,7 +68,7 @@ def check_view(client, crowd):
         assert math.dist(seen["position"], tuple(real.position)) < 0.5
 
 
-def turmoil(seed, is_after_kills):
+def turmoil(seed, kills=0, drains=False):
     chance = random.Random(seed)
     with cluster(seed=seed, near_wrap=seed % 3 == 0, settings=NEAR_SIGHT, latency=0.03,
                  loss=0.1) as sim:
@@ -77,7 +77,7 @@ def turmoil(seed, is_after_kills):
         clients = [sim.join(f"p{i}", spot(chance), scripts=False) for i in range(4)]
         crowd += [each.player for each in clients]
         sim.run(3)
-        for _ in range(2 * is_after_kills):
+        for _ in range(kills):
             chance.choice(sim.cluster.cells).kill()
             sim.cluster.add()
             sim.run(5)
@@ -88,6 +88,9 @@ def turmoil(seed, is_after_kills):
         for tick in range(300):
             for _ in range(3):
                 disturb(sim, chance, crowd, tick)
+            if drains and tick % 60 == 30:
+                chance.choice(sim.cluster.cells).drain()
+                sim.cluster.add()
             sim.step()
         sim.run(3)
         for each in crowd:
@@ -110,7 +113,27 @@ def turmoil(seed, is_after_kills):
 
 def test_all_agree_after_turmoil():
     for seed in (*range(4), *MORE_SEEDS):
-        turmoil(seed, is_after_kills=False)
+        turmoil(seed)
+
+
+def test_a_ghost_goes_though_the_cell_that_should_have_said_so_has_died():
+    for seed in range(12):
+        with cluster(seed=seed, settings=NEAR_SIGHT) as sim:
+            walker, onlooker, host = scouts(sim, (-1, 0, 20), (-10, 0, -20), (30, 0, 20))
+            sim.run(2)
+            taker = sim.cluster.owner_of(host)
+            sim.cluster.set_links(loss=0.6)
+            walker.position = (5, 0, 20)
+            while sim.cluster.owner_of(walker) != taker:
+                sim.step()
+            walker.position = (500, 0, 20)
+            sim.cluster.set_links(loss=1)
+            sim.run(1.5)
+            taker.kill()
+            sim.cluster.set_links(loss=0)
+            sim.run(10)
+            seen = on_cell_of(sim, onlooker, lambda: onlooker.entitiesInRange(60))
+            assert (walker in seen) == (walker.position.x < 100)
 
 
 def test_a_trap_that_is_teleported_away_hears_those_in_it_leave():

@@ -38,7 +38,8 @@ def test_F25_F26_the_old_link_is_replaced_and_its_end_changes_nothing():
     with cluster(None, {"cluster.lease_seconds": 20, "net.timeout_seconds": 5}, gateways=2) as sim:
         ann = sim.join("ann", WEST)
         old = sim.cluster.gateways[0]
-        old.pause(12)  # it wakes to find that its client has timed out
+        old.pause(12)
+        old.cut(14)  # so it wakes to time its client out before it hears of the resuming
         assert resumes(sim, ann)
         sim.run(10)
         assert old.is_running and ledger.logouts == []

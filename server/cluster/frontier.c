@@ -6,6 +6,8 @@
 #define WANT_LEAD 16.0
 /* Wants are rounded outwards to this, so that they seldom change. */
 #define WANT_GRAIN 16.0
+/* News for a neighbour's ghosts piles up for no longer than this while it is out of reach. */
+#define LOST_SECONDS 30.0
 
 enum {
     /* Ticks between a cell's words to one that it has no border with. */
@@ -275,11 +277,24 @@ static void look_around(cw_frontier *frontier) {
     frontier->needs_review = false;
 }
 
+static void note_silences(cw_frontier *frontier) {
+    double patience = LOST_SECONDS * cw_cell_tick_rate(frontier->cell);
+    frontier->has_lost_one = false;
+    for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
+        cw_neighbour *neighbour = frontier->neighbours.items[i];
+        bool is_lost = (double)neighbour->unheard_ticks++ > patience + DISTANT_INTERVAL;
+        frontier->needs_review |= neighbour->is_lost && !is_lost;
+        frontier->has_lost_one |= is_lost;
+        neighbour->is_lost = is_lost;
+    }
+}
+
 void cw_frontier_speak(cw_frontier *frontier) {
     uint64_t tick = cw_frontier_tick(frontier);
     /* Ghosts have glided on through any ticks that this cell has skipped. */
     frontier->needs_review |= tick != frontier->spoken_tick + 1;
     frontier->spoken_tick = tick;
+    note_silences(frontier);
     cw_ghosts_advance(frontier);
     cw_ghosts_report_witnesses(frontier);
     look_around(frontier);
@@ -304,6 +319,7 @@ static bool take_tick(void *context, const cw_mesh_message *message) {
     cw_neighbour *neighbour = cw_neighbour_of(context, message->from);
     cw_reader reader = cw_reader_of(message->body);
     if (neighbour) {
+        neighbour->unheard_ticks = 0;
         neighbour->heard_tick = cw_read_varint(&reader);
         neighbour->last_announced = cw_read_varint(&reader);
     }

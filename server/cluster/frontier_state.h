@@ -61,6 +61,8 @@ typedef struct cw_neighbour {
     cw_area want;
     bool is_adjacent;
     uint64_t heard_tick, told_tick;
+    uint64_t unheard_ticks; /* that this cell has run since */
+    bool is_lost;           /* for so long that its ghosts are left as they are until it is back */
     uint64_t last_sent, last_announced; /* the numbers of transfers to it, and from it */
     CW_ARRAY(cw_held_transfer) held;
     cw_u32_array leaving; /* the slots of this tick's transfer */
@@ -80,6 +82,7 @@ struct cw_frontier {
     cw_id_map place_of_arrivals;
     cw_time now;
     cw_area region, want, stray_area;
+    bool has_lost_one; /* of its neighbours */
     bool needs_review, must_wake_a_real;
     uint64_t spoken_tick;
 

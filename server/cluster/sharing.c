@@ -60,22 +60,33 @@ static void send_record(cw_frontier *frontier, uint32_t to) {
     cw_send_message(frontier, to, CW_MESSAGE_GHOST);
 }
 
+static bool is_lost(const cw_frontier *frontier, const cw_ghost_reader *reader) {
+    const cw_neighbour *neighbour =
+        frontier->has_lost_one ? cw_neighbour_of(frontier, reader->cell) : NULL;
+    return neighbour && neighbour->is_lost;
+}
+
 static void tell_readers(cw_frontier *frontier, cw_entity *real, cw_share *share) {
     bool has_news = cw_ghost_write_news(frontier, real, cw_start_message(frontier));
     bool owes_whole = false;
     for (uint32_t i = 0; i < share->readers.count; i++) {
-        owes_whole |= share->readers.items[i].needs_whole;
-        if (has_news && !share->readers.items[i].needs_whole) {
-            send_record(frontier, share->readers.items[i].cell);
+        cw_ghost_reader *reader = &share->readers.items[i];
+        if (is_lost(frontier, reader)) {
+            reader->needs_whole |= has_news;
+        } else if (reader->needs_whole) {
+            owes_whole = true;
+        } else if (has_news) {
+            send_record(frontier, reader->cell);
         }
     }
     if (owes_whole) {
         cw_ghost_write_whole(frontier, real, true, cw_start_message(frontier));
     }
     for (uint32_t i = 0; owes_whole && i < share->readers.count; i++) {
-        if (share->readers.items[i].needs_whole) {
-            share->readers.items[i].needs_whole = false;
-            send_record(frontier, share->readers.items[i].cell);
+        cw_ghost_reader *reader = &share->readers.items[i];
+        if (reader->needs_whole && !is_lost(frontier, reader)) {
+            reader->needs_whole = false;
+            send_record(frontier, reader->cell);
         }
     }
 }

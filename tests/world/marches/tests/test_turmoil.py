@@ -136,6 +136,21 @@ def test_a_ghost_goes_though_the_cell_that_should_have_said_so_has_died():
             assert (walker in seen) == (walker.position.x < 100)
 
 
+def test_news_of_ghosts_stops_piling_up_in_a_long_outage():
+    with cluster(settings=NEAR_SIGHT) as sim:
+        busy, onlooker = scouts(sim, (-10, 0, 20), (10, 0, 20))
+        sim.cluster.set_links(loss=1)
+        totals = []
+        for _ in range(40):
+            busy.loot.append(len(totals))
+            sim.run(1)
+            totals.append(sim.stats["ghost_bytes"])
+        assert totals[20] < totals[21] and totals[32] == totals[-1]
+        sim.cluster.set_links(loss=0)
+        sim.run(2)
+        assert on_cell_of(sim, onlooker, lambda: list(busy.loot)) == list(range(40))
+
+
 def test_a_trap_that_is_teleported_away_hears_those_in_it_leave():
     with cluster(settings=NEAR_SIGHT) as sim:
         trapper, other = scouts(sim, (-500, 0, 20), (-503, 0, 20))

@@ -3,7 +3,7 @@
 #include "server/cluster/frontier_state.h"
 
 /* Less than the time between checkpoints, so that each finds that it has stirred. */
-#define LONGEST_COAST_SECONDS 0.8
+#define LONGEST_COAST_SECONDS 0.9
 
 /* The lesser of `seconds` and the time until it crosses the line of an edge of the grown area. */
 static double time_to_edge(const cw_motion *pose, const cw_area *area, double growth,

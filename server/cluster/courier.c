@@ -3,6 +3,7 @@
 #include "server/cluster/courier.h"
 
 #include "common/core/id_map.h"
+#include "common/core/prefetch.h"
 #include "server/cluster/fields.h"
 
 /* A sender forgets its last letter well before the addressee does. */
@@ -113,6 +114,19 @@ static address *use(cw_courier *courier, uint32_t id) {
     }
     known->used_at = courier->now;
     return known;
+}
+
+void cw_courier_expect_all(const cw_courier *courier) {
+    const cw_id_map *places = &courier->place_of_id;
+    if (places->capacity) {
+        cw_prefetch(places->entries, places->capacity * sizeof *places->entries);
+    }
+    for (uint32_t i = 0; i < courier->addresses.count; i++) {
+        cw_prefetch(courier->addresses.items[i], offsetof(address, waiting));
+    }
+    for (uint32_t i = 0; i < courier->addresses.count; i++) {
+        __builtin_prefetch(courier->addresses.items[i]->marks.items);
+    }
 }
 
 /* ---- Letters as bytes ---- */

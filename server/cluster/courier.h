@@ -35,6 +35,8 @@ typedef struct cw_courier_stats {
 
 cw_courier *cw_courier_create(const cw_courier_config *config);
 void cw_courier_destroy(cw_courier *courier);
+/* A hint that most addressees are about to get a letter, as seats do on every tick. */
+void cw_courier_expect_all(const cw_courier *courier);
 
 /* `guess` is the member that probably has it, or 0. A letter to nobody is dropped in silence. */
 void cw_courier_send(cw_courier *courier, uint32_t id, uint32_t guess, cw_bytes body);

@@ -21,6 +21,7 @@ struct cw_porter {
     uint64_t next_last_tick;     /* the earliest of the guests', or 0 */
     void (*take_mail)(void *context, cw_bytes mail);
     void *mail_context;
+    uint64_t letters_tick; /* on which the last letter came */
     cw_buffer message;
 };
 
@@ -106,7 +107,13 @@ void cw_porter_listen(cw_porter *porter, void (*take)(void *context, cw_bytes ma
 }
 
 static bool take_letter(void *context, const cw_mesh_message *message) {
-    return cw_courier_take(((cw_porter *)context)->courier, message);
+    cw_porter *porter = context;
+    uint64_t tick = cw_cell_tick_number(porter->config.cell);
+    if (tick != porter->letters_tick) {
+        porter->letters_tick = tick;
+        cw_courier_expect_all(porter->courier);
+    }
+    return cw_courier_take(porter->courier, message);
 }
 
 void cw_porter_forward(cw_porter *porter) {

@@ -196,6 +196,7 @@ static void take_resumed(cw_relay *relay, uint32_t id, uint32_t hops, cw_link_me
 }
 
 void cw_relay_forward(cw_relay *relay) {
+    cw_courier_expect_all(relay->courier);
     for (cw_link_message message; cw_link_receive(relay->config.from_gateway, &message);) {
         session *known = find(relay, &relay->place_of_own_id, message.session);
         if (message.kind == CW_LINK_LOGIN) {

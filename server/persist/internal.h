@@ -37,6 +37,7 @@ struct cw_keeper {
     uint32_t first_free;
     cw_id_map row_of_entity, row_of_key;
     cw_id_map awaited, ticks_held; /* by entity */
+    cw_u32_array answered; /* those held that have had their last reply, since the last flush */
     uint32_t ticks_between_moves, ticks_since_moves;
     uint32_t moves_due; /* how many of the ledger's first moves this round has yet to send */
     CW_ARRAY(cw_enlisted) members;
@@ -69,3 +70,5 @@ void cw_send_row_request(cw_keeper *keeper, const cw_store_message *request);
 static inline cw_store_kind cw_last_write_kind(cw_claim claim) {
     return claim.is_borrowed ? CW_STORE_WRITE : CW_STORE_RELEASE;
 }
+
+void cw_keeper_end_holds(cw_keeper *keeper);

@@ -33,6 +33,7 @@ void cw_keeper_destroy(cw_keeper *keeper) {
     cw_id_map_free(&keeper->row_of_key);
     cw_id_map_free(&keeper->awaited);
     cw_id_map_free(&keeper->ticks_held);
+    cw_array_free(&keeper->answered);
     cw_buffer_free(&keeper->patch);
     cw_buffer_free(&keeper->scratch);
     free(keeper);
@@ -141,7 +142,19 @@ void cw_keeper_await(cw_keeper *keeper, uint32_t entity, bool is_awaited) {
         cw_id_map_set(&keeper->awaited, entity, is_awaited ? count + 1 : count - 1);
     } else {
         cw_id_map_remove(&keeper->awaited, entity);
-        cw_id_map_remove(&keeper->ticks_held, entity);
+        if (count_in(&keeper->ticks_held, entity)) {
+            cw_array_push(&keeper->answered, entity);
+        }
+    }
+}
+
+/* Not as the reply comes: one that is written again on the same tick has had no chance to go. */
+void cw_keeper_end_holds(cw_keeper *keeper) {
+    while (keeper->answered.count) {
+        uint32_t entity = cw_array_pop(&keeper->answered);
+        if (!count_in(&keeper->awaited, entity)) {
+            cw_id_map_remove(&keeper->ticks_held, entity);
+        }
     }
 }
 

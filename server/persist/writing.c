@@ -300,6 +300,7 @@ static void flush(cw_keeper *keeper, bool has_moves, bool is_last) {
 }
 
 void cw_keeper_flush(cw_keeper *keeper, bool is_last) {
+    cw_keeper_end_holds(keeper);
     flush(keeper, true, is_last);
 }
 

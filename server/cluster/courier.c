@@ -11,6 +11,8 @@
 #define ADDRESS_LIFE (180 * CW_SECOND)
 /* Copies are kept for longer than it takes to find that a member is dead. */
 #define COPY_LIFE (5 * CW_SECOND)
+/* For how long a departed member's letters may still be chasing their addressees. */
+#define LAST_LETTER_LIFE (15 * CW_SECOND)
 /* While every link answers, a letter that has not come by now never will. */
 #define PATIENCE (5 * CW_SECOND)
 #define SWEEP_INTERVAL (50 * CW_MILLISECOND)
@@ -20,6 +22,7 @@ enum {
     IS_DETOUR = 1 << 1,
     IS_SEARCH = 1 << 2,
     IS_COPY = 1 << 3,
+    IS_UNBROKEN = 1 << 4, /* its sender has heard of no departure since the one before it */
     MOST_HOPS = 250,
     SWEPT_EACH_TIME = 64,
 };
@@ -56,6 +59,8 @@ struct cw_courier {
     cw_courier_stats stats;
     cw_time now;
     uint64_t last_number;
+    uint64_t last_before_departure; /* the number of a letter */
+    cw_time departure_at;
     CW_ARRAY(address *) addresses;
     cw_id_map place_of_id;
     uint32_t sweep;
@@ -208,17 +213,23 @@ static void hold(cw_courier *courier, address *known, const letter *each) {
     keep(courier, &known->waiting, each);
 }
 
+/* A trail that leads to a departed member ends there. Its heir's own trail may be an older one,
+ * which would lead round in a circle. */
 static void pass_on(cw_courier *courier, letter each) {
     address *known = find(courier, each.id);
-    uint32_t next = known ? other_member(courier, known->went_to) : 0;
     if (known && known->is_leaving) {
         hold(courier, known, &each);
-    } else if (next && each.hops < MOST_HOPS) {
+        return;
+    }
+    uint32_t next = known ? known->went_to : 0;
+    if (next && other_member(courier, next) == next && each.hops < MOST_HOPS) {
         each.flags |= IS_DETOUR;
         each.hops++;
         courier->stats.forwarded++;
         transmit(courier, next, &each);
-    } else if (courier->is_recovering) {
+        each.flags |= IS_SEARCH; /* the rest of the trail sees to that */
+    }
+    if (courier->is_recovering) {
         keep(courier, &courier->unclaimed, &each);
     } else if (!(each.flags & IS_SEARCH)) {
         search(courier, each);
@@ -242,8 +253,9 @@ static bool handle(cw_courier *courier, const letter *each, bool skips_gap) {
     }
     address *known = use(courier, each->id);
     mark *last = mark_of(known, each->origin);
-    bool starts_anew = !last && known->is_restored;
-    if (last ? each->number <= last->number : starts_anew && each->flags & IS_COPY) {
+    bool may_repeat = !last && known->is_restored;
+    bool starts_anew = may_repeat && !(each->flags & IS_UNBROKEN);
+    if (last ? each->number <= last->number : may_repeat && each->flags & IS_COPY) {
         return false;
     }
     if (each->previous > (last ? last->number : 0) && !starts_anew) {
@@ -280,7 +292,8 @@ static void dispatch(cw_courier *courier, const address *known, letter each) {
 void cw_courier_send(cw_courier *courier, uint32_t id, uint32_t guess, cw_bytes body) {
     address *known = use(courier, id);
     bool continues = courier->now - known->sent_at < CHAIN_LIFE;
-    letter each = {.id = id,
+    letter each = {.flags = known->last_sent > courier->last_before_departure ? IS_UNBROKEN : 0,
+                   .id = id,
                    .origin = courier->config.self,
                    .number = ++courier->last_number,
                    .previous = continues ? known->last_sent : 0,
@@ -301,7 +314,8 @@ bool cw_courier_is_behind(const cw_courier *courier, uint32_t id) {
         return false;
     }
     const mark *last = mark_of(known, courier->config.self);
-    return last ? last->number < known->last_sent : !known->is_restored;
+    return last ? last->number < known->last_sent
+                : !known->is_restored || known->last_sent > courier->last_before_departure;
 }
 
 void cw_courier_redirect(cw_courier *courier, uint32_t id, uint32_t holder) {
@@ -412,7 +426,8 @@ void cw_courier_depart(cw_courier *courier, uint32_t id, uint32_t to, cw_buffer 
     cw_write_u8(out, known->is_restored);
     for (uint32_t i = 0; i < known->marks.count; i++) {
         const mark *each = &known->marks.items[i];
-        if (!cw_plan_departure(courier->config.plan, each->origin)) {
+        if (courier->now - courier->departure_at < LAST_LETTER_LIFE ||
+            !cw_plan_departure(courier->config.plan, each->origin)) {
             cw_write_varint(out, each->origin);
             cw_write_varint(out, each->number);
         }
@@ -447,7 +462,7 @@ static void fetch_own_letters(cw_courier *courier, address *known) {
         cw_reader reader = cw_reader_of(cw_buffer_bytes(&courier->copies[i]));
         for (letter each; next_letter(&reader, &each);) {
             if (each.id == known->id) {
-                each.flags |= IS_COPY;
+                each.flags |= each.number <= courier->last_before_departure ? IS_COPY : 0;
                 hold(courier, known, &each);
             }
         }
@@ -467,6 +482,8 @@ void cw_courier_arrive(cw_courier *courier, uint32_t id, cw_reader *reader) {
 /* ---- Departures ---- */
 
 void cw_courier_resend(cw_courier *courier) {
+    courier->last_before_departure = courier->last_number;
+    courier->departure_at = courier->now;
     cw_buffer copies = {0}; /* delivering one may send more */
     for (size_t i = 0; i < CW_COUNT_OF(courier->copies); i++) {
         cw_write_bytes(&copies, courier->copies[i].data, courier->copies[i].size);

@@ -106,21 +106,36 @@ static void expect_all_delivered(const town *all) {
     CU_ASSERT_EQUAL(memcmp(all->sent, all->received, sizeof all->sent), 0);
 }
 
+static void chase(town *all, int rounds) {
+    cw_random *random = &all->net.random;
+    for (int round = 0; round < rounds; round++) {
+        write_letter(all, 1 + cw_random_below(random, MEMBERS), cw_random_below(random, 5));
+        uint32_t to = 1 + cw_random_below(random, 3 * MEMBERS);
+        if (all->holder && to <= MEMBERS && to != all->holder) {
+            move_to(all, to);
+        }
+        run(all, 1);
+    }
+    run(all, 1000);
+}
+
 static void test_F32_letters_that_chase_it_arrive_once_and_in_order(void) {
     for (uint64_t seed = 0; seed < 30; seed++) {
         town all = {.net = {{seed}, .most_delay = 4 * STEP, .loss = 0.2, .duplicate = 0.1}};
-        cw_random *random = &all.net.random;
         open_town(&all);
-        for (int round = 0; round < 500; round++) {
-            write_letter(&all, 1 + cw_random_below(random, MEMBERS), cw_random_below(random, 5));
-            uint32_t to = 1 + cw_random_below(random, 3 * MEMBERS);
-            if (all.holder && to <= MEMBERS && to != all.holder) {
-                move_to(&all, to);
-            }
-            run(&all, 1);
-        }
-        run(&all, 1000);
+        chase(&all, 500);
         CU_ASSERT(all.moves > 10);
+        expect_all_delivered(&all);
+        close_town(&all);
+    }
+}
+
+static void test_they_do_so_too_after_it_has_been_restored(void) {
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        town all = {.net = {{seed}, .most_delay = 4 * STEP, .loss = 0.2, .duplicate = 0.1}};
+        open_town(&all);
+        cw_courier_restore(all.offices[1].courier, ADDRESSEE);
+        chase(&all, 50);
         expect_all_delivered(&all);
         close_town(&all);
     }
@@ -145,6 +160,20 @@ static void test_letters_outlive_a_member_that_was_passing_them_on(void) {
     kill(&all, 1, 3);
     cw_courier_resend(all.offices[4].courier);
     write_letter(&all, 4, 0);
+    run(&all, 10);
+    expect_all_delivered(&all);
+    close_town(&all);
+}
+
+static void test_a_trail_through_a_departed_member_does_not_lead_in_a_circle(void) {
+    town all = {0};
+    open_town(&all);
+    for (uint32_t to = 2; to <= MEMBERS; to++) {
+        move_to(&all, to);
+        run(&all, 3);
+    }
+    kill(&all, 3, 1);
+    write_letter(&all, 1, 0);
     run(&all, 10);
     expect_all_delivered(&all);
     close_town(&all);
@@ -185,6 +214,8 @@ static void test_a_letter_stops_waiting_for_one_that_found_nobody(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_F32_letters_that_chase_it_arrive_once_and_in_order),
+             CW_TEST(test_they_do_so_too_after_it_has_been_restored),
+             CW_TEST(test_a_trail_through_a_departed_member_does_not_lead_in_a_circle),
              CW_TEST(test_letters_outlive_a_member_that_was_passing_them_on),
              CW_TEST(test_a_restored_addressee_gets_new_letters_and_no_old_one_again),
              CW_TEST(test_a_letter_stops_waiting_for_one_that_found_nobody))

@@ -116,6 +116,11 @@ def test_all_agree_after_turmoil():
         turmoil(seed)
 
 
+def test_no_call_is_lost_while_restored_entities_roam_and_cells_drain():
+    for seed in (*range(3), *MORE_SEEDS):
+        turmoil(seed, kills=1, drains=True)
+
+
 def test_a_ghost_goes_though_the_cell_that_should_have_said_so_has_died():
     for seed in range(12):
         with cluster(seed=seed, settings=NEAR_SIGHT) as sim:

@@ -15,6 +15,7 @@ enum {
     /* A neighbour that is this many ticks late is neither waited for nor given entities. */
     SILENT_TICKS = 3,
     EXPECTED_AT_ONCE = 16,
+    MOST_EXPECTED_GHOSTS = 1024, /* more would push the first out of the cache */
     SCRIPT_HEAD_SIZE = 96,
 };
 
@@ -215,8 +216,10 @@ void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, ui
         }
     }
     const cw_retinue *script = &frontier->retinues[CW_RETINUE_SCRIPT];
-    for (uint32_t i = 0; script->expect && i < count; i++) {
-        if (!entities[i]->is_ghost) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (entities[i]->is_ghost) {
+            __builtin_prefetch(entities[i]->replica->audience);
+        } else if (script->expect) {
             script->expect(script->context, entities[i]);
         }
     }
@@ -295,6 +298,9 @@ void cw_frontier_speak(cw_frontier *frontier) {
     frontier->needs_review |= tick != frontier->spoken_tick + 1;
     frontier->spoken_tick = tick;
     note_silences(frontier);
+    for (uint32_t i = 0; i < frontier->gliding.count && i < MOST_EXPECTED_GHOSTS; i++) {
+        cw_frontier_expect(frontier, &frontier->gliding, i);
+    }
     cw_ghosts_advance(frontier);
     cw_ghosts_report_witnesses(frontier);
     look_around(frontier);

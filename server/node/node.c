@@ -146,13 +146,13 @@ cw_node *cw_node_create(const cw_node_config *config, cw_problems *problems) {
 
 void cw_node_destroy(cw_node *node) {
     if (node) {
-        cw_node_part(node);
         if (node->gateway) {
             cw_gateway_free(node->gateway);
         }
         cw_runtime *acting = cw_runtime_enter(node->runtime);
         cw_node_accounts_close(&node->accounts);
         cw_runtime_enter(acting);
+        cw_node_part(node); /* its scripts use the frontier until they are destroyed */
         cw_runtime_destroy(node->runtime);
         cw_base_runtime_destroy(node->base);
         cw_node_withdraw(node);

@@ -214,7 +214,7 @@ static PyObject *host_of(PyObject *module, PyObject *arguments) {
         return NULL;
     }
     return binding && binding->commons.host_of
-               ? PyLong_FromUnsignedLong(binding->commons.host_of(binding->commons.context, space))
+               ? PyLong_FromLongLong(binding->commons.host_of(binding->commons.context, space))
                : Py_NewRef(Py_None);
 }
 

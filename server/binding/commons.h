@@ -17,8 +17,8 @@ typedef struct cw_commons_access {
     void (*visit_channel)(void *context, const char *channel, bool is_only_elsewhere,
                           cw_player_visitor *visit, void *visitor);
     uint32_t (*count_bases)(void *context);
-    /* The other cell that has a space whole, or 0. */
-    uint32_t (*host_of)(void *context, uint32_t space);
+    /* The other cell that is an instance's host; 0 if all of it is here; or else -1. */
+    int64_t (*host_of)(void *context, uint32_t space);
     /* A cell's alone: for mail about clients, wherever they are. */
     void (*tell_clients)(void *context, const cw_mail *mail);
 } cw_commons_access;

@@ -50,7 +50,7 @@ static void schedule(cw_server *server) {
 void cw_server_finish_tick(cw_server *server) {
     cw_admin_end_tick(server->admin);
     if (server->watch && !server->is_stopping && cw_file_watch_poll(server->watch, &server->loop)) {
-        cw_node_reload(server->node);
+        cw_node_reload_everywhere(server->node);
     }
     if (server->config.on_tick) {
         server->config.on_tick(server->config.context, server);

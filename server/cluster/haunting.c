@@ -149,6 +149,9 @@ static bool take_notice(void *context, const cw_mesh_message *message) {
         return true;
     }
     bool has_ended = message->kind == CW_MESSAGE_END;
+    if (!entity && has_ended && may_return && hops < cw_least_hops(frontier, id)) {
+        return true; /* it has been made again since */
+    }
     if (hops + has_ended > cw_least_hops(frontier, id) && (entity || hops || may_return)) {
         cw_id_map_set(&frontier->tombs[0], id, hops + has_ended);
     }

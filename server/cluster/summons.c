@@ -19,7 +19,9 @@ void cw_frontier_summon(cw_frontier *frontier, cw_entity *real, uint32_t cell) {
 }
 
 uint32_t cw_frontier_least_hops(const cw_frontier *frontier, uint32_t id) {
-    return cw_least_hops(frontier, id);
+    const cw_entity *entity = cw_cell_find(frontier->cell, id);
+    const cw_share *share = entity ? cw_share_find(frontier, entity) : NULL;
+    return share ? share->hops : cw_least_hops(frontier, id);
 }
 
 void cw_frontier_entomb(cw_frontier *frontier, uint32_t id, uint32_t least_hops) {
@@ -27,10 +29,11 @@ void cw_frontier_entomb(cw_frontier *frontier, uint32_t id, uint32_t least_hops)
     if (ghost && cw_share_of(frontier, ghost)->hops >= least_hops) {
         least_hops = cw_share_of(frontier, ghost)->hops + 1;
     }
-    if (least_hops > cw_least_hops(frontier, id)) {
+    bool is_news = least_hops > cw_least_hops(frontier, id);
+    if (is_news) {
         cw_id_map_set(&frontier->tombs[0], id, least_hops);
     }
-    if (ghost) {
+    if (ghost || is_news) {
         cw_ghost_remove(frontier->cell, id, true);
     }
 }

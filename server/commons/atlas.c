@@ -129,9 +129,13 @@ static void give_host(cw_atlas *atlas, uint32_t space, uint32_t host) {
     note_host(atlas, space);
 }
 
-static bool holds_whole(void *context, uint32_t space) {
-    const lodger *present = find_lodger(context, space);
-    return present && present->is_watched;
+bool cw_atlas_holds_whole(const cw_atlas *atlas, uint32_t space) {
+    const lodger *present = find_lodger(atlas, space);
+    return present && tick_of(atlas) >= present->whole_from;
+}
+
+static bool holds_whole(void *atlas, uint32_t space) {
+    return cw_atlas_holds_whole(atlas, space);
 }
 
 bool cw_atlas_is_empty(const cw_atlas *atlas) {

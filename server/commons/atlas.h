@@ -32,5 +32,7 @@ uint32_t cw_host_of_space(const cw_almanac *almanac, const cw_plan *plan, uint32
 /* An entity of that space is about to go to that cell, or has come here. */
 void cw_atlas_introduce(cw_atlas *atlas, uint32_t space, uint32_t to);
 void cw_atlas_note_arrival(cw_atlas *atlas, uint32_t space);
+/* Whether this cell is its host, and none of it can still be on its way from the last. */
+bool cw_atlas_holds_whole(const cw_atlas *atlas, uint32_t space);
 /* Whether it is the host of no space. */
 bool cw_atlas_is_empty(const cw_atlas *atlas);

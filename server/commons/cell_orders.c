@@ -53,6 +53,28 @@ static bool knows_space(const cw_cell_post *post, const cw_mail *order) {
     return is_known;
 }
 
+/* Their scripts would otherwise take it for destroyed until they had its ghost. */
+static void announce_return(const cw_cell_post *post, const cw_mail *order) {
+    cw_buffer message = {0};
+    cw_mail_write(&message,
+                  &(cw_mail){.kind = CW_MAIL_MADE_AGAIN, .id = order->id, .count = order->count});
+    cw_cluster_broadcast(post->config.cluster, CW_DUTY_CELL, CW_MESSAGE_MAIL,
+                         cw_buffer_bytes(&message));
+    cw_buffer_free(&message);
+}
+
+static void take_return(const cw_cell_post *post, const cw_mail *news) {
+    const cw_cell_post_config *config = &post->config;
+    if (cw_cell_post_find_real(post, news->id) ||
+        cw_frontier_least_hops(config->frontier, news->id) > news->count) {
+        return;
+    }
+    if (cw_frontier_least_hops(config->frontier, news->id) < news->count) {
+        cw_frontier_entomb(config->frontier, news->id, news->count);
+    }
+    config->on_made_again(config->context, news->id);
+}
+
 static bool create_part(cw_cell_post *post, const cw_mail *order) {
     const cw_cell_post_config *config = &post->config;
     if (order->has_part && !knows_space(post, order)) {
@@ -64,6 +86,9 @@ static bool create_part(cw_cell_post *post, const cw_mail *order) {
     }
     cw_cell_take(config->cell, order);
     hurry(post, order->id);
+    if (order->count && cw_cell_post_find_real(post, order->id)) {
+        announce_return(post, order);
+    }
     return true;
 }
 
@@ -176,6 +201,9 @@ void cw_cell_post_take(cw_cell_post *post, const cw_mail *mail) {
         break;
     case CW_MAIL_SUMMONS:
         answer_summons(post, mail);
+        break;
+    case CW_MAIL_MADE_AGAIN:
+        take_return(post, mail);
         break;
     case CW_MAIL_ROLL_CALL:
         take_roll_call(post, mail);

@@ -23,6 +23,8 @@ typedef struct cw_cell_post_config {
     void *context;
     /* That entity's cell part, or its client, is new: its checkpoint cannot wait. */
     void (*hurry)(void *context, uint32_t id);
+    /* A cell part that had ended has been made again, on another cell. */
+    void (*on_made_again)(void *context, uint32_t id);
     /* The newest plan by which this cell has restored all that it inherits. */
     uint64_t (*settled_version)(void *context);
 } cw_cell_post_config;

@@ -101,9 +101,13 @@ uint32_t cw_commons_host_of(const cw_commons *commons, uint32_t space) {
     return cw_host_of_space(commons->almanac, &cluster_of(commons)->plan, space);
 }
 
-static uint32_t other_host_of(void *context, uint32_t space) {
-    uint32_t host = cw_commons_host_of(context, space);
-    return host == cluster_of(context)->self ? 0 : host;
+static int64_t find_space(void *context, uint32_t space) {
+    const cw_commons *commons = context;
+    uint32_t host = cw_commons_host_of(commons, space);
+    if (host && host != cluster_of(commons)->self) {
+        return host;
+    }
+    return commons->atlas && cw_atlas_holds_whole(commons->atlas, space) ? 0 : -1;
 }
 
 static void tell_clients(void *context, const cw_mail *mail) {
@@ -112,7 +116,7 @@ static void tell_clients(void *context, const cw_mail *mail) {
 
 static cw_commons_access access_to(cw_commons *commons) {
     return (cw_commons_access){commons,       &commons->node->post, share,         find_player,
-                               visit_channel, count_bases,          other_host_of, tell_clients};
+                               visit_channel, count_bases,          find_space, tell_clients};
 }
 
 /* ---- A cell's parts ---- */
@@ -133,12 +137,16 @@ static void summon(void *context, uint32_t id) {
     cw_cell_post_summon(((cw_commons *)context)->cell_post, id);
 }
 
-static void hurry(void *journal, uint32_t id) {
-    cw_journal_hurry(journal, CW_BOOK_ENTITIES, id);
+static void hurry(void *context, uint32_t id) {
+    cw_journal_hurry(((cw_node *)context)->member.journal, CW_BOOK_ENTITIES, id);
 }
 
-static uint64_t settled_version(void *journal) {
-    return cw_journal_settled_version(journal);
+static void on_made_again(void *context, uint32_t id) {
+    cw_runtime_note_made_again(((cw_node *)context)->runtime, id);
+}
+
+static uint64_t settled_version(void *context) {
+    return cw_journal_settled_version(((cw_node *)context)->member.journal);
 }
 
 static void merge_at_once(void *context, cw_bytes facts) {
@@ -207,7 +215,7 @@ static void open_cell(cw_commons *commons) {
     commons->cell_post = cw_cell_post_create(
         &(cw_cell_post_config){member->cluster, commons->almanac, member->frontier, member->porter,
                                commons->atlas, commons->directory, node->cell, node->schema,
-                               &node->post, member->journal, hurry, settled_version});
+                               &node->post, node, hurry, on_made_again, settled_version});
     cw_journal_set_book(member->journal, CW_BOOK_SPACES,
                         (cw_book){commons, .write = write_page, .restore = restore_pages});
     cw_almanac_watch_pages(commons->almanac, stir_page, commons);

@@ -12,6 +12,13 @@ void cw_runtime_take_global(cw_runtime *runtime, cw_bytes key, const cw_bytes *v
     cw_binding_take_global(&runtime->binding, key, value);
 }
 
+/* Cells that share an interpreter have heard already. */
+void cw_runtime_note_made_again(cw_runtime *runtime, uint32_t id) {
+    if (!runtime->troupe->is_shared) {
+        cw_troupe_set_ended(runtime->troupe, id, false);
+    }
+}
+
 void cw_runtime_tell_siblings(cw_runtime *runtime, void (*tell)(void *context, cw_bytes news),
                               cw_bytes news) {
     const cw_troupe *troupe = runtime->troupe;

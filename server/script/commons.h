@@ -10,6 +10,8 @@ void cw_runtime_join_commons(cw_runtime *runtime, cw_commons_access commons);
 void cw_runtime_take_global(cw_runtime *runtime, cw_bytes key, const cw_bytes *value);
 void cw_runtime_set_level(cw_runtime *runtime, uint32_t space, const char *name);
 void cw_runtime_end_space(cw_runtime *runtime, uint32_t space);
+/* A cell part that had ended lives again, on another cell. */
+void cw_runtime_note_made_again(cw_runtime *runtime, uint32_t id);
 
 /* A test sees one world, so what it does on one cell the rest must know at once. If it is acting,
  * this enters each sibling, and calls `tell` with the context of that one's commons. */

@@ -223,13 +223,14 @@ static PyObject *settle(PyObject *object, PyObject *unused) {
                        : PyErr_Format(PyExc_AssertionError, "%s", error.message);
 }
 
-static PyObject *evaluate_on_base(PyObject *object, PyObject *expression) {
+static PyObject *evaluate_on_base(PyObject *object, PyObject *arguments) {
     cw_world_object *self = (cw_world_object *)object;
     const char *source = NULL;
-    if (!cw_sim_of(object) || !PyArg_Parse(expression, "s", &source)) {
+    unsigned nth = 0;
+    if (!cw_sim_of(object) || !PyArg_ParseTuple(arguments, "s|I", &source, &nth)) {
         return NULL;
     }
-    const cw_sim_server *server = cw_servers_find(self->sim, CW_DUTY_BASE, 0);
+    const cw_sim_server *server = cw_servers_find(self->sim, CW_DUTY_BASE, nth);
     if (!server || !server->node->base) {
         return PyErr_Format(PyExc_RuntimeError, "this world has no base scripts");
     }
@@ -309,7 +310,7 @@ static const PyMethodDef world_methods[] = {
     {"settle", settle, METH_NOARGS, NULL},
     {"reload", reload, METH_NOARGS, NULL},
     {"stats", stats, METH_NOARGS, NULL},
-    {"evaluate_on_base", evaluate_on_base, METH_O, NULL},
+    {"evaluate_on_base", evaluate_on_base, METH_VARARGS, NULL},
     {"tick_rate", tick_rate, METH_NOARGS, NULL},
     {0},
 };

@@ -126,7 +126,13 @@ def _take_console_note(note: Any) -> None:
     base.take_note(note)
 
 
-handlers["console"] = _take_console_note
+def _take_saves_note(note: Any) -> None:
+    from cellwright.saves import hosts
+
+    hosts.take_note(note)
+
+
+handlers.update(console=_take_console_note, saves=_take_saves_note)
 _data = GlobalData()
 per_cell.keep_whole(_data)
 per_cell.keep(sys.modules[__name__], main=lambda: None)

@@ -16,6 +16,10 @@ from .text import printable, suggestion, table
 
 BUILT_IN = account_commands, entity_commands, inspector_commands, save_commands, server_commands
 MAX_COMPLETIONS = 1000
+# In a cluster the rest, a world's own included, see what one cell's scripts see.
+CLUSTER_WIDE = account_commands, save_commands
+ALSO_CLUSTER_WIDE = server_commands.players, server_commands.kick
+OF_ONE_CELL = "This covers one cell of the cluster, and the ghosts that it has of its neighbours."
 
 
 def _find(name: str) -> FunctionType:
@@ -26,14 +30,34 @@ def _find(name: str) -> FunctionType:
     return commands[name]
 
 
+def _is_member() -> bool:
+    return bool(server.listener and server.listener.isMember())
+
+
+def _is_cluster_wide(function: FunctionType) -> bool:
+    return function in ALSO_CLUSTER_WIDE or inspect.getmodule(function) in CLUSTER_WIDE
+
+
+def _with_scope(function: FunctionType, result: Result) -> Result:
+    is_about_entities = inspect.getmodule(function) is entity_commands
+    if is_about_entities and _is_member():
+        result.text = f"{result.text}\n{OF_ONE_CELL}".lstrip()
+    return result
+
+
 @command
 def help(command: str = "") -> str:
     """Lists the commands, or explains one."""
     if command:
         function = _find(command)
         return f"{Signature(function).usage()}\n\n{inspect.getdoc(function) or ''}".rstrip()
-    return table((Signature(each).usage(), (inspect.getdoc(each) or "").partition("\n")[0])
-                 for _, each in sorted(find_all().items()))
+    commands = sorted(find_all().items())
+    text = table((Signature(each).usage(), (inspect.getdoc(each) or "").partition("\n")[0])
+                 for _, each in commands)
+    if not _is_member():
+        return text
+    wide = ", ".join(name for name, each in commands if _is_cluster_wide(each))
+    return f"{text}\n\nThese cover the whole cluster: {wide}. The rest cover this cell."
 
 
 def _as_result(value: object) -> Result:
@@ -51,7 +75,8 @@ async def _run(words: Sequence[str]) -> Result | CommandError:
         values, keywords = signature.bind(words[1:])
         server.log(f"console: {printable(shlex.join([words[0], *signature.shown(words[1:])]))}")
         value = function(*values, **keywords)
-        return _as_result(await value if inspect.isawaitable(value) else value)
+        result = _as_result(await value if inspect.isawaitable(value) else value)
+        return _with_scope(function, result)
     except CommandError as error:
         return error
     except Exception as error:

@@ -1,6 +1,7 @@
 """Commands about the server as a whole, and its clients."""
 
 import math
+from typing import Any
 
 import cellwright
 from _cellwright_core import _report
@@ -32,8 +33,11 @@ def status() -> Result:
 @command
 async def players() -> Result:
     """Lists the players, with or without a cell part."""
-    found = {name: (id, kind) for name, id, kind in await base.ask(base.list_players) or ()}
-    found.update((name, (each.id, each.className)) for name, each in world.players().items())
+    listed = world.players_of_cluster()
+    if listed is None:
+        listed = await base.ask(base.list_players) or []
+        listed += [(name, each.id, each.className) for name, each in world.players().items()]
+    found = {name: (id, kind) for name, id, kind in listed}
     rows = [(name, *found[name]) for name in sorted(found)]
     heading = "name", "id", "type"
     return Result(f"{table([heading, *rows])}\n{counted(len(rows), 'player')}",
@@ -44,8 +48,9 @@ async def players() -> Result:
 async def kick(player: PlayerName, *reason: str) -> str:
     """Logs a player out, and tells the client why."""
     everyone, why = world.players(), " ".join(reason) or "an operator logged you out"
-    if player in everyone:
-        everyone[player].disconnect(why)
+    found: Any = everyone.get(player) or cellwright.findPlayer(player)
+    if isinstance(found, cellwright.Entity):
+        found.disconnect(why)
     elif not await base.ask(base.kick, player, why):
         raise CommandError(f"no player is called {player!r}{suggestion(player, everyone)}")
     return f"kicked {printable(player)}"

@@ -3,7 +3,7 @@
 from typing import Any
 
 import cellwright
-from _cellwright_host import classnames
+from _cellwright_host import classnames, role
 
 from .commands import CommandError
 from .text import suggestion
@@ -14,8 +14,17 @@ def players() -> dict[str, Any]:
     return {each.loginName: each for each in cellwright.entities.values() if each.client}
 
 
+def players_of_cluster() -> list[tuple[str, int, str]] | None:
+    """The name, id and type of each, on whichever cell. None outside a cluster."""
+    engine: Any = role.native
+    listed: list[tuple[str, int, str]] | None = engine._listPlayers()
+    return listed
+
+
 def find_player(name: str) -> Any:
     everyone = players()
+    if name not in everyone and any(each[0] == name for each in players_of_cluster() or ()):
+        raise CommandError(f"{name!r} is logged in, but is not on this cell")
     if name not in everyone:
         raise CommandError(f"no player is called {name!r}{suggestion(name, everyone)}")
     return everyone[name]

@@ -68,6 +68,12 @@ def _check_name(name: object) -> None:
         raise ValueError(f"a save's name is 1 to {MAX_NAME_BYTES} bytes of printable text")
 
 
+def _ask_host(request: Request, kind: int, name: str, space: int) -> Future:
+    from . import hosts
+
+    return hosts.ask(request, kind, name, space)
+
+
 def saveSpace(name: str, space: int | None = None, callback: Callback = None) -> Future:
     """Its result is True, once the save is durable."""
     from . import spaces
@@ -75,6 +81,8 @@ def saveSpace(name: str, space: int | None = None, callback: Callback = None) ->
     _check_name(name)
     chosen = DEFAULT_SPACE if space is None else engine._checkSpace(space)
     request = Request(f"save {name!r}", callback, lambda data: True)
+    if engine._hostOf(chosen) not in (None, 0):
+        return _ask_host(request, PUT, name, chosen)
     return request.send(PUT, name, lambda: spaces.save(chosen))
 
 
@@ -91,7 +99,10 @@ def loadSpace(name: str, space: int | None = None, callback: Callback = None) ->
         except ValueError as error:
             raise SaveError(error) from None
 
-    return Request(f"load {name!r}", callback, load).send(GET, name)
+    request = Request(f"load {name!r}", callback, load)
+    if chosen and engine._hostOf(chosen) not in (None, 0):
+        return _ask_host(request, GET, name, chosen)
+    return request.send(GET, name)
 
 
 def deleteSave(name: str, callback: Callback = None) -> Future:

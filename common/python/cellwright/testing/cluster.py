@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from _cellwright_host import crossing
 from _cellwright_sim import World
 
 from . import link as links
@@ -39,6 +40,13 @@ class Member:
     @property
     def stats(self) -> dict[str, int]:
         return self._world.describe_member(self.id)[1]
+
+    def eval(self, expression: str) -> Any:
+        """As `sim.base.eval`, on this base."""
+        bases = Cluster(self._world).bases
+        if self not in bases:
+            raise RuntimeError(f"{self} is not a running base")
+        return crossing.outcome_of(self._world.evaluate_on_base(expression, bases.index(self)))
 
     def kill(self) -> None:
         """Ends it at once, as SIGKILL does."""

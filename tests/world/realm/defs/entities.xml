@@ -5,4 +5,5 @@
   <Keep/>
   <Crier/>
   <Tourist/>
+  <Envoy/>
 </root>

@@ -4,6 +4,8 @@
 `unpacking` do that for one entity's script. Only the first is imported until a save is wanted.
 """
 
+DIVIDED = "the default space is divided among the cells of a cluster, and only an instance is whole"
+
 
 class SaveError(RuntimeError):
     """A space could not be saved or loaded. The message says why."""

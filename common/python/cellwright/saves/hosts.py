@@ -9,10 +9,9 @@ from _cellwright_host import scheduler, shared
 from ..gameplay.names import DEFAULT_SPACE
 from ..gameplay.state import engine, state
 from ..tasks import Future
-from . import SaveError, requests
+from . import DIVIDED, SaveError, requests
 from .requests import Request
 
-DIVIDED = "the default space is divided among the cells of a cluster, and only an instance is whole"
 PATIENCE_SECONDS = 60  # the host may fail
 
 

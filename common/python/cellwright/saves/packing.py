@@ -199,7 +199,7 @@ class Packer:
             return ["space"]
         if kind is range:
             return ["range", self._all((value.start, value.stop, value.step), depth)]
-        if kind is engine.Contact or kind is engine.Trace:
+        if kind is getattr(engine, "Contact", None) or kind is getattr(engine, "Trace", None):
             return [kind.__name__.lower(), self._all(value, depth)]
         if kind is partial:
             return ["partial", self._all((value.func, value.args, value.keywords), depth)]

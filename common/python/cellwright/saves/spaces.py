@@ -19,7 +19,7 @@ from .. import callbacks, tasks
 from ..gameplay import calls, names
 from ..gameplay.state import engine, state
 from ..storage.state import state as storage
-from . import SaveError
+from . import DIVIDED, SaveError
 from .packing import Entity, Packer, calls_of
 from .unpacking import Unpacker, checked_call_id
 
@@ -107,6 +107,8 @@ class Loading:
             cell_part, self.level and self.level._plan.facts["native"]
         )
         is_default = space is None and saved_space == names.DEFAULT_SPACE
+        if is_default and engine._hostOf(saved_space) is not None:
+            raise SaveError(DIVIDED)
         self.space = names.DEFAULT_SPACE if is_default else space or None
         present = engine._entitiesIn(self.space) if self.space else []
         self.replaced = [each for each in present if _is_saved(each)]

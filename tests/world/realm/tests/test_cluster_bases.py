@@ -150,7 +150,7 @@ def test_a_lost_base_is_restored_with_its_timers_attributes_and_logins():
         sim.run(2)
         sim.cluster.add("base")
         sim.run(4)
-        assert [each[1] for each in base_journal(sim)] == ["beat"] * 2
+        assert [each[1] for each in base_journal(sim)] == ["guild", "beat", "beat"]
         assert on_base(sim, guild, f"(e.level, e.roll['seen'], e.roll['head'] is entities[{ann.id}],"
                                    f" e.delTimer({beat}))") == (4, {1, 2}, True, True)
         assert on_base(sim, keep, "e.cellData['flag']") == "red"

@@ -157,8 +157,9 @@ def test_a_lost_base_is_restored_with_its_timers_attributes_and_logins():
         on_base(sim, guild, "e.post.hear('back')")
         assert_agreement(sim, [ann], [ann.id, keep])
         assert heard(ann)[:2] == ["rope", "back"] and sim.stats["base_entities"] == 4
-        again = sim.join("ann", scripts=False)
-        assert again.id == ann.id and on_base(sim, ann.id, "(e.loginName, e.bag)") == ("ann", ["rope"])
+        assert on_base(sim, ann.id, "(e.loginName, e.bag)") == ("ann", ["rope"])
+        hero, again = ann.id, sim.join("ann", scripts=False)
+        assert again.id == hero and again.active[hero]["bag"] == ["rope"]
 
 
 def test_a_restored_base_learns_what_happened_while_it_was_dead():

@@ -52,8 +52,8 @@ def test_every_cell_knows_a_space_even_one_that_joins_later():
         assert hosts(sim, space) == {new} and len(inside(space)) == 3
         assert ask(sim, everyone[3], f"""(
             cellwright.levelOf({space}).name, cellwright.gravity({space}),
-            cellwright.spaceData({space}), cellwright.spaceData(1), cellwright.globalData['season'])
-        """) == (LEVEL, 2.5, {"sky": "red"}, {"hour": "noon"}, "winter")
+            cellwright.spaceData({space}), cellwright.spaceData(1), cellwright.globalData['season']
+        )""") == (LEVEL, 2.5, {"sky": "red"}, {"hour": "noon"}, "winter")
 
 
 def test_a_space_is_entered_and_destroyed_from_any_cell():
@@ -65,7 +65,7 @@ def test_a_space_is_entered_and_destroyed_from_any_cell():
             space = make_instance(sim, everyone[index - 1])
             sim.cluster.check()
             residents = inside(space)
-            ann.player.teleport(None, (1, 0, 1), space=space)
+            ann.player.teleport(space, (1, 0, 1))
             sim.settle()
             sim.cluster.check()
             assert len(hosts(sim, space)) == 1 and len(ann.active) == 2
@@ -84,7 +84,7 @@ def test_an_instance_is_restored_with_its_host():
         everyone = envoys(sim)
         space = make_instance(sim, everyone[0])
         ann = sim.join("ann", scripts=False)
-        ann.player.teleport(None, (1, 0, 1), space=space)
+        ann.player.teleport(space, (1, 0, 1))
         sim.run(2)
         ids = {each.id for each in inside(space)}
         for _ in range(2):
@@ -147,7 +147,7 @@ def test_F25_a_second_login_finds_the_first_on_any_cell_and_in_any_space():
             old = sim.join("ann", scripts=False)
             body = until(sim, lambda: old.player)
             for place, where in [*((each, 1) for each in QUARTERS), ((1, 0, 1), space)]:
-                body.teleport(None, place, space=where)
+                body.teleport(where, place)
                 sim.settle()
                 new = sim.join("ann", scripts=False)
                 sim.run(2)
@@ -226,7 +226,7 @@ def test_each_other_process_hears_of_a_change_to_global_data():
 
 
 def test_bans_and_the_limit_on_clients_cover_every_gateway():
-    with cluster("Tourist", {"max_clients": 3}, gateways=3) as sim:
+    with cluster("Tourist", {"max_clients": 3, "accounts.allow_registering": True}, gateways=3) as sim:
         everyone = envoys(sim)
         clients = [sim.join(name, password="a long secret", register=True, scripts=False)
                    for name in ("ann", "bob", "cat")]

@@ -55,6 +55,7 @@ def until(sim, condition, seconds=20):
 
 def envoys(sim):
     """One on each cell."""
+    until(sim, lambda: all(each.region for each in sim.cluster.cells))
     found = [sim.spawn("Envoy", place) for place in QUARTERS]
     assert len({sim.cluster.owner_of(each) for each in found}) == 4
     return found

@@ -230,7 +230,7 @@ def test_bans_and_the_limit_on_clients_cover_every_gateway():
         everyone = envoys(sim)
         clients = [sim.join(name, password="a long secret", register=True, scripts=False)
                    for name in ("ann", "bob", "cat")]
-        assert [each.stats["clients"] for each in sim.cluster.gateways] == [1, 1, 1]
+        assert [each.stats["logins"] for each in sim.cluster.gateways] == [1, 1, 1]
         with raises(LoginError, "full"):
             sim.join("dan", scripts=False)
         clients[0] = sim.join("ann", password="a long secret", scripts=False)

@@ -8,7 +8,7 @@ import sys
 
 import cellwright
 from cellwright import callbacks, components
-from cellwright.gameplay.state import state
+from cellwright.gameplay.state import engine, state
 
 from .. import lacking
 from . import entry
@@ -38,6 +38,7 @@ cellAppData: dict[Any, Any] = {}
 _Native: Any = cellwright.Entity
 _DEFAULT_SPACE = 1
 _UNWITNESSED_SECONDS = 15
+_SEEKING_SECONDS = 1.5  # for an entity on another cell; less than a task may hold its own back
 _SLOWEST = 1e-6
 _TIMER_TAG = "@kbengine"
 
@@ -86,6 +87,13 @@ def _inhabitants(space: int) -> list[Any]:
     return [each for each in cellwright.entities.values() if each.spaceID == space]
 
 
+def _out_of_reach(nearby: Any) -> Any:
+    """In a cluster, the live cell part that an entity or a mailbox leads to. Or else None."""
+    if isinstance(nearby, cellwright.Mailbox) and nearby.cell is not None:
+        nearby = engine._makeMailbox(*engine._packMailbox(nearby.cell))
+    return nearby if isinstance(nearby, _Native) and not nearby.isDestroyed else None
+
+
 def _count(space: int, change: int) -> None:
     _populations[space] = _populations.get(space, 0) + change
 
@@ -93,6 +101,8 @@ def _count(space: int, change: int) -> None:
 def _end_if_empty(space: int, leaving: Entity) -> None:
     if space == _DEFAULT_SPACE or space in _ending or _populations.get(space, 0) > 0:
         return
+    if engine._hostOf(space) and not engine._cellsInView():
+        return  # in a cluster, only the cell that has all of it can tell
     _populations[space] = sum(each is not leaving for each in _inhabitants(space))
     if not _populations[space]:
         _end_space(space)
@@ -125,6 +135,7 @@ class Entity(_Native, EntityMixin):
     _kbe_course: tuple[Any, ...] = ()  # the native method of that movement, and its arguments
     _kbe_turn: tuple[int, float, object] | None = None  # its id, the yaw, and its user data
     _kbe_unwitnessed_timer = 0
+    _kbe_landing: tuple[Any, float] | None = None  # near what, and by when
 
     @classmethod
     def _cellwright_adapt(cls, entity_type: EntityType) -> None:
@@ -178,20 +189,53 @@ class Entity(_Native, EntityMixin):
     def teleport(self, nearby: Any, position: Any, direction: Any = None) -> None:
         """`nearby` is None, an entity, or the entity call of one."""
         other = self if nearby is None else cellwright.entities.get(nearby.id)
-        if other is None or other.spaceID in _ending:
-            return self._kbe_tell("onTeleportFailure")
-        old, new = self.spaceID, other.spaceID
-        position = cellwright.Vector3(position)
+        if other is None and (afar := _out_of_reach(nearby)) is not None:
+            cellwright.tasks.adopt(self._kbe_seek(afar, position, direction), self)
+        elif other is None or other.spaceID in _ending:
+            self._kbe_tell("onTeleportFailure")
+        else:
+            self._kbe_jump(nearby and other, other.spaceID, position, direction)
+
+    def _kbe_space(self) -> int | None:
+        return None if self.spaceID in _ending else int(self.spaceID)
+
+    async def _kbe_seek(self, other: Any, position: Any, direction: Any) -> None:
+        try:
+            space = await cellwright.waitFor(cellwright.ask(other._kbe_space), _SEEKING_SECONDS)
+            space = space and engine._checkSpace(space)
+        except (cellwright.DestroyedError, TimeoutError, ValueError):
+            space = None
+        if space is None:
+            self._kbe_tell("onTeleportFailure")
+        else:
+            self._kbe_jump(other, space, position, direction)
+
+    def _kbe_jump(self, other: Any, new: int, position: Any, direction: Any) -> None:
+        old, position = self.spaceID, cellwright.Vector3(position)
         if new != old:
             self._kbe_tell("onLeaveSpace")
         _Native.teleport(self, new, position, direction)
         self._kbe_end_movement()
-        steps: list[callbacks.Step] = [(self._kbe_tell, "onTeleportSuccess", nearby and other)]
+        steps: list[callbacks.Step] = [(self._kbe_tell, "onTeleportSuccess", other)]
+        if other is not None and not other.isInReach:
+            self._kbe_landing = other, cellwright.time() + _SEEKING_SECONDS
+            steps = [(self._kbe_after, 0, 0, "_kbe_land")]
         if new != old:
             _count(old, -1)
             _count(new, 1)
             steps = [(self._kbe_tell, "onEnterSpace"), *steps, (self._kbe_leave_space, old)]
         callbacks.run_all(steps)
+
+    def _kbe_land(self) -> None:
+        """onTeleportSuccess waits until it is on the cell where it can read the other entity."""
+        if not self._kbe_landing:
+            return
+        other, deadline = self._kbe_landing
+        if not other.isInReach and cellwright.time() < deadline:
+            self._kbe_after(0, 0, "_kbe_land")
+        else:
+            self._kbe_landing = None
+            self._kbe_tell("onTeleportSuccess", other)
 
     def entitiesInRange(self, range: float, entityType: Any = None, position: Any = None) -> Any:
         """Those within a square."""

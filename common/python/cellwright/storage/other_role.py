@@ -27,15 +27,20 @@ def entity(id: int) -> Entity:
     return engine.entities.get(id)
 
 
+def is_apart() -> bool:
+    """Whether it is in another process, whose writes reach the store in their own time."""
+    engine: Any = role.native
+    return engine._hostOf(0) is not None
+
+
 def ask(service: str, arguments: tuple[object, ...], done: Callable[[bool | None], object]) -> None:
     """The first argument is the entity's id."""
-    engine: Any = role.native
     id: Any = arguments[0]
     ticket = new_ticket()
     state.awaited_from_other_role[ticket] = done
     if not shared.send(QUESTION, (service, ticket, arguments), about=id):
         on_answer((ticket, None))
-    elif engine._hostOf(0) is not None:
+    elif is_apart():
         scheduler.after(PATIENCE_SECONDS, lambda: on_answer((ticket, None)))
 
 

@@ -96,7 +96,14 @@ def _write_both(entity: Entity, auto_load: bool | None, done: Callable[[bool], o
             write_whole(entity, None, done)  # the cell part has come back as `cellData`
 
     id, epoch, _, _ = state.native.claim_of(entity)
-    other_role.ask("write cell part", (entity.id, id, epoch), on_cell_written)
+
+    def ask_cell() -> None:
+        other_role.ask("write cell part", (entity.id, id, epoch), on_cell_written)
+
+    if id in state.unconfirmed and other_role.is_apart():
+        own.add_done_callback(lambda _: ask_cell() if own.result() else done(False))
+    else:
+        ask_cell()
 
 
 def _confirm_earlier(ok: bool, done: Callable[[bool], object]) -> None:
@@ -231,6 +238,9 @@ def on_refusal(reply: Reply) -> None:
             entity.disconnect(f"the server could not store this player: {reply.text}")
     elif reply.status in ("duplicate", "invalid"):
         state.native.warn(f"{label} is not wholly stored: {reply.text}")
+    elif reply.status == "not found" and has_base(entity) and other_role.is_apart():
+        # Its write may have overtaken the one with which its base makes the row.
+        other_role.ask("write again", (entity.id, reply.id), lambda ok: None)
     else:
         _lose_row(entity, reply.text)
 
@@ -267,6 +277,14 @@ def _write_cell_part(done: Callable[[bool | None], object], id: int, row: int, e
     write_own(entity).add_done_callback(lambda own: done(own.result()))
 
 
+def _write_again(done: Callable[[bool | None], object], id: int, row: int) -> None:
+    entity = other_role.entity(id)
+    if entity is not None and databaseID(entity) == row:
+        write_whole(entity, None, done)
+    else:
+        done(False)
+
+
 def _forget(done: Callable[[bool | None], object], id: int) -> None:
     entity = other_role.entity(id)
     if entity is not None:
@@ -285,6 +303,7 @@ other_role.services.update(
     {
         "write whole": _write_whole_for_cell,
         "write cell part": _write_cell_part,
+        "write again": _write_again,
         "forget": _forget,
         "lose row": _lose_row_for_cell,
     }

@@ -151,8 +151,8 @@ def test_a_lost_base_is_restored_with_its_timers_attributes_and_logins():
         sim.cluster.add("base")
         sim.run(4)
         assert [each[1] for each in base_journal(sim)] == ["guild", "beat", "beat"]
-        assert on_base(sim, guild, f"(e.level, e.roll['seen'], e.roll['head'] is entities[{ann.id}],"
-                                   f" e.delTimer({beat}))") == (4, {1, 2}, True, True)
+        assert on_base(sim, guild, "(e.level, e.roll['seen'])") == (4, {1, 2})
+        assert on_base(sim, guild, f"e.roll['head'] is entities[{ann.id}] and e.delTimer({beat})")
         assert on_base(sim, keep, "e.cellData['flag']") == "red"
         on_base(sim, guild, "e.post.hear('back')")
         assert_agreement(sim, [ann], [ann.id, keep])

@@ -70,8 +70,8 @@ def test_a_space_is_entered_and_destroyed_from_any_cell():
             sim.cluster.check()
             assert len(hosts(sim, space)) == 1 and len(ann.active) == 2
             # Another cell puts one more in before it has heard.
-            everyone[index - 2].addTimer(0, 0, f"cellwright.spawn('Envoy', (0, 0, 0), space={space})"
-                                               " and None")
+            late = f"cellwright.spawn('Envoy', (0, 0, 0), space={space}) and None"
+            everyone[index - 2].addTimer(0, 0, late)
             ask(sim, destroyer, f"cellwright.destroySpace({space})")
             sim.run(2)
             sim.cluster.check()
@@ -132,9 +132,9 @@ def test_any_cell_saves_and_loads_an_instance_but_not_the_default_space():
         until(sim, copy.done)
         sim.cluster.check()
         assert len(inside(copy.result())) == 3 and len(hosts(sim, copy.result())) == 1
-        for refused in (lambda: cellwright.saveSpace("all"), lambda: cellwright.loadSpace("keep", 1)):
+        for refused in (cellwright.saveSpace, cellwright.loadSpace):
             with raises(cellwright.SaveError, "divided among the cells"):
-                refused()
+                refused("keep", 1)
 
 
 def test_F25_a_second_login_finds_the_first_on_any_cell_and_in_any_space():
@@ -204,7 +204,8 @@ def test_all_members_end_with_the_same_global_data():
             for n in range(40):
                 for writer in everyone + sim.cluster.bases:
                     key = chance.choice(["'a'", "'b'", "1", "1.0"])
-                    change = chance.choice([f"__setitem__({key}, {n, writer.id})", f"pop({key}, 0)"])
+                    value = n, writer.id
+                    change = chance.choice([f"__setitem__({key}, {value})", f"pop({key}, 0)"])
                     if hasattr(writer, "role"):
                         writer.eval(f"cellwright.globalData.{change}")
                     else:
@@ -222,11 +223,13 @@ def test_each_other_process_hears_of_a_change_to_global_data():
         writer = envoys(sim)[0]
         ask(sim, writer, "cellwright.globalData.update(day=3)")
         sim.step()
-        assert cell_journal() == [("set", "day", 3)] * 3 and base_journal(sim) == [("set", "day", 3)]
+        assert cell_journal() == [("set", "day", 3)] * 3
+        assert base_journal(sim) == [("set", "day", 3)]
 
 
 def test_bans_and_the_limit_on_clients_cover_every_gateway():
-    with cluster("Tourist", {"max_clients": 3, "accounts.allow_registering": True}, gateways=3) as sim:
+    settings = {"max_clients": 3, "accounts.allow_registering": True}
+    with cluster("Tourist", settings, gateways=3) as sim:
         everyone = envoys(sim)
         clients = [sim.join(name, password="a long secret", register=True, scripts=False)
                    for name in ("ann", "bob", "cat")]
@@ -235,8 +238,8 @@ def test_bans_and_the_limit_on_clients_cover_every_gateway():
             sim.join("dan", scripts=False)
         clients[0] = sim.join("ann", password="a long secret", scripts=False)
         for client, envoy in zip(clients, everyone[1:]):
-            login = f"cellwright.accounts.loginOf({client.name!r})"
-            assert ask(sim, envoy, f"{login}.method") == sim.base.eval(f"{login}.method") == "password"
+            login = f"cellwright.accounts.loginOf({client.name!r}).method"
+            assert ask(sim, envoy, login) == sim.base.eval(login) == "password"
             ask(sim, envoy, f"cellwright.accounts.ban({client.name!r}, 'cheating') and None")
             assert "cheating" in until(sim, lambda: client.reason)
         sim.run(1)

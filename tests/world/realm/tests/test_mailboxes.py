@@ -69,7 +69,7 @@ def test_a_call_to_what_is_gone_is_dropped_and_counted():
 
 
 def test_a_chain_of_calls_makes_32_hops_in_a_tick():
-    with realm() as sim:
+    with realm(cells=1) as sim:  # a cluster carries mail whenever it comes
         hero = sim.join("ann", scripts=False).player
         hero.base.bounce(40)
         sim.step()
@@ -90,7 +90,7 @@ def test_a_flood_of_calls_is_refused_at_the_limit_and_none_is_lost():
 
 
 def test_global_data_reaches_the_other_role_and_runs_its_hooks():
-    with realm() as sim:
+    with realm(cells=1) as sim:  # in a cluster every process runs them
         cellwright.globalData["guild"].onBase("hello")
         cellwright.globalData["rate"] = [1, 2]
         sim.base.eval("cellwright.globalData.update(day=3)")

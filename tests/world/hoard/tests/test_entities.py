@@ -76,7 +76,7 @@ def test_a_field_that_is_not_persistent_comes_back_as_its_default():
 
 
 def test_entities_that_do_not_change_cost_the_store_nothing():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:  # a cluster also writes checkpoints
         for _ in range(5):
             stored(sim, "Chest")
         sim.restart()

@@ -13,17 +13,18 @@ def log_out(sim, client):
 
 def join_as_the_store_slows(sim, name, delay):
     """Its credentials, which need the store too, are checked in good time."""
-    def step():
-        Sim.step(sim)
-        if ("login", name) in heard():
-            sim.store.delay = delay
+    import main  # each Sim has its own
 
-    heard().clear()
-    sim.step = step
+    class Slowing(list):
+        def append(self, entry):
+            if entry == ("login", name):
+                sim.store.delay = delay
+
+    usual, main.heard = main.heard, Slowing()
     try:
         return sim.join(name)
     finally:
-        del sim.step
+        main.heard = usual
 
 
 def test_a_login_under_the_same_name_gets_the_same_player_where_it_was():

@@ -61,6 +61,7 @@ typedef struct cw_settings {
     } cluster;
     struct {
         char url[4096]; /* empty for SQLite; it may hold a password */
+        double shutdown_seconds;
     } store;
     struct {
         char format[8], level[8]; /* empty for the default */

@@ -81,6 +81,7 @@ static const field fields[] = {
     FIELD(cluster.nats_certificate),
     FIELD(cluster.nats_key),
     FIELD(store.url),
+    FIELD(store.shutdown_seconds),
 };
 
 static void store_text(char *out, const field *entry, PyObject *value) {

@@ -66,8 +66,9 @@ void cw_admin_detach(cw_admin *admin) {
     }
 }
 
-void cw_admin_close(cw_admin *admin) {
+void cw_admin_close(cw_admin *admin, bool is_clean) {
     if (admin) {
+        cw_admin_say_farewell(admin, is_clean);
         cw_http_close(admin->http);
         sodium_memzero(&admin->token, sizeof admin->token);
         free(admin->hosts);

@@ -31,9 +31,9 @@ typedef struct cw_admin_config {
 cw_admin *cw_admin_open(uv_loop_t *loop, const cw_admin_config *config, cw_error *error);
 /* Lets go of the node, and of Python, whose GIL must be held. Accepts NULL. */
 void cw_admin_detach(cw_admin *admin);
-/* After detaching, and last of all: the console takes it for the end of a drain. The loop must run
- * once more. Accepts NULL. */
-void cw_admin_close(cw_admin *admin);
+/* After detaching, and last of all, since it tells a waiting drain how the server ended. The loop
+ * must run once more. Accepts NULL. */
+void cw_admin_close(cw_admin *admin, bool is_clean);
 cw_address cw_admin_address(const cw_admin *admin);
 /* Why the inspector cannot be opened, or NULL. */
 const char *cw_admin_inspector_absence(const cw_admin *admin);

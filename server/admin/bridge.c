@@ -29,6 +29,18 @@ static PyObject *respond(PyObject *capsule, PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
+/* (request, JSON text) */
+static PyObject *respond_at_exit(PyObject *capsule, PyObject *arguments) {
+    cw_admin *admin = cw_admin_of(capsule);
+    unsigned id;
+    const char *json;
+    if (!admin || !PyArg_ParseTuple(arguments, "Is", &id, &json)) {
+        return NULL;
+    }
+    cw_admin_answer_at_exit(admin, id, json);
+    Py_RETURN_NONE;
+}
+
 /* (whether after_tick is to be called) */
 static PyObject *want_ticks(PyObject *capsule, PyObject *is_wanted) {
     cw_admin *admin = cw_admin_of(capsule);
@@ -109,6 +121,7 @@ static PyObject *stop(PyObject *capsule, PyObject *unused) {
 
 static const PyMethodDef functions[] = {
     {"respond", respond, METH_VARARGS, NULL},
+    {"respondAtExit", respond_at_exit, METH_VARARGS, NULL},
     {"wantTicks", want_ticks, METH_O, NULL},
     {"log", write_log, METH_O, NULL},
     {"counters", get_counters, METH_NOARGS, NULL},

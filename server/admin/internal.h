@@ -11,6 +11,11 @@
 #define CW_TOKEN_PREFIX "/token/"
 #define CW_INSPECTOR_PATH "/inspector"
 
+typedef struct cw_farewell {
+    uint32_t request;
+    char *json;
+} cw_farewell;
+
 struct cw_admin {
     cw_admin_config config;
     cw_http *http;
@@ -19,6 +24,7 @@ struct cw_admin {
     cw_tick_times times;
     bool is_draining;
     cw_time stop_at; /* 0 unless the plain console is draining it */
+    CW_ARRAY(cw_farewell) farewells;
     uint64_t refusals;
     char *pages;         /* the folder, or NULL if the inspector's page is not in it */
     cw_traffic *traffic; /* NULL unless an inspector shows it */
@@ -36,6 +42,11 @@ static inline uint32_t cw_admin_count_clients(const cw_admin *admin) {
     const cw_gateway *gateway = admin->config.node->gateway;
     return gateway ? cw_gateway_get_stats(gateway)->clients : 0;
 }
+
+/* farewell.c */
+/* `json` is the answer if the server ends cleanly. */
+void cw_admin_answer_at_exit(cw_admin *admin, uint32_t request, const char *json);
+void cw_admin_say_farewell(cw_admin *admin, bool is_clean);
 
 /* plain_console.c */
 void cw_admin_route_plainly(cw_admin *admin, const cw_http_request *request, const char *path);

@@ -13,9 +13,13 @@
 
 static void respond(cw_admin *admin, const cw_http_request *request, int status, json_t *answer) {
     char *text = json_dumps(answer, 0);
-    cw_http_respond(admin->http, request->id,
-                    (cw_http_response){status, "application/json",
-                                       cw_bytes_of_text(text ? text : "null"), NULL});
+    if (text && json_object_get(json_object_get(answer, "data"), "exits")) {
+        cw_admin_answer_at_exit(admin, request->id, text);
+    } else {
+        cw_bytes body = cw_bytes_of_text(text ? text : "null");
+        cw_http_respond(admin->http, request->id,
+                        (cw_http_response){status, CW_HTTP_JSON, body, NULL});
+    }
     free(text);
     json_decref(answer);
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/core/log.h"
 #include "common/core/random.h"
 
 enum {
@@ -15,6 +14,7 @@ enum {
 
 struct cw_file_watch {
     const cw_schema *schema;
+    const cw_log *log;
     uv_work_t work;
     bool is_looking, has_changed, has_warned;
     uint64_t next_look;
@@ -95,14 +95,15 @@ static void judge(uv_work_t *work, int status) {
     watch->previous = watch->found;
     if (!watch->entries_left && !watch->has_warned) {
         watch->has_warned = true;
-        cw_log_write(NULL, CW_LOG_WARNING, "--watch looks at only the first %d files of %s",
+        cw_log_write(watch->log, CW_LOG_WARNING, "--watch looks at only the first %d files of %s",
                      MOST_ENTRIES, watch->schema->scripts);
     }
 }
 
-cw_file_watch *cw_file_watch_create(const cw_schema *schema) {
+cw_file_watch *cw_file_watch_create(const cw_schema *schema, const cw_log *log) {
     cw_file_watch *watch = cw_alloc(1, sizeof *watch);
     watch->schema = schema;
+    watch->log = log;
     watch->work.data = watch;
     look(&watch->work);
     watch->loaded = watch->previous = watch->found;

@@ -4,12 +4,13 @@
 
 #include <uv.h>
 
+#include "common/core/log.h"
 #include "common/schema/schema.h"
 
 typedef struct cw_file_watch cw_file_watch;
 
-/* Changes count from now, so call it before the scripts are read. The schema must outlive it. */
-cw_file_watch *cw_file_watch_create(const cw_schema *schema);
+/* Changes count from now, so call it before the scripts are read. Both must outlive it. */
+cw_file_watch *cw_file_watch_create(const cw_schema *schema, const cw_log *log);
 /* Call it often, from the loop. True once for each change, when the files have come to rest. */
 bool cw_file_watch_poll(cw_file_watch *watch, uv_loop_t *loop);
 /* Once the loop has been closed. Accepts NULL. */

@@ -7,8 +7,6 @@
 #include "server/node/reload.h"
 
 #define COMPLAINT_INTERVAL (10 * CW_SECOND)
-/* How long a server that is stopping waits for a store that commits nothing. */
-#define STORE_PATIENCE (20 * CW_SECOND)
 
 static cw_time deadline_of(const cw_server *server) {
     double seconds = (double)(server->ticks + 1) / server->config.world->settings.tick_rate;
@@ -114,7 +112,7 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     }
 }
 
-static void close_server(cw_server *server) {
+static void close_server(cw_server *server, bool is_clean) {
     cw_admin_detach(server->admin);
     cw_web_close(server->web);
     if (server->udp) {
@@ -124,7 +122,7 @@ static void close_server(cw_server *server) {
     server->node = NULL;
     cw_cluster_loop_close(server->member);
     cw_store_close(server->store);
-    cw_admin_close(server->admin);
+    cw_admin_close(server->admin, is_clean);
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
@@ -141,14 +139,14 @@ static int64_t read_date(void) {
     return (int64_t)time(NULL);
 }
 
-static bool load_token_keys(const cw_world *world, cw_token_keys *keys) {
+static bool load_token_keys(const cw_world *world, const cw_log *log, cw_token_keys *keys) {
     const char *name = world->settings.accounts.token_keys;
     char *path =
         *name == '/' ? cw_copy_string(name) : cw_format("%s/%s", world->schema->root, name);
     cw_error error;
     bool is_loaded = cw_token_keys_load(path, keys, &error);
     if (!is_loaded) {
-        cw_log_write(NULL, CW_LOG_ERROR, "accounts.token_keys: %s", error.message);
+        cw_log_write(log, CW_LOG_ERROR, "accounts.token_keys: %s", error.message);
     }
     free(path);
     return is_loaded;
@@ -159,7 +157,7 @@ static cw_node *create_node(const cw_server_config *config, cw_store *store,
     const cw_world *world = config->world;
     cw_token_keys token_keys;
     bool has_token_keys = *world->settings.accounts.token_keys;
-    if (has_token_keys && !load_token_keys(world, &token_keys)) {
+    if (has_token_keys && !load_token_keys(world, config->log, &token_keys)) {
         return NULL;
     }
     cw_node_config node = {
@@ -217,13 +215,15 @@ void cw_server_freeze_objects(cw_server *server) {
 }
 
 static bool start(cw_server *server, const char *command) {
+    const cw_log *log = server->config.log;
     cw_error error;
     collect_less_often();
-    server->watch =
-        server->config.watches ? cw_file_watch_create(server->config.world->schema) : NULL;
+    if (server->config.watches) {
+        server->watch = cw_file_watch_create(server->config.world->schema, log);
+    }
     cw_store_config store = {
         .schema = server->config.world->schema,
-        .log = server->config.log,
+        .log = log,
         .folder = server->config.data,
         .url = server->config.world->settings.store.url,
     };
@@ -234,7 +234,7 @@ static bool start(cw_server *server, const char *command) {
         server->store = cw_store_open(&store, &error);
     }
     if (!server->store) {
-        cw_command_error(command, "%s", error.message);
+        cw_logged_error(log, CW_EXIT_FAILED, command, "%s", error.message);
         return false;
     }
     server->node = create_node(&server->config, server->store, membership);
@@ -242,7 +242,7 @@ static bool start(cw_server *server, const char *command) {
         return false;
     }
     if (!cw_server_listen(server, &error)) {
-        cw_command_error(command, "%s", error.message);
+        cw_logged_error(log, CW_EXIT_FAILED, command, "%s", error.message);
         return false;
     }
     /* A signal during onStart waits for it, so that onStop always follows. */
@@ -257,7 +257,8 @@ static bool start(cw_server *server, const char *command) {
         return true; /* its first tick starts it */
     }
     if (!cw_node_start(server->node, &error)) {
-        cw_command_error(command, "cannot load the stored entities: %s", error.message);
+        cw_logged_error(log, CW_EXIT_FAILED, command, "cannot load the stored entities: %s",
+                        error.message);
         return false;
     }
     cw_server_freeze_objects(server);
@@ -269,12 +270,13 @@ cw_server *cw_server_open(const cw_server_config *config, const char *command) {
     server->config = *config;
     int status = uv_loop_init(&server->loop);
     if (status < 0) {
-        cw_command_error(command, "cannot start the event loop: %s", uv_strerror(status));
+        cw_logged_error(config->log, CW_EXIT_FAILED, command, "cannot start the event loop: %s",
+                        uv_strerror(status));
         free(server);
         return NULL;
     }
     if (!start(server, command)) {
-        close_server(server);
+        close_server(server, false);
         return NULL;
     }
     uv_timer_init(&server->loop, &server->timer);
@@ -284,7 +286,8 @@ cw_server *cw_server_open(const cw_server_config *config, const char *command) {
 
 bool cw_server_drain_store(cw_server *server) {
     cw_error error;
-    bool is_stored = cw_store_drain(server->store, STORE_PATIENCE, &error);
+    cw_time patience = cw_time_from_seconds(server->config.world->settings.store.shutdown_seconds);
+    bool is_stored = cw_store_drain(server->store, patience, &error);
     if (!is_stored) {
         cw_log_write(server->config.log, CW_LOG_ERROR, "the last changes were not stored: %s",
                      error.message);
@@ -314,6 +317,6 @@ int cw_server_run(cw_server *server) {
     if (server->config.on_closing) {
         server->config.on_closing(server->config.context, server);
     }
-    close_server(server);
+    close_server(server, is_clean);
     return is_clean ? CW_EXIT_OK : CW_EXIT_FAILED;
 }

@@ -154,6 +154,25 @@ class Logs(OperatingTest):
         self.assertIn("the folder of assets", server.stderr)
         self.assertNotIn("hidden", server.stderr)
 
+    def test_a_server_that_cannot_start_says_why_in_json(self):
+        self.write({**WORLD, "file": ""})
+        self.write({"defs/entities.xml": "<root>"}, under="broken")
+        taken = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+        variables = {"CELLWRIGHT_LOG_FORMAT": "json", "CELLWRIGHT_LISTEN": "127.0.0.1:0"}
+        for arguments, status, cause in [
+            (["broken"], 1, "entities.xml"),
+            (["world", "--admin", f"127.0.0.1:{taken}"], 1, "cannot listen"),
+            (["world", "--admin", "127.0.0.1:x"], 2, "--admin"),
+            (["world", "--data", "world/file"], 1, "world/file"),
+            (["world", "--role", "cell"], 2, "cluster.nats"),
+            (["world", "--set", "accounts.token_keys=none"], 1, "token_keys"),
+            (["world", "--set", "tick_rate=fast"], 2, "tick_rate"),
+        ]:
+            result = self.cellwright("serve", *arguments, status=status, environment=variables)
+            [entry] = map(json.loads, result.stderr.splitlines())
+            self.assertEqual(entry["level"], "error")
+            self.assertIn(cause, entry["message"])
+
     def test_text_at_a_level(self):
         server = self.serve("--set", "log.level=warning", files=TALKATIVE)
         wait_for_log(server, "warning: shop: 3 coins\n")

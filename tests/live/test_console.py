@@ -8,7 +8,7 @@ import subprocess
 
 from harness import ENVIRONMENT, PROGRAM, TIMEOUT
 from operating import OperatingTest
-from serving import WORLD, asking, next_event, wait_for_log
+from serving import AVATAR_DEF, WORLD, asking, next_event, wait_for_log
 
 FILES = {
     "entities/cell/main.py": WORLD["entities/cell/main.py"] + """
@@ -49,6 +49,22 @@ ON_THE_BASE = {"entities/base/Avatar.py": """
         def onDrain(self, seconds):
             print(seconds, "seconds left")
 """}
+
+# Once the drain's own save is in, every write to a file fails, as on a full disk.
+BREAKING_THE_STORE = """
+    import resource
+    import signal
+    import cellwright
+
+    class Avatar(cellwright.Entity):
+        def ask(self, callerID, text):
+            pass
+
+        def onLogout(self):
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+            self.story = "the last words"
+"""
 
 
 class Terminal:
@@ -151,6 +167,16 @@ class Console(OperatingTest):
         self.assertEqual(self.console("saves"), "drain\n")
         self.console("load", "drain")
         self.assertEqual([each["type"] for each in self.console_data("ent_list")], ["Rock"])
+
+    def test_a_drain_fails_if_the_last_changes_are_not_stored(self):
+        stored = "<Flags> OWN_CLIENT </Flags> <Persistent> true </Persistent>"
+        server = self.serve("--set", "store.shutdown_seconds=0.2", files={
+            "defs/Avatar.def": AVATAR_DEF.replace("<Flags> OWN_CLIENT </Flags>", stored),
+            "entities/cell/Avatar.py": BREAKING_THE_STORE})
+        self.join(server.ready["game"], "--name", "ann")
+        self.assertIn("may not be stored", self.console("drain", "0", status=1))
+        self.assertEqual(server.wait(), 1)
+        self.assertIn("the last changes were not stored", server.stderr)
 
     def test_reload(self):
         self.serve(files=FILES)

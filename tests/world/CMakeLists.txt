@@ -42,3 +42,4 @@ cw_world_test(demo .)
 
 # Scripts across the borders of four cells.
 cw_world_test(marches tests/world/marches)
+cw_world_test(failures tests/world/market)

@@ -8,9 +8,7 @@ import locale
 import os
 import shlex
 import signal
-import socket
 import sys
-import time
 from typing import Any
 
 from cellwright.console.text import printable, printable_lines
@@ -19,7 +17,6 @@ FAILED, INTERRUPTED = 1, 130
 CONNECT_SECONDS = 10
 # A server answers within an hour's drain, or closes the connection.
 ANSWER_SECONDS = 4000
-EXIT_SECONDS = 300
 HISTORY_LENGTH = 1000
 
 
@@ -55,20 +52,6 @@ class Console:
             said = body[:200].decode(errors="replace").strip()
             raise Unreachable(f"{self.address} answered {response.status}: {said}") from None
 
-    def _wait_for_exit(self) -> None:
-        """The listener closes last of all, so whoever runs this knows that all is saved."""
-        deadline = time.monotonic() + EXIT_SECONDS
-        while time.monotonic() < deadline:
-            try:
-                self._connect().close()
-            except socket.timeout:
-                continue
-            except OSError:
-                self.has_exited = True
-                return
-            time.sleep(0.1)
-        raise Unreachable(f"the server is still running after {EXIT_SECONDS} seconds")
-
     def run(self, words: list[str]) -> bool:
         answer = self.post("/console", words)
         while answer.get("needs"):
@@ -78,7 +61,7 @@ class Console:
         # A line that failed may be a misspelt command with a password in it.
         self.may_remember = is_ok and not answer.pop("has_secret", False)
         if is_ok and isinstance(answer["data"], dict) and answer["data"].get("exits"):
-            self._wait_for_exit()
+            self.has_exited = True
         if is_ok and isinstance(answer["data"], dict) and "opens" in answer["data"]:
             answer["text"] = f"http://{self.address}/token/{self.token}{answer['data']['opens']}"
         if self.prints_json:

@@ -99,6 +99,7 @@ SETTINGS = {
     "script.call_timeout": Setting(10.0, 0.001, 86_400),
     "script.venv": Setting(""),
     "store.url": Setting(""),
+    "store.shutdown_seconds": Setting(20.0, 0.1, 3600),
     "cluster.lease_seconds": Setting(1.2, 0.5, 3600),
     "cluster.least_load": Setting(0.02, 0, 1000),
     "cluster.first_border_x": Setting(128.0, -10_000_000, 10_000_000),

@@ -1,10 +1,12 @@
 """What `cellwright console` asks of a server."""
 
+import json
+
 from cellwright import Future
-from cellwright.console import running
+from cellwright.console import running, server
 from cellwright.console.parameters import SecretNeeded
 
-from .routes import BadRequest, Request, route
+from .routes import BadRequest, Request, plain, route
 
 
 def _words_of(request: Request) -> list[str]:
@@ -26,8 +28,12 @@ def run(request: Request) -> None:
             return
         result = outcome.result()
         try:
-            request.respond_json({"ok": True, "text": result.text, "data": result.data,
-                                  "has_secret": running.has_secret(words)})
+            body = {"ok": True, "text": result.text, "data": result.data,
+                    "has_secret": running.has_secret(words)}
+            if isinstance(result.data, dict) and result.data.get("exits"):
+                server.listener.respondAtExit(request.id, json.dumps(plain(body)))
+            else:
+                request.respond_json(body)
         except Exception as error:
             request.respond_json({"ok": False, "error": f"its result is unreadable: {error}"}, 500)
 

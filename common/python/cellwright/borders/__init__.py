@@ -76,10 +76,9 @@ def mark(function: Any, has_result: bool) -> Any:
     if getattr(function, IS_MARKED, None) is not None:
         return function
     is_awaited = has_result or is_async(function)
-    is_elsewhere = engine._isElsewhere
 
     def on_real(holder: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        if is_elsewhere(holder._owner if isinstance(holder, EntityComponent) else holder):
+        if engine._isElsewhere(holder._owner if isinstance(holder, EntityComponent) else holder):
             return _send(on_real, holder, arguments, keywords, is_awaited)
         return function(holder, *arguments, **keywords)
 

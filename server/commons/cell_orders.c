@@ -185,7 +185,8 @@ static void take_roll_call(cw_cell_post *post, const cw_mail *call) {
             post->roll_calls.items[i] = cw_array_pop(&post->roll_calls);
         }
     }
-    cw_array_push(&post->roll_calls, (cw_roll_call){call->sender, call->ticket, .version = call->count});
+    cw_array_push(&post->roll_calls,
+                  (cw_roll_call){call->sender, call->ticket, .version = call->count});
 }
 
 void cw_cell_post_take(cw_cell_post *post, const cw_mail *mail) {

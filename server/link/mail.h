@@ -42,10 +42,10 @@ typedef enum cw_mail_kind {
     CW_MAIL_BROADCAST,
 
     /* Only in a cluster, where server/commons sends and takes them. To a cell: */
-    CW_MAIL_LOCATE,    /* id; its receipt's body is that entity's space and position */
-    CW_MAIL_SUMMONS,   /* id, peer: the cell to which it is to be handed */
+    CW_MAIL_LOCATE,     /* id; its receipt's body is that entity's space and position */
+    CW_MAIL_SUMMONS,    /* id, peer: the cell to which it is to be handed */
     CW_MAIL_MADE_AGAIN, /* id, count: a cell part that had ended is real on the sender */
-    CW_MAIL_ROLL_CALL, /* count: the plan's version; answered by the next two, and a receipt */
+    CW_MAIL_ROLL_CALL,  /* count: the plan's version; answered by the next two, and a receipt */
     /* To a base: */
     CW_MAIL_PRESENT,    /* id, session, has_part */
     CW_MAIL_LAST_WORDS, /* a recent CELL_GONE again */

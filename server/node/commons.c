@@ -115,7 +115,7 @@ static void tell_clients(void *context, const cw_mail *mail) {
 }
 
 static cw_commons_access access_to(cw_commons *commons) {
-    return (cw_commons_access){commons,       &commons->node->post, share,         find_player,
+    return (cw_commons_access){commons,       &commons->node->post, share,      find_player,
                                visit_channel, count_bases,          find_space, tell_clients};
 }
 

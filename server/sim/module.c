@@ -290,7 +290,9 @@ PyObject *cw_counters_to_python(cw_counters counters) {
 static PyObject *set_store(PyObject *self, PyObject *args) {
     double delay;
     const char *failure;
-    cw_sim *sim = cw_sim_of(self);
+    /* This drives nothing, so a test may do it from a script's callback, in mid-tick. */
+    cw_sim *live = ((cw_world_object *)self)->sim;
+    cw_sim *sim = live ? live : cw_sim_of(self);
     if (!sim || !PyArg_ParseTuple(args, "dz", &delay, &failure)) {
         return NULL;
     }

@@ -217,6 +217,8 @@ class _Member:
     @property
     def stats(self) -> dict[str, int]:
         """Its counters."""
+    def eval(self, expression: str) -> Any:
+        """As `sim.base.eval`, on this member, which must be a running base."""
     def kill(self) -> None:
         """Ends it at once, as SIGKILL does."""
     def pause(self, seconds: float) -> None:

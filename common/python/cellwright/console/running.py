@@ -18,7 +18,7 @@ BUILT_IN = account_commands, entity_commands, inspector_commands, save_commands,
 MAX_COMPLETIONS = 1000
 # In a cluster the rest, a world's own included, see what one cell's scripts see.
 CLUSTER_WIDE = account_commands, save_commands
-ALSO_CLUSTER_WIDE = server_commands.players, server_commands.kick
+ALSO_CLUSTER_WIDE: tuple[object, ...] = server_commands.players, server_commands.kick
 OF_ONE_CELL = "This covers one cell of the cluster, and the ghosts that it has of its neighbours."
 
 

@@ -1,6 +1,6 @@
 import cellwright
 from cellwright.testing import LoginError, Sim, raises
-from hoard import heard, item, outcome, stored
+from hoard import item, outcome, stored
 
 FAREWELL = item("farewell")
 

@@ -163,6 +163,7 @@ static void take_signals(cw_connection *connection, const cw_arrival *arrival) {
         connection->response = packet->challenge;
         connection->owes_response = packet->challenge != 0;
     }
+    connection->resumer.is_referred |= packet->is_leaving;
     if (packet->close) {
         connection->owes_close_ack = true;
         end(connection, CW_CONNECTION_CLOSED, cw_bytes_of_field(packet->close->reason));
@@ -290,6 +291,7 @@ void cw_connection_close(cw_connection *connection, const char *reason, cw_time 
         end(connection, CW_CONNECTION_CLOSED, text);
     } else if (connection->state == CW_CONNECTION_OPEN) {
         end(connection, CW_CONNECTION_CLOSING, text);
+        connection->uplink.is_holding = false;
         connection->is_draining = true;
         connection->close_at = now;
         connection->ends_at = now + DRAIN_TIME;
@@ -369,7 +371,17 @@ static void flush_handshake(cw_connection *connection, cw_time now) {
     send_greeting(connection, now);
 }
 
+/* A gateway that is leaving first gets the calls that are under way, and a tick to pass them on. */
+static void wind_up(cw_connection *connection, cw_time now) {
+    cw_resumer *resumer = &connection->resumer;
+    connection->uplink.is_holding = resumer->is_referred && resumer->has_answer;
+    if (connection->uplink.is_holding && cw_parcel_sender_is_idle(&connection->uplink.parcels)) {
+        resumer->switch_at = earliest(resumer->switch_at, now + connection->channel.tick);
+    }
+}
+
 static void look_for_other_gateway(cw_connection *connection, cw_time now) {
+    wind_up(connection, now);
     if (cw_resumer_update(&connection->resumer, &connection->dialer, connection->route,
                           connection->channel.heard_at, now)) {
         resume(connection, now);

@@ -11,7 +11,8 @@ enum {
 
 bool cw_resumer_update(cw_resumer *resumer, cw_dialer *dialer, uint32_t route, cw_time heard_at,
                        cw_time now) {
-    if (!resumer->has_secret || !resumer->has_seat || now - heard_at < SUSPECT_SILENCE) {
+    bool must_move = resumer->is_referred || now - heard_at >= SUSPECT_SILENCE;
+    if (!resumer->has_secret || !resumer->has_seat || !must_move) {
         resumer->is_dialing = resumer->has_answer = false;
     } else if (!resumer->is_dialing && !resumer->has_answer) {
         resumer->is_dialing = true;
@@ -48,5 +49,5 @@ void cw_resumer_write_login(cw_resumer *resumer, cw_buffer *out) {
     proof.resume_count = ++resumer->count;
     cw_write_bytes(out, resumer->login.data, resumer->login.size);
     cw_message_pack(out, &proof.base);
-    resumer->has_answer = false;
+    resumer->has_answer = resumer->is_referred = false;
 }

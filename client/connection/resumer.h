@@ -1,4 +1,5 @@
-/* Finding another gateway for a session whose own has fallen silent. Only a cluster offers that. */
+/* Finding another gateway for a session whose own has fallen silent, or is leaving. Only a cluster
+ * offers that. */
 #pragma once
 
 #include "client/connection/dialer.h"
@@ -8,8 +9,9 @@ typedef struct cw_resumer {
     cw_buffer login; /* with no credentials */
     uint8_t secret[CW_RESUME_SECRET_SIZE];
     bool has_secret;
-    bool has_seat;  /* an Update has come */
-    uint32_t count; /* of its attempts */
+    bool has_seat;    /* an Update has come */
+    bool is_referred; /* its gateway has said that it is leaving */
+    uint32_t count;   /* of its attempts */
 
     bool is_dialing, has_answer;
     cw_dial_answer answer;

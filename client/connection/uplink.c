@@ -26,7 +26,7 @@ void cw_uplink_start(cw_uplink *uplink, uint32_t first_parcel, cw_time now) {
 void cw_uplink_stop(cw_uplink *uplink) {
     cw_parcel_sender_free(&uplink->parcels);
     uplink->is_move_waiting |= uplink->is_move_in_flight;
-    uplink->is_logged_in = uplink->is_move_in_flight = false;
+    uplink->is_logged_in = uplink->is_move_in_flight = uplink->is_holding = false;
     uplink->sampled_moves = 0;
 }
 
@@ -101,7 +101,8 @@ bool cw_uplink_is_idle(const cw_uplink *uplink) {
 }
 
 static bool can_batch(const cw_uplink *uplink) {
-    return uplink->backlog.size && cw_parcel_sender_has_room(&uplink->parcels) &&
+    return uplink->backlog.size && !uplink->is_holding &&
+           cw_parcel_sender_has_room(&uplink->parcels) &&
            !cw_parcel_sender_has_fragment(&uplink->parcels);
 }
 

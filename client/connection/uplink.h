@@ -12,6 +12,7 @@ typedef struct cw_uplink {
     cw_parcel_sender parcels;
     cw_rate pace;
     bool is_logged_in;
+    bool is_holding;   /* its backlog, for the next session */
     uint64_t requests; /* calls and refreshes */
 
     Cw__Move move;

@@ -158,7 +158,7 @@ static void take_request(cw_accounts *accounts, cw_account_line *line,
         cw_errand_finish(accounts, errand, "too many changes to accounts are waiting");
     } else if (!is_login(accounts, errand)) {
         cw_command_begin(accounts, errand);
-    } else if (accounts->login_count > MAX_LOGINS) {
+    } else if (accounts->login_count > MAX_LOGINS && request->kind != CW_ACCOUNT_RESUME) {
         cw_errand_finish(accounts, errand, "too many logins are waiting; try again later");
     } else {
         cw_login_begin(accounts, errand);

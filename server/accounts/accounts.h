@@ -33,6 +33,9 @@ typedef struct cw_accounts_config {
     int64_t (*read_date)(void);
     /* Optional. Whoever has this name is to be dropped, on other gateways too. */
     void (*on_evict)(void *context, cw_bytes name, const char *reason);
+    /* For a gateway that offers resuming: takes a CW_ACCOUNT_RESUME, and gives the method by which
+     * that name logged in, or CW_ACCOUNT_RESUME if that is not known. */
+    cw_account_kind (*on_resume)(void *context, const cw_account_message *request);
     void *context;
 } cw_accounts_config;
 

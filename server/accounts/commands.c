@@ -63,7 +63,7 @@ static void take_effect(cw_accounts *accounts, const cw_errand *command) {
     if (request->kind == CW_ACCOUNT_CREATE) {
         cw_accounts_evict(accounts, request->name, CW_GUEST_EVICTED);
     } else if (request->kind == CW_ACCOUNT_DELETE) {
-        cw_accounts_evict(accounts, request->name, "this account has been deleted");
+        cw_accounts_evict(accounts, request->name, CW_ACCOUNT_DELETED);
         cw_accounts_tell_scripts(accounts, *request);
     } else if (request->kind == CW_ACCOUNT_BAN) {
         char *reason =

@@ -6,6 +6,7 @@
 #include "server/accounts/hasher.h"
 
 #define CW_BANNED_FOR_EVER INT64_MAX
+#define CW_ACCOUNT_DELETED "this account has been deleted"
 #define CW_GUEST_EVICTED "this name now has an account, so a guest cannot use it"
 
 /* A login or a script's command, from its request until its answer. At any time it is in a queue,

@@ -105,6 +105,9 @@ void cw_login_begin(cw_accounts *accounts, cw_errand *login) {
     cw_error error;
     if (request->kind == CW_ACCOUNT_TOKEN) {
         use_token(accounts, login);
+    } else if (request->kind == CW_ACCOUNT_RESUME) {
+        login->request.method = config->on_resume(config->context, request);
+        look_up(accounts, login);
     } else if (request->kind == CW_ACCOUNT_GUEST) {
         bool is_empty = !config->read_date && !cw_store_get_stats(config->store).requests;
         (is_empty ? admit : look_up)(accounts, login);
@@ -198,9 +201,26 @@ static void take_account(cw_accounts *accounts, cw_errand *login) {
     }
 }
 
+/* While it was between gateways, no eviction could reach it. In doubt it stays. */
+static const char *objection_to_resuming(const cw_accounts *accounts, cw_errand *login,
+                                         const cw_store_message *row) {
+    cw_account_kind method = login->request.method;
+    read_account(accounts, login, row);
+    if (login->ban || method == CW_ACCOUNT_RESUME) {
+        return login->ban;
+    }
+    if (method == CW_ACCOUNT_GUEST) {
+        return login->has_account ? CW_GUEST_EVICTED : NULL;
+    }
+    return row->status == CW_STORE_NOT_FOUND ? CW_ACCOUNT_DELETED : NULL;
+}
+
 void cw_login_take_reply(cw_accounts *accounts, cw_errand *login, const cw_store_message *reply) {
     bool is_ok = reply->status == CW_STORE_OK;
-    if (!is_ok && reply->status != CW_STORE_NOT_FOUND && reply->status != CW_STORE_DUPLICATE) {
+    if (login->request.kind == CW_ACCOUNT_RESUME) {
+        cw_errand_finish(accounts, login, objection_to_resuming(accounts, login, reply));
+    } else if (!is_ok && reply->status != CW_STORE_NOT_FOUND &&
+               reply->status != CW_STORE_DUPLICATE) {
         refuse(accounts, login, NO_STORE);
     } else if (reply->kind == CW_STORE_ACCOUNT_GET) {
         read_account(accounts, login, reply);

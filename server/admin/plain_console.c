@@ -6,8 +6,8 @@
 #define DEFAULT_DRAIN_SECONDS 10.0
 #define MOST_DRAIN_SECONDS 3600.0
 #define HELP                                                                                       \
-    "drain [SECONDS]  Leaves the cluster. A gateway first waits this long for its clients to "     \
-    "go.\n"                                                                                        \
+    "drain [SECONDS]  Leaves the cluster. A gateway waits this long for its clients to go,\n"      \
+    "                 and sends the rest to the other gateways.\n"                                 \
     "status           Shows the server's counters.\n"                                              \
     "A cell has the other commands."
 

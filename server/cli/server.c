@@ -87,7 +87,9 @@ void cw_server_stop(cw_server *server) {
     }
     server->is_stopping = true;
     cw_log_write(server->config.log, CW_LOG_INFO, server->member ? "draining" : "shutting down");
-    if (server->node->gateway) {
+    if (server->node->gateway && server->member) {
+        cw_gateway_refuse_logins(server->node->gateway);
+    } else if (server->node->gateway) {
         cw_gateway_shut_down(server->node->gateway, "the server is shutting down", cw_udp_now());
     }
 }

@@ -3,7 +3,7 @@
 
 enum {
     /* Members must agree on this, and on their definitions. Raise it with any change of format. */
-    CW_CLUSTER_PROTOCOL = 1
+    CW_CLUSTER_PROTOCOL = 2
 };
 
 typedef enum cw_message_kind {

@@ -193,12 +193,9 @@ static bool prepare_admission(cw_session *session, const Cw__Login *login, cw_er
     return is_sound;
 }
 
-/* Its secret stands for its credentials, which may have been good for one use. */
-static void seek_seat(cw_session *session, cw_time now) {
-    if (session->gateway->refuses_logins) {
-        refuse(session, (cw_bytes){0}, "the server is shutting down", now);
-        return;
-    }
+/* Its secret stands for its credentials, which may have been good for one use. Even a gateway that
+ * refuses logins takes it, since it has given up its old session by now. */
+static void seek_seat(cw_session *session) {
     session->is_being_checked = session->is_resuming = true;
     cw_session_tell_cell(session, CW_LINK_LOGIN, cw_buffer_bytes(&session->admission));
     cw_buffer_free(&session->admission);
@@ -207,6 +204,13 @@ static void seek_seat(cw_session *session, cw_time now) {
 void cw_admit_resumed(cw_session *session, cw_bytes name, cw_time now) {
     cw_session_activate(session, name);
     session->is_being_checked = session->is_resuming = false;
+    if (session->gateway->config.to_accounts) {
+        cw_account_send(session->gateway->config.to_accounts,
+                        (cw_account_message){.kind = CW_ACCOUNT_RESUME,
+                                             .id = session->ids[CW_ID_ON_LINK],
+                                             .address = session->path.proven,
+                                             .name = name});
+    }
     cw_session_pass_parcels(session, now);
 }
 
@@ -220,7 +224,7 @@ void cw_admit(cw_session *session, cw_bytes parcel, cw_time now) {
     } else if (!prepare_admission(session, login, &error)) {
         refuse(session, cw_bytes_of_field(login->name), error.message, now);
     } else if (login->resume_count) {
-        seek_seat(session, now);
+        seek_seat(session);
     } else if (session->gateway->config.to_accounts) {
         ask_accounts(session, login);
     } else {
@@ -239,11 +243,15 @@ void cw_tell_accounts_of_leaving(cw_gateway *gateway, uint32_t session) {
 static void take_verdict(cw_gateway *gateway, const cw_account_message *verdict, cw_time now) {
     cw_session *session = cw_session_table_find(&gateway->sessions, CW_ID_ON_LINK, verdict->id);
     bool is_waiting = session && session->state == CW_SESSION_LOGGING_IN;
+    bool has_resumed = session && session->state == CW_SESSION_ACTIVE;
+    if (verdict->kind == CW_ACCOUNT_DONE && has_resumed) {
+        return;
+    }
     if (verdict->kind == CW_ACCOUNT_DONE && is_waiting && let_in(session, verdict->name, now)) {
         cw_session_pass_parcels(session, now);
     } else if (verdict->kind == CW_ACCOUNT_DONE) {
         cw_tell_accounts_of_leaving(gateway, verdict->id);
-    } else if (is_waiting) {
+    } else if (is_waiting || has_resumed) {
         char *reason = cw_copy_bytes(verdict->text.data, verdict->text.size);
         refuse(session, verdict->name, reason, now);
         free(reason);

@@ -7,6 +7,9 @@
 #include "server/gateway/greeter.h"
 #include "server/gateway/session.h"
 
+/* Those that are left by then may have only this gateway's address, as behind a load balancer. */
+#define REFERRAL_PATIENCE (3 * CW_SECOND)
+
 cw_gateway_config cw_gateway_defaults(void) {
     return (cw_gateway_config){.tick_rate = 10,
                                .timeout = 30 * CW_SECOND,
@@ -131,12 +134,24 @@ void cw_gateway_refuse_logins(cw_gateway *gateway) {
 
 void cw_gateway_shut_down(cw_gateway *gateway, const char *reason, cw_time now) {
     gateway->is_shut_down = true;
+    gateway->is_referring = false;
     for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
         cw_session_drop(gateway->sessions.all.items[i], reason, now);
     }
 }
 
+void cw_gateway_refer_clients(cw_gateway *gateway) {
+    if (!gateway->is_shut_down) {
+        gateway->refuses_logins = gateway->is_shut_down = gateway->is_referring = true;
+        gateway->client_left_at = gateway->flushed_at;
+    }
+}
+
 bool cw_gateway_is_idle(const cw_gateway *gateway) {
+    if (gateway->is_referring) {
+        return !gateway->stats.clients ||
+               gateway->flushed_at - gateway->client_left_at >= REFERRAL_PATIENCE;
+    }
     for (uint32_t i = 0; i < gateway->sessions.all.count; i++) {
         const cw_session *session = gateway->sessions.all.items[i];
         if (session->state < CW_SESSION_UNHEARD) {

@@ -84,7 +84,11 @@ void cw_gateway_refuse_logins(cw_gateway *gateway);
 /* Closes every session, with a LOGOUT for each player, and takes no more. Go on receiving, updating
  * and flushing until cw_gateway_is_idle, which takes a round trip, or 3 s if a client is silent. */
 void cw_gateway_shut_down(cw_gateway *gateway, const char *reason, cw_time now);
-/* Whether no client is connected or still to be told why it was closed. */
+/* Takes no more sessions, and tells its clients to resume on another gateway. It serves them
+ * meanwhile, and logs nobody out. */
+void cw_gateway_refer_clients(cw_gateway *gateway);
+/* Whether no client is connected or still to be told why it was closed. While it refers them:
+ * whether all have gone, or none has for a while. */
 bool cw_gateway_is_idle(const cw_gateway *gateway);
 
 const cw_gateway_stats *cw_gateway_get_stats(const cw_gateway *gateway);

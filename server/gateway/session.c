@@ -73,6 +73,7 @@ static void end(cw_session *session, cw_session_state state) {
     if (session->state == CW_SESSION_ACTIVE) {
         cw_session_table_remove_name(&gateway->sessions, session);
         cw_tell_accounts_of_leaving(gateway, session->ids[CW_ID_ON_LINK]);
+        gateway->client_left_at = gateway->flushed_at;
         gateway->stats.clients--;
         gateway->stats.half_open++;
     }
@@ -245,6 +246,12 @@ static void send_close(cw_session *session, cw_time now) {
     }
 }
 
+static void send_referral(cw_session *session, cw_time now) {
+    Cw__Packet packet = CW__PACKET__INIT;
+    packet.is_leaving = true;
+    send_packet(session, &packet, now);
+}
+
 static void send_close_ack(cw_session *session, cw_time now) {
     Cw__Packet packet = CW__PACKET__INIT;
     packet.close_ack = true;
@@ -264,6 +271,8 @@ void cw_session_flush(cw_session *session, cw_time now) {
         if (session->channel.heard_at >= session->close_at - CW_CLOSE_GAP) {
             send_close(session, now);
         }
+    } else if (session->state == CW_SESSION_ACTIVE && session->gateway->is_referring) {
+        send_referral(session, now);
     } else if (session->state != CW_SESSION_SILENT && now >= cw_channel_due_at(&session->channel)) {
         Cw__Packet packet = CW__PACKET__INIT;
         send_packet(session, &packet, now);

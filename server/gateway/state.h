@@ -11,8 +11,8 @@ struct cw_gateway {
     cw_gateway_stats stats;
     cw_session_table sessions;
     cw_outbox outbox;
-    bool refuses_logins, is_shut_down;
-    cw_time flushed_at;
+    bool refuses_logins, is_shut_down, is_referring;
+    cw_time flushed_at, client_left_at;
 
     cw_key cookie_secret;
     cw_rate handshake_rate, log_rate;

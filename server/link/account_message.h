@@ -6,12 +6,13 @@
 #include "server/link/link.h"
 
 typedef enum cw_account_kind {
-    /* From the gateway. `id` is the session. Each of the first four gets one DONE or one FAILED. */
+    /* From the gateway. `id` is the session. Each of the first five gets one DONE or one FAILED. */
     CW_ACCOUNT_GUEST,
     CW_ACCOUNT_PASSWORD,
     CW_ACCOUNT_REGISTER,
     CW_ACCOUNT_TOKEN,
-    CW_ACCOUNT_LEFT, /* the session has ended; scripts hear this too */
+    CW_ACCOUNT_RESUME, /* it is in already, from another gateway: may it stay? */
+    CW_ACCOUNT_LEFT,   /* the session has ended; scripts hear this too */
 
     /* From scripts, which choose `id`. Each gets one DONE or one FAILED. */
     CW_ACCOUNT_CREATE,

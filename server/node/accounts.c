@@ -11,6 +11,10 @@ static void on_evict(void *context, cw_bytes name, const char *reason) {
     }
 }
 
+static cw_account_kind on_resume(void *context, const cw_account_message *request) {
+    return cw_guest_book_take_over(((const cw_node_accounts *)context)->guest_book, request);
+}
+
 void cw_node_accounts_open(cw_node_accounts *accounts, const cw_node_config *config,
                            cw_interpreter *const interpreters[CW_MAX_SCRIPT_LINES]) {
     const cw_settings *settings = config->settings;
@@ -28,6 +32,7 @@ void cw_node_accounts_open(cw_node_accounts *accounts, const cw_node_config *con
         .hash_threads = settings->accounts.hash_threads,
         .read_date = config->read_date,
         .on_evict = on_evict,
+        .on_resume = on_resume,
         .context = accounts,
     };
     if (config->membership.duty == CW_DUTY_GATEWAY) {

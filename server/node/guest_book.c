@@ -57,10 +57,19 @@ static void enter(cw_guest_book *book, const cw_account_message *login) {
     cw_buffer_free(&value);
 }
 
+static bool is_leaving(const cw_guest_book *book, uint32_t gateway) {
+    const cw_peer *peer = cw_plan_peer(&book->cluster->plan, gateway);
+    return !peer ||
+           (peer->is_draining && cw_plan_least_loaded(&book->cluster->plan, CW_DUTY_GATEWAY));
+}
+
+/* One that drains leaves its logins for the gateways where their clients resume. */
 static void leave(cw_guest_book *book, uint32_t session) {
     uint32_t place = cw_id_map_get(&book->place_of_session, session);
     if (place != CW_NOT_FOUND) {
-        write_login(book, book->guests.items[place], NULL);
+        if (!is_leaving(book, book->cluster->self)) {
+            write_login(book, book->guests.items[place], NULL);
+        }
         guest last = book->guests.items[place] = cw_array_pop(&book->guests);
         cw_id_map_set(&book->place_of_session, last.session, place);
         cw_id_map_remove(&book->place_of_session, session);
@@ -100,7 +109,9 @@ static void tell_scripts(const cw_guest_book *book, cw_account_message news) {
 }
 
 static void note_leaving(cw_guest_book *book, const cw_fact *login) {
-    cw_id_map_set(&book->count_of_gateway, login->author, count_of(book, login->author) - 1);
+    if (login->author != book->cluster->self) {
+        cw_id_map_set(&book->count_of_gateway, login->author, count_of(book, login->author) - 1);
+    }
     tell_scripts(book, (cw_account_message){.kind = CW_ACCOUNT_LEFT, .id = read_login(login).id});
 }
 
@@ -113,6 +124,36 @@ static void on_fact(void *context, const cw_fact *fact, const cw_fact *old) {
         cw_id_map_set(&book->count_of_gateway, fact->author, count_of(book, fact->author) + 1);
         tell_scripts(book, read_login(fact));
     }
+}
+
+static bool is_login_of(const cw_fact *fact, cw_bytes name) {
+    return !fact->is_erased && cw_same_bytes(read_login(fact).name, name);
+}
+
+cw_account_kind cw_guest_book_take_over(cw_guest_book *book, const cw_account_message *resumed) {
+    uint32_t number = cw_topic_named(CW_TABLE_LOGINS, resumed->name).number;
+    const cw_fact_array *facts = cw_almanac_facts(book->almanac, CW_TABLE_LOGINS, number);
+    const cw_fact *newest = NULL;
+    for (uint32_t i = 0; i < facts->count; i++) {
+        const cw_fact *fact = facts->items[i];
+        if (is_login_of(fact, resumed->name) && (!newest || fact->stamp > newest->stamp)) {
+            newest = fact;
+        }
+    }
+    cw_account_message login = newest ? read_login(newest) : *resumed;
+    login.id = resumed->id;
+    login.address = resumed->address;
+    enter(book, &login);
+    facts = cw_almanac_facts(book->almanac, CW_TABLE_LOGINS, number);
+    for (uint32_t i = 0; i < facts->count; i++) {
+        const cw_fact *fact = facts->items[i];
+        if (is_login_of(fact, resumed->name) && fact->author != book->cluster->self &&
+            is_leaving(book, fact->author)) {
+            note_leaving(book, fact);
+            cw_almanac_write(book->almanac, fact->topic, NULL);
+        }
+    }
+    return newest ? login.method : CW_ACCOUNT_RESUME;
 }
 
 uint32_t cw_guest_book_count_elsewhere(const cw_guest_book *book) {
@@ -129,16 +170,14 @@ bool cw_guest_book_has_elsewhere(const cw_guest_book *book, cw_bytes name) {
                                                   cw_topic_named(CW_TABLE_LOGINS, name).number);
     for (uint32_t i = 0; i < facts->count; i++) {
         const cw_fact *fact = facts->items[i];
-        cw_bytes other = fact->is_erased ? (cw_bytes){0} : read_login(fact).name;
-        if (fact->author != book->cluster->self && other.size && other.size == name.size &&
-            !memcmp(other.data, name.data, name.size)) {
+        if (fact->author != book->cluster->self && is_login_of(fact, name)) {
             return true;
         }
     }
     return false;
 }
 
-/* A departed gateway's client may have resumed on another, so its login stands for as long as the
+/* A departed gateway's client may yet resume on another, so its login stands for as long as the
  * name has a player. */
 static void sweep(cw_guest_book *book) {
     const cw_cluster *cluster = book->cluster;

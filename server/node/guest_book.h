@@ -14,6 +14,8 @@ cw_guest_book *cw_guest_book_create(cw_cluster *cluster, cw_registry *registry, 
 void cw_guest_book_destroy(cw_guest_book *book);
 /* After cw_accounts_update. */
 void cw_guest_book_update(cw_guest_book *book);
+/* As the accounts service's `on_resume`: the login is this gateway's from now on. */
+cw_account_kind cw_guest_book_take_over(cw_guest_book *book, const cw_account_message *resumed);
 /* Now and then, on one cell: forgets the logins of departed gateways that have no player. */
 void cw_guest_book_sweep(cw_guest_book *book);
 /* On the other gateways. */

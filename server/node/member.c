@@ -161,6 +161,19 @@ static void send_all(cw_node *node, cw_time now) {
     cw_cluster_work(node->member.cluster, now);
 }
 
+static void see_clients_off(const cw_node *node, cw_time now) {
+    const cw_cluster *cluster = node->member.cluster;
+    const cw_peer *self = cw_plan_peer(&cluster->plan, cluster->self);
+    if (!self || !self->is_draining) {
+        return;
+    }
+    if (cw_plan_least_loaded(&cluster->plan, CW_DUTY_GATEWAY)) {
+        cw_gateway_refer_clients(node->gateway);
+    } else {
+        cw_gateway_shut_down(node->gateway, "the server is shutting down", now);
+    }
+}
+
 void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
     cw_node_member *member = &node->member;
     member->tick = tick;
@@ -176,6 +189,7 @@ void cw_node_begin_tick(cw_node *node, uint64_t tick, cw_time now) {
     cw_store_poll(node->store, now);
     cw_node_accounts_update(&node->accounts, now);
     if (node->gateway) {
+        see_clients_off(node, now);
         cw_gateway_update(node->gateway, now);
         cw_relay_forward(member->relay);
     }

@@ -72,6 +72,7 @@ export class Connection {
     if (this.state === "connecting") {
       this.state = "closed";
     } else if (this.state === "open") {
+      if (this.link) this.link.uplink.isHolding = false;
       [this.state, this.closeAt, this.endsAt] = ["draining", now, now + DRAIN_TIME];
     }
   }
@@ -112,8 +113,9 @@ export class Connection {
     [this.response, this.owesResponse, this.isProbing] = [0, false, false];
   }
 
-  private lookForOtherGateway(resumer: Resumer, heardAt: number, now: number): void {
-    const session = resumer.update(this.route, heardAt, now);
+  private lookForOtherGateway(resumer: Resumer, { channel, uplink }: Link, now: number): void {
+    resumer.windUp(uplink, SECOND / channel.session.welcome.tickRate, now);
+    const session = resumer.update(this.route, channel.heardAt, now);
     if (session) this.openSession(session, resumer.nextLogin(), now);
     else if (resumer.isDialing) this.sendGreeting(now);
   }
@@ -124,6 +126,7 @@ export class Connection {
       this.response = packet.challenge;
       this.owesResponse = packet.challenge !== 0;
     }
+    if (packet.isLeaving && this.resumer) this.resumer.isReferred = true;
     if (packet.close) {
       this.owesCloseAck = true;
       this.fail(printable(packet.close.reason) || "the connection was closed");
@@ -175,7 +178,7 @@ export class Connection {
   /** Sends what is due, and notices time-outs. */
   flush(now: number): void {
     if (this.state === "open" && this.resumer && this.link) {
-      this.lookForOtherGateway(this.resumer, this.link.channel.heardAt, now);
+      this.lookForOtherGateway(this.resumer, this.link, now);
     }
     const { link } = this;
     if (!link) {

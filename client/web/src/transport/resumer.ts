@@ -1,8 +1,9 @@
-/** Finding another gateway for a session whose own has fallen silent. Only a cluster offers that. */
+/** Finding another gateway for a session whose own is silent or leaving. Only a cluster offers that. */
 import { concatBytes } from "@noble/hashes/utils";
 import { LoginSchema } from "../generated/world_pb.js";
 import { pack, SECOND } from "../wire/protocol.js";
 import type { Dialer, Session } from "./dialer.js";
+import type { Uplink } from "./uplink.js";
 
 export const RESUME_SECRET_SIZE = 16;
 const SUSPECT_SILENCE = 2 * SECOND;
@@ -16,6 +17,8 @@ export class Resumer {
   /** An Update has come. */
   hasSeat = false;
   isDialing = false;
+  /** Its gateway has said that it is leaving. */
+  isReferred = false;
   private answer?: Session;
   private switchAt = 0;
   private count = 0;
@@ -28,13 +31,21 @@ export class Resumer {
 
   /** Gives the session to move to, on the dialer's route, once it is time. */
   update(route: number, heardAt: number, now: number): Session | undefined {
-    if (!this.hasSeat || now - heardAt < SUSPECT_SILENCE) {
+    if (!this.hasSeat || (!this.isReferred && now - heardAt < SUSPECT_SILENCE)) {
       [this.isDialing, this.answer] = [false, undefined];
     } else if (!this.isDialing && !this.answer) {
       this.isDialing = true;
       this.dialer.redial(route, now);
     }
     return now >= this.switchAt ? this.answer : undefined;
+  }
+
+  /** A gateway that is leaving first gets the calls under way, and a tick to pass them on. */
+  windUp(uplink: Uplink, tick: number, now: number): void {
+    uplink.isHolding = this.isReferred && !!this.answer;
+    if (uplink.isHolding && !uplink.hasRequestsUnderWay) {
+      this.switchAt = Math.min(this.switchAt, now + tick);
+    }
   }
 
   /** A gateway that refuses is passed over, like one that is silent. */
@@ -47,7 +58,7 @@ export class Resumer {
 
   /** Protobuf merges messages that are joined end to end. */
   nextLogin(): Uint8Array {
-    this.answer = undefined;
+    [this.answer, this.isReferred] = [undefined, false];
     const proof = pack(LoginSchema, { resumeSecret: this.secret, resumeCount: ++this.count });
     return concatBytes(this.bareLogin, proof);
   }

@@ -21,6 +21,8 @@ const MIN_MOVE_GAP = 8 * MILLISECOND;
 const INPUT_GAP = 35 * MILLISECOND;
 
 export class Uplink {
+  /** Its backlog, for the next session. */
+  isHolding = false;
   private readonly parcels: ParcelSender;
   /** Packed Requests. Joined, they are one too. */
   private readonly backlog: Uint8Array[];
@@ -66,7 +68,12 @@ export class Uplink {
     return !this.backlog.length && this.parcels.isIdle && !owesPosition;
   }
 
+  get hasRequestsUnderWay(): boolean {
+    return !this.parcels.isIdle;
+  }
+
   private get canBatch(): boolean {
+    if (this.isHolding) return false;
     return this.backlog.length > 0 && this.parcels.hasRoom && !this.parcels.hasFragment;
   }
 

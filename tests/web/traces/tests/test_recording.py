@@ -207,10 +207,10 @@ def test_players():
 
 
 def test_failures():
-    """The player's cell dies, and later its gateway, while things change, come and go."""
+    """The player's cell dies, then its gateway, and the next drains, while things change."""
     corner = {"cluster.first_border_x": 0, "cluster.first_border_z": 0}
     for seed in SEEDS:
-        with Sim(seed, corner, cells=4, near_wrap=seed % 2 == 1, **BAD_LINK) as sim:
+        with Sim(seed, corner, cells=4, gateways=2, near_wrap=seed % 2 == 1, **BAD_LINK) as sim:
             things = [new_thing() for _ in range(12)]
             ann = Recorded(sim, "failures", (-9, 0, -9))
             for step in range(200):
@@ -234,6 +234,8 @@ def test_failures():
                 if step == 100:
                     sim.cluster.gateways[0].kill()
                     sim.cluster.add("gateway")
+                if step == 170:
+                    sim.cluster.gateways[0].drain()
                 ann.step()
             for thing in things:
                 if sim.cluster.owner_of(thing):

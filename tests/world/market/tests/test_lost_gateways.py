@@ -1,8 +1,8 @@
-"""A gateway dies or falls silent, and its clients resume on another."""
+"""A gateway dies, drains or falls silent, and its clients resume on another."""
 
 import cellwright
 import ledger
-from cellwright.testing import Sim
+from cellwright.testing import LoginError, Sim, raises
 from market import CORNERS, WEST, assert_in_line, cluster, happenings, kill, until
 
 
@@ -147,3 +147,61 @@ def test_a_client_resumes_while_its_seat_goes_from_cell_to_cell_over_bad_links()
                     ann.player.position = CORNERS[step % 4]
                 sim.step()
             assert (ann.reason, ledger.logouts, sim.stats["resumed"]) == (None, [], 1), seed
+
+
+def login_of(name):
+    return cellwright.accounts.loginOf(name).method, cellwright.accounts.loginOf(name).claims
+
+
+def test_a_draining_gateway_sends_its_clients_on_with_all_their_calls_and_their_logins():
+    for seed in range(4):
+        with cluster(seed, {"max_clients": 2}, gateways=2, latency=0.05, loss=0.05 * seed) as sim:
+            ann, bob = sim.join("ann", WEST, token=sim.token("ann")), sim.join("bob", WEST)
+            id, login, (old, new) = ann.id, login_of("ann"), sim.cluster.gateways
+            old.drain()
+            for number in range(30):
+                ann.call(id, "note", number)
+                sim.step()
+            sim.settle()
+            assert ledger.notes == list(range(30)) and new.stats["resumed"] == 1
+            sim.run(12)
+            assert not old.is_running and login_of("ann") == login and ledger.logouts == []
+            assert_in_line(sim, ann)
+            sim.cluster.add("gateway")
+            sim.run(1)
+            for name in ("cat", "dan"):  # one on each gateway
+                with raises(LoginError, "full"):
+                    sim.join(name, scripts=False)
+            ann.disconnect()
+            until(sim, lambda: cellwright.accounts.loginOf("ann") is None, 2)
+            assert bob.reason is None
+
+
+def test_a_client_with_one_address_resumes_once_its_gateway_has_left():
+    with cluster() as sim:
+        ann, [old] = sim.join("ann", WEST), sim.cluster.gateways
+        new = sim.cluster.add("gateway")
+        sim.run(1)
+        old.drain()
+        until(sim, lambda: not old.is_running, 5)
+        assert resumes(sim, ann) and ledger.logouts == []
+        new.drain()
+        until(sim, lambda: ledger.logouts and not new.is_running, 2)
+        assert ann.reason == "the server is shutting down"
+
+
+def test_what_would_have_dropped_a_client_between_two_gateways_does_so_as_it_resumes():
+    with cluster(gateways=1) as sim:
+        clients = [sim.join(name, WEST, token=sim.token(name)) for name in ("ann", "bob", "cat")]
+        clients += [sim.join(name, WEST) for name in ("dan", "eve")]
+        sim.cluster.gateways[0].kill()
+        cellwright.accounts.ban("ann", "cheating")
+        cellwright.accounts.delete("bob")
+        cellwright.accounts.create("dan", "a long secret")
+        sim.run(2)
+        sim.cluster.add("gateway")
+        until(sim, lambda: len(ledger.logouts) == 3)
+        sim.run(1)
+        assert [each.reason for each in clients] == [
+            "this account is banned: cheating", "this account has been deleted", None,
+            "this name now has an account, so a guest cannot use it", None]

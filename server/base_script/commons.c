@@ -4,6 +4,7 @@
 #include "common/script/helper.h"
 #include "server/base/pack.h"
 #include "server/base_script/commons.h"
+#include "server/binding/in_place.h"
 
 void cw_base_runtime_join_commons(cw_base_runtime *runtime, cw_commons_access commons) {
     cw_interpreter *previous = cw_interpreter_enter(runtime->interpreter);
@@ -54,7 +55,18 @@ static void pack_script(const cw_base_object *self, cw_buffer *out) {
     Py_XDECREF(result);
 }
 
+static void take_in_place_changes(const cw_base_runtime *runtime, const cw_base_entity *entity) {
+    if (entity && ((const cw_base_object *)entity->script)->mirrors) {
+        cw_interpreter *previous = cw_interpreter_enter(runtime->interpreter);
+        PyObject *object = Py_NewRef(entity->script);
+        cw_take_in_place_changes(&cw_base_property_access, object);
+        Py_DECREF(object);
+        cw_interpreter_leave(previous);
+    }
+}
+
 bool cw_base_runtime_pack(cw_base_runtime *runtime, uint32_t id, cw_buffer *out) {
+    take_in_place_changes(runtime, cw_base_find(runtime->base, id));
     const cw_base_entity *entity = cw_base_find(runtime->base, id);
     if (!entity) {
         return false;

@@ -83,6 +83,10 @@ static bool write_entity(void *context, uint32_t id, uint32_t *hops, cw_buffer *
     cw_checkpoints *checkpoints = context;
     cw_entity *real = find_real(checkpoints, id);
     if (real) {
+        cw_dossier_prepare(checkpoints->config.frontier, real);
+        real = find_real(checkpoints, id);
+    }
+    if (real) {
         cw_dossier_write_copy(checkpoints->config.frontier, real, out);
         *hops = cw_dossier_label_of(cw_buffer_bytes(out)).hops;
     }

@@ -58,6 +58,13 @@ static void write_dossier(cw_frontier *frontier, cw_entity *real, uint32_t to, c
     }
 }
 
+void cw_dossier_prepare(cw_frontier *frontier, cw_entity *real) {
+    const cw_retinue *script = &frontier->retinues[CW_RETINUE_SCRIPT];
+    if (script->on_packing) {
+        script->on_packing(script->context, real);
+    }
+}
+
 void cw_dossier_write_copy(cw_frontier *frontier, cw_entity *real, cw_buffer *out) {
     write_dossier(frontier, real, 0, out);
 }

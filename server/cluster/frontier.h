@@ -15,7 +15,8 @@
 typedef struct cw_frontier cw_frontier;
 
 /* Something that keeps state of its own for entities, such as their scripts or their stored rows.
- * Each function may be NULL. All but `on_letter` must leave the cell's entities as they are. */
+ * Each function may be NULL. All but `on_packing` and `on_letter` must leave the cell's entities as
+ * they are. */
 typedef struct cw_retinue {
     void *context;
 
@@ -27,6 +28,8 @@ typedef struct cw_retinue {
 
     /* It belongs on another cell. True keeps it here for this tick, with all that is tied to it. */
     bool (*holds_back)(void *context, cw_entity *real);
+    /* It is about to be written, to leave or for a checkpoint. Only the script's has this. */
+    void (*on_packing)(void *context, cw_entity *real);
     /* All that the real entity needs: for the cell `to`, or for a checkpoint if that is 0. */
     void (*write_real)(void *context, cw_entity *real, uint32_t to, cw_buffer *out);
     /* It has been written to leave, and is now a ghost. */

@@ -194,5 +194,7 @@ void cw_touches_forward(void *context, cw_entity *ghost, cw_entity *other,
 void cw_touches_take(void *context, cw_entity *real, uint32_t origin, cw_bytes body);
 
 /* dossier.c */
+/* Before one is written. It may run scripts, and so destroy any entity. */
+void cw_dossier_prepare(cw_frontier *frontier, cw_entity *real);
 void cw_dossier_write_leaving(cw_frontier *frontier, cw_entity *real, uint32_t to, cw_buffer *out);
 bool cw_dossiers_admit(cw_frontier *frontier, cw_bytes dossiers);

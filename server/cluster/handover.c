@@ -189,7 +189,27 @@ static void hold(cw_frontier *frontier, cw_neighbour *to, cw_held_transfer *tran
     *transfer = (cw_held_transfer){0};
 }
 
+static bool is_still_leaving(const cw_frontier *frontier, uint32_t slot) {
+    return frontier->shares.items[slot] && frontier->shares.items[slot]->is_leaving;
+}
+
+static void prepare_leavers(cw_frontier *frontier, cw_u32_array *slots) {
+    for (uint32_t i = 0; i < slots->count; i++) {
+        if (is_still_leaving(frontier, slots->items[i])) {
+            cw_dossier_prepare(frontier, cw_cell_entity_in(frontier->cell, slots->items[i]));
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < slots->count; i++) {
+        if (is_still_leaving(frontier, slots->items[i])) {
+            slots->items[kept++] = slots->items[i];
+        }
+    }
+    slots->count = kept;
+}
+
 void cw_hand_over(cw_frontier *frontier, cw_neighbour *to) {
+    prepare_leavers(frontier, &to->leaving);
     if (!to->leaving.count) {
         return;
     }

@@ -42,7 +42,8 @@ static void find_handlers(cw_runtime *runtime, const cw_entity_type *type, cw_cl
         class->init = cw_handler_find(interpreter, class->object, "__init__");
     }
     runtime->handled[type->index] |= 1U << CW_HOOK_THINK; /* any entity may call setThink */
-    runtime->handled[type->index] |= (uint32_t)cw_type_has_user_objects(type) << CW_HOOK_DESTROY;
+    class->has_user_objects = cw_type_has_user_objects(type);
+    runtime->handled[type->index] |= (uint32_t) class->has_user_objects << CW_HOOK_DESTROY;
     class->on_set_up = cw_handler_find(interpreter, class->object, "onSetUp");
     class->on_spawn = cw_handler_find(interpreter, class->object, "onSpawn");
     if (runtime->troupe) {

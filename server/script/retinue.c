@@ -8,6 +8,7 @@
 #include "common/core/prefetch.h"
 #include "common/script/tasks.h"
 #include "common/script/watchdog.h"
+#include "server/binding/in_place.h"
 #include "server/cell/bodies.h"
 #include "server/cluster/frontier.h"
 #include "server/script/luggage.h"
@@ -257,6 +258,20 @@ static void write_state(cw_runtime *runtime, cw_entity_object *object, cw_journe
     object->travel->has_mutable = luggage.has_mutable;
 }
 
+/* Properties travel as C values, which lack what was changed inside an `implementedBy` object. */
+static void on_packing(void *context, cw_entity *real) {
+    const cw_runtime *runtime = context;
+    if (!runtime->classes[real->replica->type->index].has_user_objects || !real->script) {
+        return;
+    }
+    /* Asking whether it may change would stir it, and so put it in every checkpoint. */
+    cw_property_access access = cw_cell_property_access;
+    access.allows_change = NULL;
+    PyObject *object = Py_NewRef(real->script);
+    cw_take_in_place_changes(&access, object);
+    Py_DECREF(object);
+}
+
 static void write_real(void *context, cw_entity *real, uint32_t to, cw_buffer *out) {
     cw_runtime *runtime = context;
     cw_entity_object *object = real->script;
@@ -460,6 +475,7 @@ void cw_runtime_join(cw_runtime *runtime, cw_frontier *frontier) {
                                 .read_ghost = read_ghost,
                                 .holds_back = holds_back,
                                 .expect = expect,
+                                .on_packing = on_packing,
                                 .write_real = write_real,
                                 .on_demoted = on_demoted,
                                 .read_real = read_real,

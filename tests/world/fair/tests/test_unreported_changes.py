@@ -137,3 +137,23 @@ def test_what_cannot_be_stored_is_reported_once_and_stops_nothing():
         sim.errors.clear()
         sim.restart(crash=True)
         assert (stalls()[0].till.coins, read(sim, STORED)) == (1, (0, []))
+
+
+def test_a_change_in_place_goes_with_a_hand_over_a_checkpoint_and_a_draining_base():
+    with Sim(cells=4, bases=2) as sim:
+        leaver, stayer = sim.spawn("Stall", HERE), sim.spawn("Stall", (900, 0, 900))
+        base(sim, "pedlar = cellwright.createEntity('Pedlar')", "pedlar.vault.wares.append(3)")
+        stayer.sack.wares.append(2)
+        sim.run(2)
+        sim.cluster.bases[0].drain()
+        sim.cluster.set_links(latency=0.2)
+        leaver.sack.wares.append(1)
+        leaver.position = stayer.position
+        sim.step()
+        sim.cluster.owner_of(stayer).kill()
+        sim.run(5)
+        assert (leaver.sack.wares, stayer.sack.wares) == ([1], [2])
+        assert len(sim.cluster.bases) == 1 and read(sim, "one('Pedlar').vault.wares") == [3]
+        before = sim.stats["checkpointed"]
+        sim.run(5)
+        assert sim.stats["checkpointed"] == before

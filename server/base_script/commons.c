@@ -12,6 +12,10 @@ void cw_base_runtime_join_commons(cw_base_runtime *runtime, cw_commons_access co
     cw_interpreter_leave(previous);
 }
 
+cw_keeper *cw_base_runtime_keeper(const cw_base_runtime *runtime) {
+    return cw_storage_keeper(runtime->storage);
+}
+
 void cw_base_runtime_take_global(cw_base_runtime *runtime, cw_bytes key, const cw_bytes *value) {
     cw_interpreter *previous = cw_interpreter_enter(runtime->interpreter);
     cw_binding_take_global(&runtime->binding, key, value);

@@ -1,14 +1,16 @@
-/* What a clustered base's scripts have to do with the other members. Each of these enters the
- * base's interpreter, and leaves it again. */
+/* What a clustered base's scripts have to do with the other members. Each of these that runs
+ * Python enters the base's interpreter, and leaves it again. */
 #pragma once
 
 #include "server/base_script/runtime.h"
 
 #include "server/binding/commons.h"
 #include "server/cluster/journal.h"
+#include "server/persist/keeper.h"
 
 /* A zeroed one ends it. */
 void cw_base_runtime_join_commons(cw_base_runtime *runtime, cw_commons_access commons);
+cw_keeper *cw_base_runtime_keeper(const cw_base_runtime *runtime);
 /* What another member has done to globalData. */
 void cw_base_runtime_take_global(cw_base_runtime *runtime, cw_bytes key, const cw_bytes *value);
 /* Runs none of its callbacks. */

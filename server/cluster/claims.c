@@ -68,7 +68,7 @@ static void write_real(void *context, cw_entity *real, uint32_t to, cw_buffer *o
 static void on_demoted(void *context, cw_entity *ghost) {
     const cw_claims *claims = context;
     show(claims, ghost, cw_keeper_claim_of(claims->keeper, ghost->replica));
-    cw_keeper_forget(claims->keeper, ghost->replica);
+    cw_keeper_let_go(claims->keeper, ghost->replica);
 }
 
 static void read_real(void *context, cw_entity *real, cw_bytes bytes, bool is_restored) {

@@ -38,7 +38,7 @@ struct cw_registry {
 
     cw_roll roll;    /* the last that was answered */
     sightings watch; /* one for each of the roll's members */
-    bool has_contact, is_asking, is_draining, has_founded, has_warned_of_wrap;
+    bool has_contact, is_asking, is_draining, has_founded;
     cw_time now, next_call;
     uint32_t verdict_dismissals;
 
@@ -392,25 +392,14 @@ cw_registry_stats cw_registry_get_stats(const cw_registry *registry) {
 
 /* ---- Ids ---- */
 
-static uint32_t take_ids(cw_registry *registry, cw_id_kind kind, int64_t count) {
-    int64_t first = cw_roster_take_ids(registry->roster, kind, count);
-    if (first > INT32_MAX && kind == CW_IDS_ENTITY && !registry->has_warned_of_wrap) {
-        registry->has_warned_of_wrap = true;
-        cw_log_write(registry->config.cluster->log, CW_LOG_ERROR,
-                     "the cluster has given out all 2^31 entity ids, and is using them again; stop "
-                     "and start it, or a new entity may get the id of an old one");
-    }
-    return (uint32_t)first & (uint32_t)(INT32_MAX - count + 1);
-}
-
-uint32_t cw_registry_take_block(cw_registry *registry, cw_id_kind kind) {
-    return take_ids(registry, kind, CW_ID_BLOCK_SIZE);
+uint64_t cw_registry_draw_block(cw_registry *registry) {
+    return (uint64_t)cw_roster_take_ids(registry->roster, CW_IDS_ENTITY, CW_ID_BLOCK_SIZE);
 }
 
 uint32_t cw_registry_new_id(cw_registry *registry, cw_id_kind kind) {
     uint32_t id = 0;
     while (id <= 1) {
-        id = take_ids(registry, kind, 1);
+        id = (uint32_t)cw_roster_take_ids(registry->roster, kind, 1) & INT32_MAX;
     }
     return id;
 }

@@ -57,9 +57,9 @@ const cw_u32_array *cw_registry_orphans(const cw_registry *registry);
 uint64_t cw_registry_tick(const cw_registry *registry, cw_time now);
 cw_time cw_registry_time_of_tick(const cw_registry *registry, uint64_t tick);
 
-/* The first of CW_ID_BLOCK_SIZE ids, as a cw_id_source gives it. Ids are fetched ahead, but a burst
+/* The first of CW_ID_BLOCK_SIZE entity ids, before they wrap. Ids are fetched ahead, but a burst
  * may have to wait for the store. If that fails the member is dismissed. */
-uint32_t cw_registry_take_block(cw_registry *registry, cw_id_kind kind);
+uint64_t cw_registry_draw_block(cw_registry *registry);
 /* One id at a time: never 0, nor 1, which is the default space's. */
 uint32_t cw_registry_new_id(cw_registry *registry, cw_id_kind kind);
 

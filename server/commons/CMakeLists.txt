@@ -10,4 +10,6 @@ cw_library(cw_commons
     cell_post.c
     chorus.c
     directory.c
+    id_blocks.c
+    stored_index.c
   USES cw_base cw_cluster)

@@ -11,8 +11,10 @@ typedef enum cw_table {
     CW_TABLE_SPACES,  /* by the space's id: see atlas.c */
     CW_TABLE_GLOBAL,  /* globalData */
     CW_TABLE_BLOCKS,  /* by cw_block_of: the base that has those entities */
+    CW_TABLE_IDS,     /* see id_blocks.c */
     CW_TABLE_PLAYERS, /* by name: see directory.c */
     CW_TABLE_HOMES,   /* by name: the base that has its proxy */
+    CW_TABLE_STORED,  /* see stored_index.c */
     CW_TABLE_LOGINS,  /* by name's number, then by session: how a client proved that name */
     CW_TABLE_COUNT,
 } cw_table;

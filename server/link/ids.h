@@ -9,8 +9,8 @@ enum {
 
 /* A zeroed one is for a role that is alone, and simply counts. */
 typedef struct cw_id_source {
-    /* The first id of a block, which is a multiple of its size. No other role ever gets that block,
-     * but this one does again when ids wrap. */
+    /* The first id of a block, which is a multiple of its size. No other role gets that block
+     * while it is in use, but this one may again when ids wrap. */
     uint32_t (*take_block)(void *context, cw_role role);
     void *context;
 } cw_id_source;

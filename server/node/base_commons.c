@@ -21,11 +21,6 @@ static void discard(void *runtime, cw_base_entity *entity) {
     cw_base_runtime_discard(runtime, entity);
 }
 
-void cw_commons_note_block(cw_commons *commons, uint32_t first_id) {
-    cw_almanac_assert_number(commons->almanac, cw_block_of(first_id),
-                             commons->node->member.cluster->self);
-}
-
 /* ---- What the base tells ---- */
 
 static void on_stirred(void *context, uint32_t id, bool is_urgent) {

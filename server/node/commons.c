@@ -3,6 +3,7 @@
 #include "server/base_script/commons.h"
 #include "server/cell/ties.h"
 #include "server/commons/base_lines.h"
+#include "server/commons/stored_index.h"
 #include "server/node/guest_book.h"
 #include "server/node/joint_reload.h"
 #include "server/script/commons.h"
@@ -223,16 +224,51 @@ static void open_cell(cw_commons *commons) {
     cw_almanac_watch_writes(commons->almanac, on_write, commons);
 }
 
+/* ---- Entity ids ---- */
+
+uint32_t cw_commons_take_id_block(cw_commons *commons, cw_role role) {
+    uint32_t first = cw_id_blocks_take(&commons->id_blocks);
+    if (role == CW_ROLE_BASE) {
+        cw_almanac_assert_number(commons->almanac, cw_block_of(first), cluster_of(commons)->self);
+    } else {
+        cw_almanac_assert(commons->almanac, cw_block_of(first), NULL); /* of an earlier lap */
+    }
+    return first;
+}
+
+static void show_ids(cw_commons *commons) {
+    const cw_node *node = commons->node;
+    const cw_entity *entity = NULL;
+    for (uint32_t slot = 0; node->cell && (entity = cw_cell_next(node->cell, &slot));) {
+        cw_id_blocks_keep(&commons->id_blocks, entity->id);
+    }
+    const cw_base_entity *base = NULL;
+    for (uint32_t slot = 0;
+         node->base && (base = cw_base_next(cw_base_runtime_base(node->base), &slot));) {
+        cw_id_blocks_keep(&commons->id_blocks, base->id);
+    }
+}
+
 /* ---- Its life ---- */
+
+static void set_other_keepers(const cw_node *node, cw_other_keepers others) {
+    if (node->cell) {
+        cw_keeper_set_others(cw_storage_keeper(cw_runtime_storage(node->runtime)), others);
+    } else if (node->base) {
+        cw_keeper_set_others(cw_base_runtime_keeper(node->base), others);
+    }
+}
 
 void cw_commons_open(cw_commons *commons, cw_node *node) {
     const cw_node_member *member = &node->member;
     commons->node = node;
     commons->almanac = cw_almanac_create(member->cluster);
+    commons->id_blocks = (cw_id_blocks){.registry = member->registry, .almanac = commons->almanac};
     commons->guest_book =
         cw_guest_book_create(member->cluster, member->registry, commons->almanac, &node->accounts);
     commons->reload = cw_joint_reload_create(node);
     cw_almanac_listen(commons->almanac, CW_TABLE_GLOBAL, take_global, commons);
+    set_other_keepers(node, cw_stored_index_of(commons->almanac, node->schema));
     if (node->cell) {
         open_cell(commons);
     }
@@ -258,6 +294,7 @@ void cw_commons_close(cw_commons *commons) {
         cw_base_set_herald(cw_base_runtime_base(node->base), (cw_base_herald){0});
         cw_base_post_destroy(commons->base_post);
     }
+    set_other_keepers(node, (cw_other_keepers){0});
     cw_joint_reload_destroy(commons->reload);
     cw_guest_book_destroy(commons->guest_book);
     cw_almanac_destroy(commons->almanac);
@@ -267,6 +304,9 @@ void cw_commons_close(cw_commons *commons) {
 void cw_commons_begin_tick(cw_commons *commons, uint64_t tick, cw_time now) {
     const cw_node *node = commons->node;
     cw_almanac_tick(commons->almanac, tick, now);
+    if (cw_id_blocks_begin_survey(&commons->id_blocks)) {
+        show_ids(commons);
+    }
     if (node->cell) {
         cw_atlas_tick(commons->atlas);
         cw_directory_tick(commons->directory, !cw_mesh_is_stalled(cluster_of(commons)->mesh, now));

@@ -4,6 +4,7 @@
 
 #include "server/commons/base_post.h"
 #include "server/commons/cell_post.h"
+#include "server/commons/id_blocks.h"
 
 struct cw_node;
 
@@ -11,6 +12,7 @@ struct cw_node;
 typedef struct cw_commons {
     struct cw_node *node;
     cw_almanac *almanac;
+    cw_id_blocks id_blocks;
     struct cw_guest_book *guest_book;
     struct cw_joint_reload *reload;
 
@@ -35,8 +37,8 @@ void cw_commons_exchange(cw_commons *commons);
 
 /* As a frontier's `host_of`. */
 uint32_t cw_commons_host_of(const cw_commons *commons, uint32_t space);
-/* A base has been given this block of ids. */
-void cw_commons_note_block(cw_commons *commons, uint32_t first_id);
+/* As a cw_id_source's `take_block`. */
+uint32_t cw_commons_take_id_block(cw_commons *commons, cw_role role);
 /* A base's scripts stop for good once no more mail can come to it. */
 bool cw_commons_may_run_base(const cw_commons *commons);
 bool cw_commons_are_unsettled(const cw_commons *commons);

@@ -21,11 +21,9 @@ static void measure(void *context, cw_report *report) {
 
 static uint32_t take_id_block(void *context, cw_role role) {
     cw_node_member *member = context;
-    uint32_t first = cw_registry_take_block(member->registry, CW_IDS_ENTITY);
-    if (role == CW_ROLE_BASE && member->commons.almanac) {
-        cw_commons_note_block(&member->commons, first);
-    }
-    return first;
+    /* A script may spawn as it is imported. */
+    return member->commons.almanac ? cw_commons_take_id_block(&member->commons, role)
+                                   : (uint32_t)cw_registry_draw_block(member->registry) & INT32_MAX;
 }
 
 static uint32_t take_session_id(void *context) {

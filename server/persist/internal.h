@@ -32,6 +32,7 @@ typedef struct cw_enlisted {
 
 struct cw_keeper {
     cw_keeper_config config;
+    cw_other_keepers others;
     cw_ledger *ledger;     /* NULL until an entity is stored */
     CW_ARRAY(cw_row) rows; /* the first is never used */
     uint32_t first_free;
@@ -50,6 +51,7 @@ static inline cw_row *cw_row_of(const cw_keeper *keeper, const cw_replica *repli
 }
 
 /* references.c */
+void cw_tell_other_keepers(const cw_keeper *keeper, const cw_replica *replica, bool has_row);
 /* Appends a property's value as it is stored. */
 void cw_write_stored_value(const cw_keeper *keeper, const cw_type *type, const cw_value *value,
                            cw_buffer *out);

@@ -24,7 +24,7 @@ void cw_keeper_destroy(cw_keeper *keeper) {
     }
     for (uint32_t i = 0; i < keeper->rows.count; i++) {
         if (keeper->rows.items[i].replica) {
-            cw_keeper_forget(keeper, keeper->rows.items[i].replica);
+            cw_keeper_let_go(keeper, keeper->rows.items[i].replica);
         }
     }
     cw_array_free(&keeper->members);
@@ -37,6 +37,10 @@ void cw_keeper_destroy(cw_keeper *keeper) {
     cw_buffer_free(&keeper->patch);
     cw_buffer_free(&keeper->scratch);
     free(keeper);
+}
+
+void cw_keeper_set_others(cw_keeper *keeper, cw_other_keepers others) {
+    keeper->others = others;
 }
 
 cw_store_port cw_keeper_port(const cw_keeper *keeper) {
@@ -76,6 +80,7 @@ void cw_keeper_adopt(cw_keeper *keeper, cw_replica *replica, cw_claim claim) {
     replica->row = index;
     cw_replica_stir(replica);
     cw_mark_saved(replica);
+    cw_tell_other_keepers(keeper, replica, true);
 }
 
 static void unlink_key(cw_keeper *keeper, uint32_t index) {
@@ -95,6 +100,13 @@ static void unlink_key(cw_keeper *keeper, uint32_t index) {
 }
 
 void cw_keeper_forget(cw_keeper *keeper, cw_replica *replica) {
+    if (replica->row != CW_NO_ROW) {
+        cw_tell_other_keepers(keeper, replica, false);
+    }
+    cw_keeper_let_go(keeper, replica);
+}
+
+void cw_keeper_let_go(cw_keeper *keeper, cw_replica *replica) {
     uint32_t index = replica->row;
     if (index == CW_NO_ROW) {
         return;

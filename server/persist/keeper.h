@@ -2,6 +2,7 @@
  * changed. The store commits a tick whole, so it always holds the role as some tick left it. */
 #pragma once
 
+#include "server/link/mailbox.h"
 #include "server/store/store.h"
 #include "server/witness/replica.h"
 
@@ -27,9 +28,21 @@ typedef struct cw_claim {
     bool was_loaded;
 } cw_claim;
 
+/* The keepers of the same role in a cluster's other members. */
+typedef struct cw_other_keepers {
+    void *context;
+    /* That entity has the row from now on, or no longer does. */
+    void (*tell)(void *context, cw_mailbox entity, int64_t database_id, bool has_row);
+    /* Each gives 0, or an id of 0, if there is none. */
+    int64_t (*row_of)(void *context, cw_mailbox entity);
+    cw_mailbox (*entity_of)(void *context, int64_t database_id, cw_role role);
+} cw_other_keepers;
+
 cw_keeper *cw_keeper_create(const cw_keeper_config *config);
 /* Before the role's entities are freed, which then sends nothing. Accepts NULL. */
 void cw_keeper_destroy(cw_keeper *keeper);
+/* Zeroed for none. */
+void cw_keeper_set_others(cw_keeper *keeper, cw_other_keepers others);
 cw_store_port cw_keeper_port(const cw_keeper *keeper);
 
 /* From now on its changes are stored, and its row is released when it is destroyed. */
@@ -38,6 +51,8 @@ void cw_keeper_adopt(cw_keeper *keeper, cw_replica *replica, cw_claim claim);
 void cw_mark_saved(cw_replica *replica);
 /* The entity lives on, and nothing more of it is stored. */
 void cw_keeper_forget(cw_keeper *keeper, cw_replica *replica);
+/* The same, after cw_keeper_pass_on. */
+void cw_keeper_let_go(cw_keeper *keeper, cw_replica *replica);
 /* Zeroed for an entity that is not stored. */
 cw_claim cw_keeper_claim_of(const cw_keeper *keeper, const cw_replica *replica);
 /* The same, for a cell part that will write to the row. */
@@ -56,7 +71,7 @@ bool cw_keeper_refresh_cell_part(cw_keeper *keeper, cw_replica *replica);
 void cw_keeper_delete(cw_keeper *keeper, cw_replica *replica, uint64_t ticket);
 /* Writes and releases an entity that is ending. cw_replica_destroy does this by itself. */
 void cw_keeper_release(cw_keeper *keeper, cw_replica *replica);
-/* Sends what it has yet to store, and has another member of the cluster hold its row. Forget it. */
+/* Sends what it has yet to store, and has another member of the cluster hold its row. */
 void cw_keeper_pass_on(cw_keeper *keeper, cw_replica *replica, uint32_t member);
 /* Counts the replies that scripts await about an entity. */
 void cw_keeper_await(cw_keeper *keeper, uint32_t entity, bool is_awaited);

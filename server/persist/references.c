@@ -2,8 +2,6 @@
  * its entity's database id, which is never used again, and with the part that it names. */
 #include "server/persist/internal.h"
 
-#include "server/link/mailbox.h"
-
 enum {
     PART_BITS = 2,
     PART_MASK = (1 << PART_BITS) - 1,
@@ -26,9 +24,39 @@ static bool is_stored_as_it_is(const cw_type *type, const cw_value *value) {
     return value->kind != CW_VALUE_ENTITY;
 }
 
+static cw_mailbox own_part(const cw_keeper *keeper, const cw_replica *replica) {
+    return (cw_mailbox){replica->id, replica->type->index, keeper->config.role};
+}
+
+void cw_tell_other_keepers(const cw_keeper *keeper, const cw_replica *replica, bool has_row) {
+    int64_t id = cw_row_of(keeper, replica)->claim.id;
+    if (keeper->others.context && id > 0 && id <= MOST_REFERRED_ID) {
+        keeper->others.tell(keeper->others.context, own_part(keeper, replica), id, has_row);
+    }
+}
+
+static int64_t row_of(const cw_keeper *keeper, uint32_t entity) {
+    const cw_other_keepers *others = &keeper->others;
+    uint32_t index = cw_id_map_get(&keeper->row_of_entity, entity);
+    if (index != CW_NOT_FOUND) {
+        return keeper->rows.items[index].claim.id;
+    }
+    cw_mailbox part = {.id = entity, .role = keeper->config.role};
+    return others->context ? others->row_of(others->context, part) : 0;
+}
+
+static cw_mailbox entity_of(const cw_keeper *keeper, int64_t database_id) {
+    const cw_other_keepers *others = &keeper->others;
+    const cw_replica *replica = cw_keeper_find(keeper, database_id);
+    if (replica) {
+        return own_part(keeper, replica);
+    }
+    return others->context ? others->entity_of(others->context, database_id, keeper->config.role)
+                           : (cw_mailbox){0};
+}
+
 static cw_value stored_reference(const cw_keeper *keeper, const cw_value *mailbox) {
-    uint32_t index = cw_id_map_get(&keeper->row_of_entity, (uint32_t)mailbox->integer);
-    int64_t id = index == CW_NOT_FOUND ? 0 : keeper->rows.items[index].claim.id;
+    int64_t id = row_of(keeper, (uint32_t)mailbox->integer);
     if (!id || id > MOST_REFERRED_ID) {
         return (cw_value){0};
     }
@@ -37,12 +65,10 @@ static cw_value stored_reference(const cw_keeper *keeper, const cw_value *mailbo
 }
 
 static cw_value live_reference(const cw_keeper *keeper, const cw_value *stored) {
-    const cw_replica *replica = cw_keeper_find(keeper, stored->integer >> PART_BITS);
-    cw_role role = stored->integer & PART_MASK;
-    if (!replica || role >= CW_ROLE_COUNT) {
-        return (cw_value){0};
-    }
-    return cw_value_of_mailbox((cw_mailbox){replica->id, replica->type->index, role});
+    cw_mailbox mailbox = entity_of(keeper, stored->integer >> PART_BITS);
+    mailbox.role = stored->integer & PART_MASK;
+    return mailbox.id && mailbox.role < CW_ROLE_COUNT ? cw_value_of_mailbox(mailbox)
+                                                      : (cw_value){0};
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_VALUE_DEPTH deep */

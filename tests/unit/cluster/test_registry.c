@@ -269,7 +269,7 @@ static void test_ids_are_unique_in_a_burst_and_last_through_an_outage(void) {
     cw_id_map blocks = {0}, spaces = {0}, rows = {0};
     for (uint32_t i = 0; i < 6000; i++) {
         member *each = &self->members[i % 2];
-        uint32_t block = cw_registry_take_block(each->registry, CW_IDS_ENTITY);
+        uint32_t block = (uint32_t)cw_registry_draw_block(each->registry);
         uint32_t space = cw_registry_new_id(each->registry, CW_IDS_SPACE);
         int64_t row = cw_store_new_id(each->store);
         CU_ASSERT(block % CW_ID_BLOCK_SIZE == 0 && space > 1 && row > 0);
@@ -283,7 +283,7 @@ static void test_ids_are_unique_in_a_burst_and_last_through_an_outage(void) {
     cw_store_set_reachable(self->rig->store, false);
     int taken = 0;
     for (; !cw_registry_dismissal(registry) && taken < 100000; taken++) {
-        cw_registry_take_block(registry, CW_IDS_ENTITY);
+        cw_registry_draw_block(registry);
     }
     CU_ASSERT(taken > 8 && taken < 100000);
     cw_id_map_free(&blocks);

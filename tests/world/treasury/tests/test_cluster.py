@@ -58,3 +58,19 @@ def test_a_player_returns_to_its_instance_whichever_base_loads_it():
         ann = sim.join("ann", scripts=False)
         sim.settle()
         assert (ann.player.spaceID, ann.player.position) == (space, (3, 0, 4))
+
+
+def test_a_stored_mailbox_names_an_entity_on_another_base():
+    with Sim(cells=4, bases=2) as sim:
+        first, second = sim.cluster.bases
+        guard = "cellwright.globalData['guard']"
+        second.eval("cellwright.globalData.update(guard=cellwright.createEntity('Golem'))")
+        second.eval(f"{guard}.writeToDB() and None")
+        sim.run(1)
+        base(sim, f"guild = cellwright.createEntity('Guild', guard={guard}); None")
+        id = base(sim, "guild.writeToDB(); guild.databaseID")
+        base(sim, "guild.destroy()")
+        sim.run(1)
+        assert answer(sim, f"cellwright.loadEntity('Guild', {id}, hear)")[0] == id
+        assert base(sim, f"one('Guild').guard == {guard} is not None")
+        assert not first.eval(f"{guard}.id in cellwright.entities")

@@ -178,6 +178,15 @@ void cw_journal_hurry(cw_journal *journal, cw_book_kind kind, uint32_t id) {
     }
 }
 
+void cw_journal_hurry_all(cw_journal *journal) {
+    for (uint32_t i = 0; i < journal->stirred.count; i++) {
+        cw_thing thing = journal->stirred.items[i];
+        if (find_page(journal, thing)) {
+            cw_journal_hurry(journal, thing.kind, thing.id);
+        }
+    }
+}
+
 void cw_journal_strike(cw_journal *journal, cw_book_kind kind, uint32_t id) {
     cw_page *page = find_page(journal, (cw_thing){id, kind});
     if (!page) {

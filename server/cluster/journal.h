@@ -78,6 +78,8 @@ void cw_journal_set_book(cw_journal *journal, cw_book_kind kind, cw_book book);
 void cw_journal_stir(cw_journal *journal, cw_book_kind kind, uint32_t id);
 /* It goes in the present batch, with whatever else has been sent to the store. */
 void cw_journal_hurry(cw_journal *journal, cw_book_kind kind, uint32_t id);
+/* So does all that has stirred. */
+void cw_journal_hurry_all(cw_journal *journal);
 /* It has ended. The present batch says so. */
 void cw_journal_strike(cw_journal *journal, cw_book_kind kind, uint32_t id);
 

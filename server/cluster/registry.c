@@ -373,8 +373,11 @@ bool cw_registry_take_founding(cw_registry *registry) {
         }
     }
     registry->has_founded = true;
-    cw_store_send(registry->config.store, &(cw_store_message){.kind = CW_STORE_FOUND});
     return true;
+}
+
+void cw_registry_record_founding(cw_registry *registry) {
+    cw_store_send(registry->config.store, &(cw_store_message){.kind = CW_STORE_FOUND});
 }
 
 bool cw_registry_is_founded(const cw_registry *registry, cw_duty duty) {

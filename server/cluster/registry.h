@@ -44,10 +44,11 @@ bool cw_registry_may_act(const cw_registry *registry, cw_time now);
 const char *cw_registry_dismissal(const cw_registry *registry);
 
 /* True once, for the oldest member of a duty whose part of the world has yet to start: it must now
- * run onStart and the like. The store's present batch records that. Ask before each tick, since the
- * turn passes on if a founder dies first. A cluster whose members all died is not new: those that
- * join it are their heirs. */
+ * run onStart and the like. Ask before each tick, since the turn passes on if a founder dies first.
+ * A cluster whose members all died is not new: those that join it are their heirs. */
 bool cw_registry_take_founding(cw_registry *registry);
+/* In the store's present batch, which must also have all that the founder made. */
+void cw_registry_record_founding(cw_registry *registry);
 /* Whether a member of that duty has done so. */
 bool cw_registry_is_founded(const cw_registry *registry, cw_duty duty);
 /* The departed members that still hold journal rows, as of the last renewal. */

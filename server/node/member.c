@@ -88,12 +88,31 @@ static void join_as_cell(cw_node *node) {
     cw_runtime_join(node->runtime, member->frontier);
 }
 
+/* A founder that died may have loaded stored entities, whose rows its heir must free first. */
+static void put_off_founding(void *context, const cw_departure *departure) {
+    (void)departure;
+    cw_node *node = context;
+    uint64_t tick = node->member.tick;
+    node->member.founds_from = tick ? tick + (uint64_t)ceil(node->settings->tick_rate) : 0;
+}
+
+bool cw_node_take_founding(cw_node *node) {
+    cw_node_member *member = &node->member;
+    bool is_its_turn = member->journal && member->tick >= member->founds_from &&
+                       !cw_journal_is_unsettled(member->journal) &&
+                       cw_registry_take_founding(member->registry);
+    member->is_founding |= is_its_turn;
+    return is_its_turn;
+}
+
 void cw_node_join(cw_node *node) {
     cw_node_member *member = &node->member;
     if (node->cell || node->base) {
         member->journal = cw_journal_create(&(cw_journal_config){
             node->store, member->cluster, node->cell ? CW_DUTY_CELL : CW_DUTY_BASE,
             cw_registry_orphans(member->registry)});
+        cw_cluster_add_part(member->cluster,
+                            (cw_cluster_part){node, .on_departure = put_off_founding});
     }
     if (node->cell) {
         join_as_cell(node);
@@ -143,8 +162,13 @@ void cw_node_take_frame(cw_node *node, cw_bytes frame, cw_time now) {
 
 /* What the roles have changed goes to the store, and what they have said to the other members. */
 static void send_all(cw_node *node, cw_time now) {
-    const cw_node_member *member = &node->member;
+    cw_node_member *member = &node->member;
     cw_node_flush_storage(node, false);
+    if (member->is_founding) {
+        member->is_founding = false;
+        cw_journal_hurry_all(member->journal);
+        cw_registry_record_founding(member->registry);
+    }
     if (member->checkpoints) {
         cw_checkpoints_end_batch(member->checkpoints);
     }

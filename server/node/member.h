@@ -37,6 +37,8 @@ typedef struct cw_node_member {
     cw_checkpoints *checkpoints;
     cw_commons commons;
     uint64_t tick;
+    uint64_t founds_from; /* a tick */
+    bool is_founding;     /* and the store has yet to be told */
     bool is_ticking;
     bool is_empty; /* when cw_node_may_leave last looked */
     double load;   /* the caller's to write: the share of a core that it uses */
@@ -49,6 +51,9 @@ void cw_node_join(struct cw_node *node);
 /* The first comes before its role is destroyed, and the second after. */
 void cw_node_part(struct cw_node *node);
 void cw_node_withdraw(struct cw_node *node);
+
+/* True once, for the member that must now start its role's part of the world. */
+bool cw_node_take_founding(struct cw_node *node);
 
 /* Renews its lease when that is due. */
 bool cw_node_may_act(struct cw_node *node, cw_time now);

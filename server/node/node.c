@@ -176,7 +176,7 @@ bool cw_node_start(cw_node *node, cw_error *error) {
     if (node->member.registry && node->runtime) {
         cw_runtime_start_cell(node->runtime);
     }
-    if (node->member.registry && !cw_registry_take_founding(node->member.registry)) {
+    if (node->member.registry && !cw_node_take_founding(node)) {
         return true;
     }
     if (node->runtime && !cw_runtime_start(node->runtime, error)) {

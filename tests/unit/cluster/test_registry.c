@@ -66,7 +66,10 @@ static void run(scene *self, cw_time span) {
                                  self->now);
                 }
                 cw_registry_update(each->registry, self->now);
-                each->foundings += cw_registry_take_founding(each->registry);
+                if (cw_registry_take_founding(each->registry)) {
+                    cw_registry_record_founding(each->registry);
+                    each->foundings++;
+                }
                 cw_store_submit(each->store, self->now);
                 cw_store_poll(each->store, self->now);
             }

@@ -36,7 +36,7 @@ class Future:
         self._is_done = False
         self._result: Any = None
         self._exception: BaseException | None = None
-        self._callbacks: list[Callable[[Future], object]] = []
+        self._callbacks: dict[object, Callable[[Future], object]] = {}
 
     def __repr__(self) -> str:
         state = "pending" if not self._is_done else "failed" if self._exception else "done"
@@ -64,10 +64,14 @@ class Future:
 
     def add_done_callback(self, callback: Callable[[Future], object]) -> None:
         """Calls `callback(future)` when it is done, which may be now."""
+        self._listen(object(), callback)
+
+    def _listen(self, key: object, callback: Callable[[Future], object]) -> None:
+        """By its key, one of very many callbacks can be forgotten without a search."""
         if self._is_done:
             callback(self)
         else:
-            self._callbacks.append(callback)
+            self._callbacks[key] = callback
 
     def set_result(self, result: Any = None) -> None:
         self._finish(result, None)
@@ -79,16 +83,15 @@ class Future:
         if self._is_done:
             raise RuntimeError("this future is done already")
         self._is_done, self._result, self._exception = True, result, exception
-        callbacks, self._callbacks = self._callbacks, []
-        for callback in callbacks:
+        callbacks, self._callbacks = self._callbacks, {}
+        for callback in callbacks.values():
             try:
                 _guarded(callback, self)
             except BaseException as error:
                 _report(error, "a future's callback")
 
-    def _forget(self, callback: Callable[[Future], object]) -> None:
-        if callback in self._callbacks:
-            self._callbacks.remove(callback)
+    def _forget(self, key: object) -> None:
+        self._callbacks.pop(key, None)
 
 
 _waiting: dict[Task, None] = {}  # on a server, in order
@@ -170,7 +173,7 @@ class Task(Future):
             self._end(self._ending)
         elif not self._ends_with_owner() and self._enlist():
             self._awaited = awaited
-            awaited.add_done_callback(self._wake)
+            awaited._listen(self, self._wake)
 
     def _enlist(self) -> bool:
         """A client's tasks are held, and limited, by its callbacks."""
@@ -203,7 +206,7 @@ class Task(Future):
 
     def _close(self) -> None:
         if self._awaited is not None:
-            self._awaited._forget(self._wake)
+            self._awaited._forget(self)
         self._is_running = True
         try:
             _guarded(self._coroutine.close)
@@ -300,12 +303,12 @@ async def waitFor(future: Future, timeout: float) -> Any:
             either.set_result()
 
     timer = scheduler.after(timeout, wake)
-    future.add_done_callback(wake)
+    future._listen(either, wake)
     try:
         await either
     finally:
         scheduler.cancel(timer)
-        future._forget(wake)
+        future._forget(either)
     if not future.done():
         raise TimeoutError(f"there was no answer within {timeout:g} s")
     return future.result()

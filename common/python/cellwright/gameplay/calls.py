@@ -114,7 +114,7 @@ def later(entity: Entity, delay: float, function: Callable[..., object], *argume
     alarms = state.alarms
     if len(alarms) >= state.alarms_until_sweep:
         sweep()
-    if len(alarms) >= MAX_ALARMS:
+    if len(state.pending_alarms) >= MAX_ALARMS:
         raise RuntimeError(f"a world may have at most {MAX_ALARMS} calls waiting")
     due = engine.time() + max(delay, state.tick_seconds / 2)
     state.last_alarm = alarm = state.last_alarm + 1

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Place = tuple[str, int]  # a file and a line
 
 _PREFIX = "CELLWRIGHT_"
+_MAX_HINTED_PROBLEMS = 200  # a hint compares the name with every setting's
 _TABLES = {name.partition(".")[0] for name in SETTINGS if "." in name}
 
 
@@ -30,7 +31,9 @@ class Reader:
         if name in _TABLES:
             self.fail(place, f"'{name}' is a table of settings, written [{name}], not a value")
         elif name not in SETTINGS:
-            self.fail(place, f"unknown setting {name[:100]!r}{suggestion(name, list(SETTINGS))}")
+            is_hinted = len(self.problems) < _MAX_HINTED_PROBLEMS
+            hint = suggestion(name, list(SETTINGS)) if is_hinted else ""
+            self.fail(place, f"unknown setting {name[:100]!r}{hint}")
         elif (checked := SETTINGS[name].check(value)) is None:
             self.fail(place, f"{name} must be {SETTINGS[name].allowed()}, not {show(value)}")
         else:

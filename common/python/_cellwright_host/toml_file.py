@@ -6,6 +6,7 @@ import tomllib
 from typing import Any
 
 MAX_SIZE = 1 << 20
+MAX_KEY_PARTS = 16  # tomllib takes the square of their number
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -13,6 +14,15 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+# One that is never closed matches too, so that nothing is scanned twice.
+_STRING_OR_COMMENT = "|".join((
+    r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}',
+    r"'''(?:[^']|'(?!''))*+'{0,5}",
+    r'"(?:[^"\\\n]|\\.)*+"?',
+    r"'[^'\n]*+'?",
+    r"#[^\n]*",
+))
 
 
 class TomlError(Exception):
@@ -41,6 +51,13 @@ def _decode(data: bytes) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _check_key_parts(text: str) -> None:
+    bare = re.sub(_STRING_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), text, flags=re.S)
+    if key := re.search(rf"(?:\.[^.=,\n]*+){{{MAX_KEY_PARTS}}}", bare):
+        line = bare.count("\n", 0, key.start()) + 1
+        raise TomlError(line, f"a dotted key may have at most {MAX_KEY_PARTS} parts")
+
+
 def _key_lines(text: str) -> dict[str, int]:
     """tomllib keeps no positions, so this looks for where each table and key starts a line."""
     lines: dict[str, int] = {}
@@ -65,6 +82,7 @@ def read(path: str) -> tuple[dict[str, Any], dict[str, int]]:
     if len(data) > MAX_SIZE:
         raise TomlError(0, f"the file is larger than {MAX_SIZE:,} bytes")
     text = _decode(data)
+    _check_key_parts(text)
     try:
         return tomllib.loads(text), _key_lines(text)
     except RecursionError:

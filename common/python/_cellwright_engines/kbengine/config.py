@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from xml.etree import ElementTree
 
+MAX_SIZE = 1 << 20
+
 DEFAULTS: dict[str, object] = {
     "interest.radius": 80.0,
     "interest.cache_entities": 0,  # there, an entity that comes back into view is a new object
@@ -33,7 +35,9 @@ def read(path: str) -> dict[str, str]:
     if not os.path.isfile(path):
         return {}
     with open(path, "rb") as stream:
-        source = stream.read()
+        source = stream.read(MAX_SIZE + 1)
+    if len(source) > MAX_SIZE:
+        raise OSError(f"the file is larger than {MAX_SIZE:,} bytes")
     # Comments are often in a local encoding, and every value that we read is ASCII.
     is_wide = source.startswith((b"\xff\xfe", b"\xfe\xff"))
     root = ElementTree.fromstring(source.decode("utf-16" if is_wide else "utf-8-sig", "replace"))

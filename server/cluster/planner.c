@@ -29,8 +29,9 @@ typedef struct tally {
     uint32_t cells;
 } tally;
 
+/* NULL for a border, whose id is 0. */
 static const cw_report *report_of(const planning *work, uint32_t id) {
-    for (uint32_t i = 0; i < work->count; i++) {
+    for (uint32_t i = 0; id && i < work->count; i++) {
         if (work->reports[i].id == id) {
             return &work->reports[i];
         }
@@ -112,16 +113,20 @@ static uint32_t busiest_region(const planning *work) {
     uint32_t best = 0;
     double most = -1;
     uint32_t least_depth = 0;
+    uint32_t ends[CW_MAX_CELLS]; /* of the borders that this place lies within */
+    uint32_t depth = 0;
     for (uint32_t place = 0; place < partition->count; place++) {
+        while (depth && ends[depth - 1] <= place) {
+            depth--;
+        }
+        if (!partition->items[place].cell) {
+            ends[depth++] = place + partition->items[place].size;
+        }
         const cw_report *report = report_of(work, partition->items[place].cell);
         if (!report) {
             continue;
         }
         double load = report->movable_load < work->policy->least_load ? 0 : report->movable_load;
-        uint32_t depth = 0;
-        for (uint32_t above = 0; above < place; above++) {
-            depth += above + partition->items[above].size > place;
-        }
         if (load > most || (load == most && depth < least_depth)) {
             best = place;
             most = load;

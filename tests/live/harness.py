@@ -19,7 +19,7 @@ SANITIZER_STATUS = 99  # their default, 1, is also the status of a bad world
 
 ENVIRONMENT = {
     **os.environ,
-    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    "ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:exitcode={SANITIZER_STATUS}",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
 }
 

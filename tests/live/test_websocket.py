@@ -1,10 +1,8 @@
 """The game's TCP listener: WebSockets, and the page."""
 
-import contextlib
 import http.client
 import json
 import os
-import resource
 import socket
 import struct
 
@@ -176,30 +174,6 @@ class Guards(WebTest):
                                      "--set", setting, status=1)
             self.assertIn(expected, result.stderr)
         self.serve("--set", "net.websocket=false", listen=f"127.0.0.1:{taken}")
-
-    def test_connections_beyond_each_cap_are_refused_until_one_ends(self):
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 4096), most))
-        server = self.serve("--set", "max_clients=1", "--set", "net.timeout_seconds=60")
-        admin_port = int(server.ready["admin"].rpartition(":")[2])
-
-        def is_answered(connection):
-            try:
-                connection.sendall(b"HEAD /healthz HTTP/1.1\r\n\r\n")
-                return connection.recv(4096).startswith(b"HTTP/1.1")
-            except ConnectionError:
-                return False
-
-        for port, cap in (server.port, 1025), (admin_port, 128):
-            with contextlib.ExitStack() as stack:
-                def connect():
-                    return stack.enter_context(
-                        socket.create_connection(("127.0.0.1", port), TIMEOUT))
-
-                held = [connect() for _ in range(cap)]
-                self.assertEqual([is_answered(held[-1]), is_answered(connect())], [True, False])
-                held[0].close()
-                wait_until(lambda: is_answered(connect()), lambda: "the place was never freed")
 
     def test_bad_requests(self):
         server = self.serve()

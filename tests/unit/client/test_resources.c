@@ -67,20 +67,6 @@ static void test_an_entity_that_leaves_while_loading_never_enters(void) {
     stage_close(s);
 }
 
-static void test_held_calls_are_bounded(void) {
-    stage *s = open_with(NULL);
-    for (uint32_t i = 0; i < CW_MAX_HELD_CALLS + 10; i++) {
-        put_ping(s, i, 1);
-    }
-    enter_needing(s, 1, 7, "crates/oak.txt");
-    advance(s, TICK);
-    CU_ASSERT_EQUAL(s->transcript.size,
-                    strlen("enter 7; ") + CW_MAX_HELD_CALLS * strlen("call 7 1; "));
-    CU_ASSERT_EQUAL(stats_of(s).dropped_calls, 10);
-    CU_ASSERT(has_logged(s, "Crate 7: it can hold 1024 calls"));
-    stage_close(s);
-}
-
 static void write_file(const char *path, const char *contents) {
     FILE *file = fopen(path, "w");
     CU_ASSERT_FATAL(file && fputs(contents, file) >= 0 && fclose(file) == 0);
@@ -227,7 +213,6 @@ static void test_the_thread_keeps_up_with_churn(void) {
 
 CW_TEST_MAIN(CW_TEST(test_prerequisites_gate_entry_and_are_released_on_leaving),
              CW_TEST(test_an_entity_that_leaves_while_loading_never_enters),
-             CW_TEST(test_held_calls_are_bounded),
              CW_TEST(test_bad_resources_are_reported_and_the_entity_enters_without_them),
              CW_TEST(test_an_engine_finishes_loads_late_on_its_own_thread),
              CW_TEST(test_the_thread_keeps_up_with_churn))

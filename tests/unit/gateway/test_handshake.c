@@ -14,26 +14,6 @@ static void test_a_thousand_clients_log_in_at_once_through_half_loss(void) {
     rig_free(r);
 }
 
-static void test_handshakes_are_bounded_and_expire(void) {
-    rig *r = rig_create(1);
-    r->config.max_half_open = 8;
-    r->config.handshakes_per_second = 20;
-    rig_start(r);
-    for (int i = 0; i < 20; i++) {
-        rig_add_client(r, rig_client_config(r, "ann"));
-    }
-    rig_run(r, 40 * CW_MILLISECOND);
-    CU_ASSERT(r->stats->datagrams_sent == 20 && r->stats->half_open == 0);
-    r->loss_down = 1;
-    rig_run(r, 100 * CW_MILLISECOND);
-    CU_ASSERT_EQUAL(r->stats->handshakes, 6);
-    rig_run(r, 5 * CW_SECOND);
-    CU_ASSERT_EQUAL(r->stats->half_open, 8);
-    rig_run(r, 20 * CW_SECOND);
-    CU_ASSERT(r->stats->half_open == 0 && rig_was_told(r->clients.items[0], "timed out"));
-    rig_free(r);
-}
-
 static void test_a_wrong_key_or_version_is_named(void) {
     rig *r = rig_create(1);
     cw_connection_config config = rig_client_config(r, "ann");
@@ -174,7 +154,6 @@ static void test_no_reply_to_a_stranger_is_larger_than_its_request(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_a_thousand_clients_log_in_at_once_through_half_loss),
-             CW_TEST(test_handshakes_are_bounded_and_expire),
              CW_TEST(test_a_wrong_key_or_version_is_named),
              CW_TEST(test_a_server_without_the_secret_key_is_not_believed),
              CW_TEST(test_F36_both_sides_name_the_type_that_differs),

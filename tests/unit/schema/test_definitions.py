@@ -1,64 +1,13 @@
 """Definitions as an author meets them: through `cellwright check --defs-only`."""
 
 import itertools
-import json
 import re
 
 import digest_by_hand
-from harness import ROOT, LiveTest
+from defining import DefinitionTest, defaulted, engine_world, only_a, prop, properties, root, tag
+from harness import ROOT
 
 PAGE = (ROOT / "docs/definitions.md").read_text()
-
-
-def tag(name, *content):
-    return f"<{name}>{''.join(content)}</{name}>"
-
-
-def root(*lines):
-    """The first of the lines is line 2."""
-    return "\n".join(["<root>", *lines, "</root>"])
-
-
-def prop(name, kind="INT8", flags="ALL_CLIENTS", more=""):
-    return tag(name, tag("Type", kind), tag("Flags", flags), more)
-
-
-def properties(*items):
-    return tag("Properties", "\n".join(items))
-
-
-def defaulted(kind, default):
-    return properties(prop("p", kind, more=tag("Default", default)))
-
-
-def repeat(pattern, count):
-    return "".join(pattern.format(i) for i in range(count))
-
-
-def only_a(*lines):
-    return {"defs/entities.xml": root("<A/>"), "defs/A.def": root(*lines)}
-
-
-def engine_world(entry, **defs):
-    files = {f"scripts/entity_defs/{name}.def": text for name, text in defs.items()}
-    return {"scripts/entities.xml": root(entry), **files}
-
-
-class DefinitionTest(LiveTest):
-    numbers = itertools.count()
-
-    def check(self, files, *expected, status=0):
-        """Each of `expected` is part of one problem, and there are no others."""
-        world = self.write(files, under=f"world{next(self.numbers)}")
-        result = self.cellwright("check", "--defs-only", "--json", world, status=status)
-        problems = re.findall(r"^.*: (?:error|warning): .*$", result.stderr, re.MULTILINE)
-        for text in expected:
-            self.assertIn(text, "\n".join(problems))
-        self.assertEqual(len(problems), len(expected), result.stderr)
-        return None if status else json.loads(result.stdout)["types"]
-
-    def refuse(self, files, *expected):
-        self.check(files, *expected, status=1)
 
 
 class Problems(DefinitionTest):
@@ -174,87 +123,6 @@ class ReservedNames(DefinitionTest):
     def test_an_engines_world_gets_only_a_warning(self):
         text = root(properties(prop("velocity"), prop("position", flags="BASE")))
         self.check(engine_world("<A/>", A=text), ":2: warning: every entity has a built-in velo")
-
-
-class Limits(DefinitionTest):
-    def bound(self, limit, make, message, status=1):
-        self.check(make(limit))
-        self.check(make(limit + 1), message, status=status)
-
-    def test_file_sizes(self):
-        self.bound(8 << 20, lambda n: {**only_a(), "defs/A.def": root().ljust(n).encode()},
-                   "larger than the limit of 8 MiB")
-
-        def four_files(total):
-            entries = root(repeat("<T{}/>", 4))
-            files = {f"defs/T{i}.def": root().ljust(8 << 20).encode() for i in range(3)}
-            last = root().ljust(total - (24 << 20) - len(entries)).encode()
-            return {**files, "defs/entities.xml": entries, "defs/T3.def": last}
-        self.bound(32 << 20, four_files, "together are larger than the limit of 32 MiB")
-
-    def test_elements(self):
-        self.bound(1 << 20, lambda n: engine_world("<A/>", A=root("<x y=''/>", "<x/>" * (n - 5))),
-                   "more than 1048576 elements")
-
-    def test_types(self):
-        def types(count):
-            return {"defs/entities.xml": root(repeat("<T{}/>", count))}
-        world = self.write({f"defs/T{i}.def": b"<root/>" for i in range(16384)})
-        self.cellwright("check", "--defs-only", self.write(types(16384)))
-        self.write(types(16385))
-        result = self.cellwright("check", "--defs-only", world, status=1)
-        self.assertIn("more than 16384 entity types", result.stderr)
-
-    def test_members(self):
-        self.bound(65535, lambda n: only_a(properties(repeat(prop("p{0}"), n))),
-                   "more than 65535 properties")
-        self.bound(65535, lambda n: only_a(tag("CellMethods", repeat("<m{}/>", n))),
-                   "more than 65535 methods")
-
-    def test_arguments_fields_and_levels(self):
-        self.bound(64, lambda n: only_a(tag("CellMethods", tag("m", tag("Arg", "INT8") * n))),
-                   "at most 64 arguments")
-        field = tag("f{0}", tag("Type", "INT8"))
-        self.bound(4096, lambda n: only_a(
-            properties(prop("p", "FIXED_DICT" + properties(repeat(field, n))))), "4096 fields")
-        self.bound(6, lambda n: only_a(tag("LoDLevels", repeat(tag("level", "{}"), n))),
-                   "at most 6 detail levels")
-
-    def test_nesting(self):
-        self.bound(32, lambda n: only_a(
-            properties(prop("p", "ARRAY<of>" * n + "INT8" + "</of>" * n))), "more than 32 deep")
-        self.bound(32, lambda n: only_a(defaulted("PYTHON", "[" * n + "]" * n)),
-                   "is ignored", status=0)
-        self.bound(128, lambda n: only_a("<x>" * (n - 1) + "</x>" * (n - 1)), "more than 128 deep")
-
-        def chain(count):
-            parents = {f"defs/P{i}.def": root(tag("Parent", f"P{i + 1}")) for i in range(1, count)}
-            return {**only_a(tag("Parent", "P1")), **parents, f"defs/P{count}.def": root()}
-        self.bound(64, chain, "more than 64 deep")
-
-    def test_names_and_values(self):
-        self.bound(200, lambda n: only_a(properties(prop("n" * n))), "longer than 200 bytes")
-        length_size = 3
-        self.bound(1 << 20, lambda n: only_a(defaulted("STRING", "x" * (n - length_size))),
-                   "larger than 1048576 bytes", status=0)
-
-    def test_inherited_members(self):
-        def heirs(total):
-            # Sixteen types each count two files and the parent's methods; one more has the rest.
-            rest = total - 16 * (2 + 65000) - 1
-            files = {f"T{i}": root(tag("Parent", "P")) for i in range(16)}
-            return engine_world(repeat("<T{}/>", 17), **files,
-                                P=root(tag("CellMethods", repeat("<m{}/>", 65000))),
-                                T16=root(tag("CellMethods", repeat("<m{}/>", rest))))
-        self.bound(1 << 20, heirs, "the limit is 1048576 members")
-
-    def test_parts_of_defaults(self):
-        def arrays(total):
-            # The file and its five properties count four each, and each array is a part too.
-            sizes = [10**6] * 4 + [total - 4 * 10**6 - 6 * 4 - 5]
-            return only_a(properties(*(prop(f"p{i}", f"ARRAY<of>INT8</of><size>{size}</size>")
-                                       for i, size in enumerate(sizes))))
-        self.bound(4 << 20, arrays, "4194304 parts of defaults")
 
 
 class Docs(DefinitionTest):

@@ -5,6 +5,11 @@ import type { Definitions } from "../schema/definitions.js";
 import { NO_BYTES, utf8 } from "../wire/bytes.js";
 import { MAX_REQUESTS_SIZE, pack } from "../wire/protocol.js";
 
+const MAX_NAME_SIZE = 64;
+const MAX_PASSWORD_SIZE = 1 << 10;
+const MAX_TOKEN_SIZE = 8 << 10;
+const MAX_DATA_SIZE = 16 << 10;
+
 /** With neither a password nor a token, the login is a guest's. */
 export interface Credentials {
   /** A token names its player, so it needs none. */
@@ -39,8 +44,10 @@ export function packLogins(definitions: Definitions, credentials: Credentials): 
   if (name === undefined ? token === undefined : /\p{Cc}/u.test(name)) {
     throw new TypeError("a login needs a printable name, or a token");
   }
-  if (data.length > 16 << 10) {
-    throw new RangeError(`the login data is ${data.length} bytes, and the limit is ${16 << 10}`);
+  if (data.length > MAX_DATA_SIZE) {
+    throw new RangeError(
+      `the login data is ${data.length} bytes, and the limit is ${MAX_DATA_SIZE}`,
+    );
   }
   const types = definitions.types.map((type) => ({
     name: utf8(type.name),
@@ -48,9 +55,9 @@ export function packLogins(definitions: Definitions, credentials: Credentials): 
     isReplicated: type.isReplicated,
   }));
   const login = pack(LoginSchema, {
-    name: sized(name, "name", 64),
-    password: sized(password, "password", 1 << 10),
-    token: sized(token, "token", 8 << 10),
+    name: sized(name, "name", MAX_NAME_SIZE),
+    password: sized(password, "password", MAX_PASSWORD_SIZE),
+    token: sized(token, "token", MAX_TOKEN_SIZE),
     registers,
     data,
     types,

@@ -132,7 +132,7 @@ def test_a_flood_leaves_room_for_lasting_entities():
 
 
 def test_wrong_calls():
-    with Sim() as sim:
+    with Sim():
         with raises(cellwright.SpawnError, "Ledger is server-only"):
             spawnTemporary("Ledger", ORIGIN)
         with raises(TypeError, "no property 'secret' that other clients see"):
@@ -141,10 +141,3 @@ def test_wrong_calls():
             spawnTemporary("Blast", ORIGIN, serial="x")
         with raises(ValueError, "there is no space 9"):
             spawnTemporary("Blast", ORIGIN, space=9)
-        with raises(cellwright.RangeError, "the limit is 1024"):
-            spawnTemporary("Blast", ORIGIN, sound="x" * 1024)
-        with raises(cellwright.SpawnError, "at most 65536"):
-            for _ in range(65537):
-                spawnTemporary("Spark", ORIGIN)
-        sim.step()
-        spawnTemporary("Spark", ORIGIN)

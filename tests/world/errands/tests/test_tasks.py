@@ -166,16 +166,6 @@ def test_a_task_can_be_cancelled_even_by_itself():
         assert all(isinstance(task.exception(), cellwright.CancelledError) for task in tasks)
 
 
-def test_an_entity_has_a_limited_number_of_tasks():
-    with Sim() as sim:
-        clock = sim.spawn("Clock", (0, 0, 0))
-        tasks = [startTask(sleep(1), clock) for _ in range(1001)]
-        assert [task.done() for task in tasks] == [False] * 1000 + [True]
-        assert "too many tasks" in str(sim.errors.pop())
-        sim.run(1)
-        assert not startTask(sleep(1), clock).done()
-
-
 def test_mistakes_are_named():
     class Foreign:
         def __await__(self):

@@ -143,13 +143,3 @@ def test_calls_beyond_the_rate_wait_their_turn_and_hold_nobody_else_up():
         sim.settle()
         assert [entry[2] for entry in ann.player.logged("note")] == list(range(500))
         assert sim.stats["calls_delayed"] == 450
-
-
-def test_a_client_that_floods_is_dropped_and_told_why():
-    with Sim(settings={"net.calls_per_second": 1}) as sim:
-        ann = sim.join("ann")
-        for _ in range(300):
-            if ann.reason is None:
-                ann.call(ann.player.id, "upload", bytes(10_000))
-                sim.step()
-        assert "net.calls_per_second" in ann.reason and ann.player.isDestroyed

@@ -2,7 +2,7 @@
 
 import math
 
-from cellwright.testing import Sim, raises
+from cellwright.testing import Sim
 from helpers import FAR, near
 
 ORIGIN = (0, 0, 0)
@@ -46,16 +46,6 @@ def test_a_timer_can_delete_one_that_is_due_on_the_same_tick():
         probe.on["onTimer"] = lambda *_: (probe.delTimer(second), probe.delTimer(first))
         sim.run(5)
         assert [entry[1] for entry in probe.logged("onTimer")] == [first]
-
-
-def test_timers_and_traps_have_limits():
-    with Sim() as sim:
-        probe = sim.spawn("Probe", ORIGIN)
-        for add, limit in ((probe.addTimer, 10000), (probe.addProximity, 64)):
-            ids = [add(5) for _ in range(limit)]
-            with raises(RuntimeError, f"at most {limit}"):
-                add(5)
-            assert probe.cancel(ids[0]) and add(5)
 
 
 def test_a_think_runs_once_and_can_be_moved_or_cancelled():

@@ -78,17 +78,6 @@ def test_a_chain_of_calls_makes_32_hops_in_a_tick():
         assert hero.health == 0
 
 
-def test_a_flood_of_calls_is_refused_at_the_limit_and_none_is_lost():
-    with realm() as sim:
-        hero = sim.join("ann", scripts=False).player
-        before, sent = sim.stats["mail"], 0
-        with raises(cellwright.RangeError):
-            for sent in range(100):
-                hero.base.keep(bytes(1_000_000))
-        sim.step()
-        assert sim.stats["mail"] - before == sent == 68
-
-
 def test_global_data_reaches_the_other_role_and_runs_its_hooks():
     with realm(cells=1) as sim:  # in a cluster every process runs them
         cellwright.globalData["guild"].onBase("hello")

@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Chest(cellwright.Entity):
+    pass

@@ -1,0 +1,7 @@
+login_watchers = []
+
+
+def onLogin(name, data):
+    for watcher in login_watchers:
+        watcher()
+    return True

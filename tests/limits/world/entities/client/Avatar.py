@@ -1,0 +1,6 @@
+import cellwright
+
+
+class Avatar(cellwright.Entity):
+    def download(self, data):
+        pass

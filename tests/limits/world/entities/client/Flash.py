@@ -1,0 +1,5 @@
+import cellwright
+
+
+class Flash(cellwright.Entity):
+    pass

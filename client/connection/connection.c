@@ -37,6 +37,7 @@ struct cw_connection {
     cw_time timeout;
 
     uint64_t unacknowledged; /* the latest delivery's sequence, or 0 */
+    bool is_unhurried;       /* that delivery */
     uint32_t response;       /* to the server's challenge, until it goes on */
     bool owes_response, owes_close_ack;
 
@@ -187,6 +188,10 @@ static bool receive_packet(cw_connection *connection, cw_bytes datagram, cw_time
     }
     cw_channel_hear(&connection->channel, &arrival, now);
     take_signals(connection, &arrival);
+    if (!arrival.follows_on) {
+        connection->channel.receipts.held = 0; /* the server should hear of a loss at once */
+    }
+    connection->is_unhurried = arrival.is_unhurried && arrival.follows_on;
     const Cw__Packet *packet = arrival.packet;
     ProtobufCBinaryData update = packet->payload.len ? packet->payload : packet->heartbeat;
     if (update.len == 0 || connection->state == CW_CONNECTION_CLOSED) {
@@ -208,6 +213,7 @@ bool cw_connection_receive(cw_connection *connection, cw_bytes datagram, cw_time
     switch (datagram.size ? datagram.data[0] : 0) {
     case CW_DATAGRAM_SHORT:
     case CW_DATAGRAM_LONG:
+    case CW_DATAGRAM_UNHURRIED:
         return receive_packet(connection, datagram, now, delivery);
     case CW_DATAGRAM_REFUSAL:
     case CW_DATAGRAM_CHALLENGE:
@@ -224,6 +230,9 @@ void cw_connection_acknowledge(cw_connection *connection) {
     cw_channel *channel = &connection->channel;
     if (connection->unacknowledged) {
         cw_receipts_accept(&channel->receipts, connection->unacknowledged, channel->heard_at);
+        if (connection->is_unhurried) {
+            cw_receipts_hold(&channel->receipts, channel->heard_at);
+        }
         connection->unacknowledged = 0;
     }
 }
@@ -334,8 +343,11 @@ static cw_time packet_due_at(const cw_connection *connection) {
     if (connection->owes_response || channel->receipts.news >= URGENT_NEWS) {
         return channel->sent_at;
     }
-    cw_time due_at =
-        channel->receipts.news ? channel->sent_at + MIN_ACK_GAP : cw_channel_due_at(channel);
+    const cw_receipts *receipts = &channel->receipts;
+    cw_time due_at = receipts->news > receipts->held ? channel->sent_at + MIN_ACK_GAP
+                     : receipts->held
+                         ? earliest(receipts->held_until, channel->sent_at + CW_KEEP_ALIVE_GAP)
+                         : cw_channel_due_at(channel);
     if (channel->is_probing || connection->response) {
         due_at = earliest(due_at, channel->sent_at + PROBE_GAP);
     }
@@ -357,7 +369,7 @@ static void flush_session(cw_connection *connection, cw_time now) {
             cw_field_of_bytes(cw_uplink_next(&connection->uplink, channel, now, &ticket));
         uint64_t sequence = send_packet(connection, &packet, now);
         if (packet.payload.len) {
-            cw_flight_track(&channel->flight, sequence, ticket, now);
+            cw_flight_track(&channel->flight, (cw_sent_packet){sequence, now, ticket, false});
         }
     }
 }

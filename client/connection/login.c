@@ -22,6 +22,7 @@ static void pack(const cw_connection_config *config, cw_buffer *out) {
     login.password = field_of_text(config->password);
     login.token = field_of_text(config->token);
     login.registers = config->registers;
+    login.is_modern = true;
     login.data = cw_field_of_bytes(config->data);
     login.n_types = schema->type_count;
     login.types = cw_alloc(schema->type_count + 1, sizeof(Cw__Login__Type *));

@@ -2,6 +2,7 @@
 #include "client/manager/internal.h"
 #include "common/core/prefetch.h"
 #include "common/wire/message.h"
+#include "common/wire/table.h"
 
 enum {
     ARENA_LIMIT = CW_MAX_PARCEL_SIZE + (1 << 20),
@@ -267,6 +268,17 @@ static void fetch_subjects(const cw_manager *manager, const cw_incoming *batch, 
     }
 }
 
+static void apply_batch(cw_manager *manager, const cw_incoming *batch, uint32_t count) {
+    fetch_subjects(manager, batch, count);
+    for (uint32_t i = 0; i < count && !manager->is_halted; i++) {
+        if (batch[i].record.kind != CW_RECORD_TEMPORARY) {
+            apply_record(manager, &batch[i]);
+        } else if (!cw_temporary_take(manager, &batch[i])) {
+            count_bad_record(manager);
+        }
+    }
+}
+
 /* False if the records' framing is broken, since the rest of them are then lost. */
 static bool apply_each(cw_manager *manager, const Cw__Update *update, uint64_t sequence,
                        ProtobufCBinaryData field, cw_record (*read)(cw_reader *, cw_anchor)) {
@@ -282,23 +294,35 @@ static bool apply_each(cw_manager *manager, const Cw__Update *update, uint64_t s
             batch[count].sequence = sequence;
             batch[count].tick = tick;
             batch[count].bytes = (uint32_t)(before - reader.left);
+            manager->stats.record_bytes += reader.failed ? 0 : batch[count].bytes;
             count += !reader.failed;
         }
-        fetch_subjects(manager, batch, count);
-        for (uint32_t i = 0; i < count && !manager->is_halted; i++) {
-            manager->stats.record_bytes += batch[i].bytes;
-            if (batch[i].record.kind != CW_RECORD_TEMPORARY) {
-                apply_record(manager, &batch[i]);
-            } else if (!cw_temporary_take(manager, &batch[i])) {
-                count_bad_record(manager);
-            }
-        }
+        apply_batch(manager, batch, count);
     }
     return !reader.failed || manager->is_halted;
 }
 
+static bool apply_table(cw_manager *manager, const Cw__Update *update, uint64_t sequence) {
+    int64_t tick = cw_server_clock_unwrap(&manager->clock, update->tick);
+    cw_table_reader table = cw_table_open(cw_bytes_of_field(update->table));
+    manager->stats.record_bytes += update->table.len;
+    while (table.rows_left && !manager->is_halted) {
+        cw_incoming batch[BATCH_SIZE];
+        uint32_t count = 0;
+        while (count < BATCH_SIZE && table.rows_left) {
+            cw_incoming *row = &batch[count];
+            *row = (cw_incoming){.record.has_motion = true, .sequence = sequence, .tick = tick};
+            row->record.motion = cw_table_read(&table, &row->record.alias);
+            count += !table.failed;
+        }
+        apply_batch(manager, batch, count);
+    }
+    return !table.failed || manager->is_halted;
+}
+
 static bool apply_records(cw_manager *manager, const Cw__Update *update, uint64_t sequence) {
-    return apply_each(manager, update, sequence, update->records, cw_record_read) &&
+    return (!update->table.len || apply_table(manager, update, sequence)) &&
+           apply_each(manager, update, sequence, update->records, cw_record_read) &&
            apply_each(manager, update, sequence, update->motions, read_motion);
 }
 

@@ -1,11 +1,19 @@
 #include "common/core/alloc.h"
+#include "common/core/alloc_count.h"
 
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
+static _Thread_local uint64_t allocations;
+
+uint64_t cw_allocation_count(void) {
+    return allocations;
+}
+
 static void *checked(void *memory) {
+    allocations++;
     if (!memory) {
         fputs("cellwright: out of memory\n", stderr);
         abort();

@@ -47,6 +47,7 @@ static const field fields[] = {
     FIELD(net.bytes_per_second),
     FIELD(net.timeout_seconds),
     FIELD(net.calls_per_second),
+    FIELD(net.thrifty_clients),
     FIELD(net.allow_guests),
     FIELD(net.websocket),
     FIELD(net.origins),

@@ -30,5 +30,6 @@ cw_library(cw_wire
     parcel_sender.c
     receipts.c
     seal.c
+    table.c
     whereabouts.c
   USES cw_core PkgConfig::protobuf PkgConfig::sodium PkgConfig::uv)

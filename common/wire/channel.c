@@ -65,6 +65,7 @@ cw_verdict cw_channel_open(cw_channel *channel, cw_bytes datagram, cw_arena *are
         return CW_VERDICT_FORGED;
     }
     bool is_newest = sequence > channel->receipts.newest;
+    bool follows_on = sequence == channel->receipts.newest + 1;
     if (!cw_receipts_see(&channel->receipts, sequence)) {
         return CW_VERDICT_REPLAYED;
     }
@@ -72,7 +73,9 @@ cw_verdict cw_channel_open(cw_channel *channel, cw_bytes datagram, cw_arena *are
     if (!packet || packet->ack >= channel->next_sequence) {
         return CW_VERDICT_MALFORMED;
     }
-    *arrival = (cw_arrival){packet, sequence, is_newest, datagram.data[0] == CW_DATAGRAM_LONG};
+    *arrival = (cw_arrival){packet,     sequence,
+                            is_newest,  datagram.data[0] == CW_DATAGRAM_LONG,
+                            follows_on, datagram.data[0] == CW_DATAGRAM_UNHURRIED};
     return CW_VERDICT_FRESH;
 }
 
@@ -105,7 +108,10 @@ static void write_datagram(const cw_channel *channel, uint8_t kind, const Cw__Pa
 uint64_t cw_channel_write(cw_channel *channel, const Cw__Packet *packet, size_t limit,
                           cw_buffer *out, cw_time now) {
     bool is_far_ahead = channel->next_sequence - channel->flight.newest_acked > MAX_SHORT_LEAD;
-    uint8_t kind = is_far_ahead || channel->is_probing ? CW_DATAGRAM_LONG : CW_DATAGRAM_SHORT;
+    uint8_t kind = is_far_ahead || channel->is_probing ? CW_DATAGRAM_LONG
+                   : channel->is_unhurried             ? CW_DATAGRAM_UNHURRIED
+                                                       : CW_DATAGRAM_SHORT;
+    channel->is_unhurried = false;
     size_t overhead = cw_header_size(kind, channel->side) + CW_TAG_SIZE;
     size_t size = cw__packet__get_packed_size(packet);
     if (overhead + size > limit) {

@@ -29,7 +29,8 @@ typedef struct cw_channel {
     uint32_t session;
     cw_time tick;
     uint64_t next_sequence;
-    bool is_probing; /* set it to make the peer acknowledge even a keep-alive */
+    bool is_probing;   /* set it to make the peer acknowledge even a keep-alive */
+    bool is_unhurried; /* set it to let the peer hold the next packet's acknowledgement */
     cw_session_keys keys;
     cw_receipts receipts;
 } cw_channel;
@@ -45,6 +46,8 @@ typedef struct cw_arrival {
     Cw__Packet *packet;
     uint64_t sequence;
     bool is_newest, is_long;
+    bool follows_on; /* no packet is missing just before it */
+    bool is_unhurried;
 } cw_arrival;
 
 void cw_channel_init(cw_channel *channel, cw_side side, const cw_session_keys *keys,
@@ -56,7 +59,7 @@ size_t cw_header_size(uint8_t kind, cw_side sender);
 /* The session id in a client's datagram. False if the datagram is too short to be one. */
 bool cw_read_session_id(cw_bytes datagram, uint32_t *session);
 
-/* Checks a SHORT or LONG datagram, and unpacks it into `arena`. */
+/* Checks a SHORT, LONG or UNHURRIED datagram, and unpacks it into `arena`. */
 cw_verdict cw_channel_open(cw_channel *channel, cw_bytes datagram, cw_arena *arena,
                            cw_arrival *arrival);
 /* Acts on a fresh packet's acknowledgement. The caller deals with its payload, and passes it to

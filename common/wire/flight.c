@@ -48,7 +48,8 @@ static cw_time time_of_loss(const cw_flight *flight, const cw_sent_packet *packe
         /* It was overtaken, and was still missing when it had had time to arrive. */
         return flight->report_at;
     }
-    return least(start + slow_trip, packet->sent_at + MAX_WAIT) + flight->patience;
+    cw_time hold = packet->is_unhurried ? CW_ACK_HOLD : 0;
+    return least(start + slow_trip + hold, packet->sent_at + MAX_WAIT) + flight->patience;
 }
 
 static void plan_expiry(cw_flight *flight) {
@@ -56,9 +57,9 @@ static void plan_expiry(cw_flight *flight) {
         flight->packets.count ? time_of_loss(flight, &flight->packets.items[0]) : INT64_MAX;
 }
 
-void cw_flight_track(cw_flight *flight, uint64_t sequence, uint32_t ticket, cw_time now) {
+void cw_flight_track(cw_flight *flight, cw_sent_packet packet) {
     assert(!cw_flight_is_full(flight));
-    cw_array_push(&flight->packets, (cw_sent_packet){sequence, now, ticket});
+    cw_array_push(&flight->packets, packet);
     plan_expiry(flight);
 }
 

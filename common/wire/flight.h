@@ -20,6 +20,7 @@ typedef struct cw_sent_packet {
     uint64_t sequence;
     cw_time sent_at;
     uint32_t ticket;
+    bool is_unhurried;
 } cw_sent_packet;
 
 typedef struct cw_flight {
@@ -45,7 +46,7 @@ static inline bool cw_flight_is_full(const cw_flight *flight) {
     return flight->packets.count == CW_MAX_PACKETS_IN_FLIGHT;
 }
 
-void cw_flight_track(cw_flight *flight, uint64_t sequence, uint32_t ticket, cw_time now);
+void cw_flight_track(cw_flight *flight, cw_sent_packet packet);
 /* Takes the acknowledgement in a packet, which `is_newest` if none that was sent later has come. */
 void cw_flight_acknowledge(cw_flight *flight, const Cw__Packet *packet, bool is_newest,
                            cw_time now);

@@ -41,4 +41,6 @@ typedef enum cw_datagram_kind {
     CW_DATAGRAM_ACCEPT,
     CW_DATAGRAM_SHORT, /* a packet, with the low 16 bits of its sequence */
     CW_DATAGRAM_LONG,  /* a packet, with all 64 */
+    /* As SHORT, from the server, which can wait CW_ACK_HOLD for the acknowledgement. */
+    CW_DATAGRAM_UNHURRIED,
 } cw_datagram_kind;

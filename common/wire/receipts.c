@@ -58,6 +58,12 @@ void cw_receipts_accept(cw_receipts *receipts, uint64_t sequence, cw_time now) {
     }
 }
 
+void cw_receipts_hold(cw_receipts *receipts, cw_time now) {
+    if (!receipts->held++) {
+        receipts->held_until = now + CW_ACK_HOLD;
+    }
+}
+
 static uint64_t oldest_to_mention(const cw_receipts *receipts) {
     uint64_t oldest = receipts->newest_accepted;
     for (size_t i = 0; i < CW_ACK_HISTORY; i++) {
@@ -92,10 +98,11 @@ void cw_receipts_describe(const cw_receipts *receipts, Cw__Packet *packet,
 }
 
 void cw_receipts_sent(cw_receipts *receipts, cw_time tick, cw_time now) {
-    if (receipts->news >= BURST) {
+    uint32_t urgent = receipts->news - receipts->held;
+    if (urgent >= BURST) {
         receipts->repeats = BURST_REPEATS;
         receipts->repeat_gap = BURST_REPEAT_GAP;
-    } else if (receipts->news) {
+    } else if (urgent) {
         /* In a steady stream, the next tick's acknowledgement comes first and serves instead. */
         receipts->repeats = 1;
         receipts->repeat_gap = tick * 3 / 2;
@@ -103,7 +110,7 @@ void cw_receipts_sent(cw_receipts *receipts, cw_time tick, cw_time now) {
         receipts->repeats--;
     }
     receipts->repeat_at = now + receipts->repeat_gap;
-    receipts->news = 0;
+    receipts->news = receipts->held = 0;
     memmove(receipts->oldest_news + 1, receipts->oldest_news,
             (CW_ACK_HISTORY - 1) * sizeof *receipts->oldest_news);
     receipts->oldest_news[0] = 0;

@@ -11,6 +11,7 @@ enum {
     CW_MAX_ACK_BITS_SIZE = CW_REPLAY_WINDOW / 8,
     /* Microseconds. */
     CW_ACK_DELAY_UNIT = 128,
+    CW_ACK_HOLD = 400 * CW_MILLISECOND,
 };
 
 /* Set `newest` to the sequence before the first, and zero the rest. */
@@ -18,6 +19,8 @@ typedef struct cw_receipts {
     uint32_t news;    /* packets accepted since the last acknowledgement */
     uint32_t repeats; /* of the last acknowledgement, that are still to send */
     cw_time repeat_at, repeat_gap;
+    uint32_t held;      /* of the news, those whose acknowledgement can wait, */
+    cw_time held_until; /* and until when */
 
     uint64_t newest, newest_accepted;
     cw_time accepted_at;
@@ -33,6 +36,8 @@ uint64_t cw_receipts_expand(const cw_receipts *receipts, uint16_t low_bits);
 bool cw_receipts_see(cw_receipts *receipts, uint64_t sequence);
 /* Owes an acknowledgement for a packet that was just seen. */
 void cw_receipts_accept(cw_receipts *receipts, uint64_t sequence, cw_time now);
+/* The one just accepted need not be acknowledged at once. */
+void cw_receipts_hold(cw_receipts *receipts, cw_time now);
 
 /* Fills the packet's acknowledgement, whose bits go in `bits`. */
 void cw_receipts_describe(const cw_receipts *receipts, Cw__Packet *packet,

@@ -5,6 +5,9 @@ enum {
     MESSAGE_ARENA_LIMIT = 2 << 20
 };
 
+/* Of interest.radius: what is nearer than this is sent at once even in an overload. */
+#define NEAR_SHARE 0.25
+
 cw_cell *cw_cell_create(const cw_cell_config *config) {
     const cw_settings *settings = config->settings;
     cw_cell *cell = cw_alloc(1, sizeof *cell);
@@ -23,6 +26,8 @@ cw_cell *cw_cell_create(const cw_cell_config *config) {
         .to_gateway = config->to_gateway,
         .tick_rate = settings->tick_rate,
         .tolerance = settings->movement.tolerance,
+        .near_distance = settings->interest.radius * NEAR_SHARE,
+        .thrifty_clients = settings->net.thrifty_clients,
         .bytes_per_second = settings->net.bytes_per_second,
         .cache_entities = settings->interest.cache_entities,
         .cache_seconds = settings->interest.cache_seconds,
@@ -149,6 +154,10 @@ void cw_cell_publish(cw_cell *cell) {
 void cw_cell_tick(cw_cell *cell) {
     cw_cell_simulate(cell);
     cw_cell_publish(cell);
+}
+
+void cw_cell_set_overload(cw_cell *cell, unsigned level) {
+    cw_replicator_set_overload(cell->replicator, level);
 }
 
 double cw_cell_time(const cw_cell *cell) {

@@ -94,6 +94,7 @@ typedef struct cw_arrival {
     char *name;
     uint32_t *wire_types;
     cw_buffer login; /* the body of its CW_MAIL_LOGIN */
+    bool is_modern;
 } cw_arrival;
 
 typedef struct cw_made_space {

@@ -250,7 +250,7 @@ static void receive_login(cw_cell *cell, const cw_link_message *message) {
     }
     char *name = cw_copy_bytes(admission->name.data, admission->name.len);
     cw_client_identity client = {message->session, admission->wire_types,
-                                 (uint32_t)admission->n_wire_types};
+                                 (uint32_t)admission->n_wire_types, admission->is_modern};
     cw_error refusal;
     if (!log_in(cell, name, cw_bytes_of_field(admission->data), client, &refusal)) {
         cw_refuse_login(cell, message->session, name, refusal.message);

@@ -19,8 +19,10 @@ void cw_cell_repeat_logins(const cw_cell *cell) {
 
 void cw_proxies_ask_base(cw_cell *cell, const char *name, cw_bytes data,
                          cw_client_identity client) {
-    cw_arrival arrival = {
-        client.session, cw_copy_string(name), cw_alloc(client.type_count, sizeof(uint32_t)), {0}};
+    cw_arrival arrival = {.session = client.session,
+                          .name = cw_copy_string(name),
+                          .wire_types = cw_alloc(client.type_count, sizeof(uint32_t)),
+                          .is_modern = client.is_modern};
     cw_write_sized(&arrival.login, cw_bytes_of_text(name));
     cw_write_bytes(&arrival.login, data.data, data.size);
     memcpy(arrival.wire_types, client.wire_types, client.type_count * sizeof(uint32_t));
@@ -215,8 +217,8 @@ static void run_on(cw_cell *cell, uint32_t id, cw_hook hook) {
 
 void cw_proxies_attach(cw_cell *cell, const cw_mail *mail) {
     cw_arrival arrival = take_arrival(&cell->ties, mail->session);
-    cw_client_identity client = {mail->session, arrival.wire_types,
-                                 cell->config.schema->type_count};
+    cw_client_identity client = {mail->session, arrival.wire_types, cell->config.schema->type_count,
+                                 arrival.is_modern};
     cw_seat *seat = cw_cell_seat_of(cell, mail->session);
     cw_seat *holder = cw_seat_of_entity(cell, mail->id);
     if (!seat && !arrival.session) {

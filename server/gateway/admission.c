@@ -174,6 +174,7 @@ static bool prepare_admission(cw_session *session, const Cw__Login *login, cw_er
     const cw_schema *schema = session->gateway->config.schema;
     Cw__Admission admission = CW__ADMISSION__INIT;
     admission.data = login->data;
+    admission.is_modern = login->is_modern;
     admission.n_wire_types = schema->type_count;
     admission.wire_types = cw_alloc(schema->type_count + 1, sizeof *admission.wire_types);
     bool is_sound = check_login(session->gateway, login, error) &&

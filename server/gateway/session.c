@@ -221,7 +221,10 @@ void cw_session_send_update(cw_session *session, const cw_link_message *message,
         }
     } else if (is_proven && !cw_flight_is_full(flight)) {
         packet.payload = cw_field_of_bytes(body);
-        cw_flight_track(flight, send_packet(session, &packet, now), message->ticket, now);
+        session->channel.is_unhurried = message->is_unhurried;
+        uint64_t sequence = send_packet(session, &packet, now);
+        cw_flight_track(flight,
+                        (cw_sent_packet){sequence, now, message->ticket, message->is_unhurried});
     } else {
         on_lost(session, message->ticket);
     }

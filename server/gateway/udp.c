@@ -16,7 +16,9 @@ enum {
      * a millisecond, and one more for each such share of the buffer, which some 500 datagrams fill.
      */
     BUFFER_PER_MILLISECOND = 512 * 1024,
-    MAX_REST_MILLISECONDS = 5,
+    MAX_REST_MILLISECONDS = 20,
+    /* It is no longer than this while handshakes are being answered. */
+    BRIEF_REST_MILLISECONDS = 5,
     /* A wall clock that has shifted by more than this was set, which spoils the stamps so far. */
     MAX_CLOCK_SHIFT = 20 * CW_MILLISECOND,
 };
@@ -30,6 +32,7 @@ struct cw_udp {
     void *divert_context;
     size_t receive_buffer_size;
     cw_time read_until;  /* all that arrived before this has been read */
+    bool has_replied;    /* in the last drain */
     cw_time wall_offset; /* the wall clock less ours, when the socket was last empty */
 
     uv_poll_t poll;
@@ -103,6 +106,7 @@ static bool drain(cw_udp *udp) {
         udp->wall_offset = offset;
     }
     /* Handshakes need not wait for the tick. */
+    udp->has_replied = cw_gateway_outbox(udp->gateway)->datagrams.count > 0;
     cw_udp_send(udp);
     return has_received;
 }
@@ -146,9 +150,9 @@ static void on_rested(uv_timer_t *timer) {
 
 static void start_rest(cw_udp *udp) {
     size_t length = 1 + udp->receive_buffer_size / BUFFER_PER_MILLISECOND;
+    size_t most = udp->has_replied ? BRIEF_REST_MILLISECONDS : MAX_REST_MILLISECONDS;
     uv_update_time(udp->rest.loop);
-    uv_timer_start(&udp->rest, on_rested,
-                   length < MAX_REST_MILLISECONDS ? length : MAX_REST_MILLISECONDS, 0);
+    uv_timer_start(&udp->rest, on_rested, length < most ? length : most, 0);
 }
 
 /* The system grants what it can, so none of these is an error. */
@@ -251,5 +255,6 @@ cw_address cw_udp_address(const cw_udp *udp) {
 }
 
 cw_udp_stats cw_udp_get_stats(const cw_udp *udp) {
-    return (cw_udp_stats){cw_udp_sender_unsent(udp->sender), udp->receive_buffer_size};
+    return (cw_udp_stats){cw_udp_sender_unsent(udp->sender), udp->receive_buffer_size,
+                          cw_udp_sender_busy_time(udp->sender)};
 }

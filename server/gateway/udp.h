@@ -14,6 +14,7 @@ typedef struct cw_udp cw_udp;
 typedef struct cw_udp_stats {
     uint64_t unsent;            /* datagrams that the system refused, or had no room for */
     size_t receive_buffer_size; /* what the system granted; net.core.rmem_max caps it */
+    cw_time sending_time;       /* for which the sending thread has worked */
 } cw_udp_stats;
 
 static inline cw_time cw_udp_now(void) {

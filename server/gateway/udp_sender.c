@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
+#include <uv.h>
 
 enum {
     BATCH_SIZE = 64,
@@ -18,7 +19,7 @@ enum {
 struct cw_udp_sender {
     int socket;
     pthread_t thread;
-    atomic_uint_least64_t unsent;
+    atomic_uint_least64_t unsent, busy_nanoseconds;
 
     pthread_mutex_t lock; /* guards the next three */
     pthread_cond_t has_work;
@@ -93,9 +94,12 @@ static bool wait_for_work(cw_udp_sender *sender) {
     return sender->sending.datagrams.count > 0;
 }
 
-static void *run(void *sender) {
+static void *run(void *context) {
+    cw_udp_sender *sender = context;
     while (wait_for_work(sender)) {
+        uint64_t start = uv_hrtime();
         send_outbox(sender);
+        sender->busy_nanoseconds += uv_hrtime() - start;
     }
     return NULL;
 }
@@ -155,4 +159,8 @@ void cw_udp_sender_take(cw_udp_sender *sender, cw_outbox *outbox) {
 
 uint64_t cw_udp_sender_unsent(const cw_udp_sender *sender) {
     return sender->unsent;
+}
+
+cw_time cw_udp_sender_busy_time(const cw_udp_sender *sender) {
+    return (cw_time)(sender->busy_nanoseconds / 1000);
 }

@@ -28,6 +28,7 @@ typedef struct cw_link_message {
     uint32_t ticket;
     uint32_t round_trip; /* microseconds, less the time for which the client held its answer */
     cw_bytes body;
+    bool is_unhurried; /* an UPDATE whose fate can wait, so that one answer serves several */
 } cw_link_message;
 
 /* A zeroed link is empty. */

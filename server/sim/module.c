@@ -4,6 +4,7 @@
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
 #include "server/sim/binding.h"
+#include "server/witness/strain.h"
 
 typedef struct module_state {
     cw_interpreter *interpreter;
@@ -263,6 +264,24 @@ static PyObject *reload(PyObject *object, PyObject *unused) {
     Py_RETURN_NONE;
 }
 
+static PyObject *overload(PyObject *object, PyObject *number) {
+    const cw_sim *sim = cw_sim_of(object);
+    long level = sim ? PyLong_AsLong(number) : 0;
+    if (!sim || PyErr_Occurred()) {
+        return NULL;
+    }
+    if (level < 0 || level > CW_MAX_OVERLOAD) {
+        return PyErr_Format(PyExc_ValueError, "a level of overload is 0 to %d", CW_MAX_OVERLOAD);
+    }
+    for (uint32_t i = 0; i < sim->servers.all.count; i++) {
+        const cw_node *node = sim->servers.all.items[i]->node;
+        if (node && node->cell) {
+            cw_cell_set_overload(node->cell, (unsigned)level);
+        }
+    }
+    Py_RETURN_NONE;
+}
+
 static PyObject *tick_rate(PyObject *object, PyObject *unused) {
     (void)unused;
     const cw_sim *sim = cw_sim_of(object);
@@ -311,6 +330,7 @@ static const PyMethodDef world_methods[] = {
     {"step", step, METH_NOARGS, NULL},
     {"settle", settle, METH_NOARGS, NULL},
     {"reload", reload, METH_NOARGS, NULL},
+    {"overload", overload, METH_O, NULL},
     {"stats", stats, METH_NOARGS, NULL},
     {"evaluate_on_base", evaluate_on_base, METH_VARARGS, NULL},
     {"tick_rate", tick_rate, METH_NOARGS, NULL},

@@ -198,7 +198,7 @@ void cw_servers_reload(cw_sim *sim) {
 
 static bool is_same_on_all(const char *name) {
     return !strcmp(name, "ticks") || !strcmp(name, "spaces") || !strcmp(name, "store_lag_ms") ||
-           !strcmp(name, "store_failing");
+           !strcmp(name, "store_failing") || !strcmp(name, "overload_level");
 }
 
 /* Whether it counts what is there now, which a server that has ended no longer has. */

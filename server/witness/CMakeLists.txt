@@ -11,6 +11,7 @@ cw_library(cw_witness
     flights.c
     holdings.c
     lookahead.c
+    overload.c
     pair.c
     reckoning.c
     relocation.c
@@ -19,7 +20,9 @@ cw_library(cw_witness
     replicator.c
     sender.c
     sight.c
+    strain.c
     succession.c
+    table.c
     temporary.c
     traffic.c
     twin.c

@@ -53,6 +53,7 @@ void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
     cw_pair *pair = &witness->pairs.items[index];
     cw_replica *replica = pair->replica;
     cw_audience *audience = replica->audience;
+    cw_table_remove(witness, pair);
     swap_members(audience, pair->place,
                  is_shown ? audience->shown_count++ : --audience->shown_count);
     if (is_shown && audience->shown_count == 1) {
@@ -113,8 +114,12 @@ static void spread_to_members(cw_replica *replica, unsigned world_parts, unsigne
         if (audience->changed_for & (is_own ? CW_TO_OWN_CLIENT : CW_TO_OTHER_CLIENTS)) {
             cw_pair_queue(member.witness, member.pair);
         }
-        unsigned parts = pair_of(member)->is_relative ? ride_parts : world_parts;
-        if (parts && !(is_own && replica->is_client_driven)) {
+        cw_pair *pair = pair_of(member);
+        unsigned parts = pair->is_relative ? ride_parts : world_parts;
+        if (!parts || pair->is_tabled || (is_own && replica->is_client_driven)) {
+            continue;
+        }
+        if (!audience->row || !cw_table_offer(member.witness, pair)) {
             cw_detail_moved(member.witness, member.pair, parts);
         }
     }
@@ -130,12 +135,18 @@ bool cw_audience_spread(cw_replica *replica) {
             world_parts = update_reckoning(replica, &audience->reckoning, replica->pose);
             ride_parts = update_ride_reckoning(replica);
         }
-        if (world_parts || ride_parts || audience->changed_for) {
+        if (world_parts || audience->unrest) {
+            cw_row_update(replica, world_parts);
+        }
+        bool are_all_tabled = audience->tabled_count == audience->shown_count;
+        if (((world_parts || ride_parts) && !are_all_tabled) || audience->changed_for) {
             spread_to_members(replica, world_parts, ride_parts);
         }
         /* Clients go on extrapolating, so standing still is a change too. */
-        is_moving = cw_reckoning_is_moving(&audience->reckoning) ||
+        is_moving = cw_reckoning_is_moving(&audience->reckoning) || audience->unrest & 1 ||
                     (audience->ride_reckoning && cw_reckoning_is_moving(audience->ride_reckoning));
+    } else {
+        cw_row_release(replica);
     }
     audience->changed_for = 0;
     audience->must_resend_motion = false;

@@ -17,6 +17,7 @@
 /* Loss up to this may be the link's own. Such loss never takes the rate below the light share. */
 #define MOST_AMBIENT_LOSS 0.4
 #define LIGHT_SHARE 0.25
+#define CLEAN_STREAK 20U
 
 static void start_period(cw_budget *budget) {
     budget->period.start = budget->now;
@@ -43,6 +44,10 @@ double cw_budget_silence(const cw_budget *budget) {
 
 bool cw_budget_is_silent(const cw_budget *budget) {
     return cw_budget_silence(budget) > SILENT_AFTER;
+}
+
+bool cw_budget_is_clean(const cw_budget *budget) {
+    return budget->streak == CLEAN_STREAK;
 }
 
 /* Whether chance is a poor explanation for the period's losses, at this loss rate. */
@@ -115,11 +120,13 @@ void cw_budget_delivered(cw_budget *budget, size_t bytes, double round_trip) {
         start_period(budget);
     }
     budget->unanswered_since = -1;
+    budget->streak += budget->streak < CLEAN_STREAK;
     budget->period.delivered++;
     budget->period.delivered_bytes += (double)bytes;
     budget->period.least_round_trip = fmin(budget->period.least_round_trip, round_trip);
 }
 
 void cw_budget_lost(cw_budget *budget) {
+    budget->streak = 0;
     budget->period.lost++;
 }

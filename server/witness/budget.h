@@ -13,6 +13,7 @@ typedef struct cw_budget {
 
     double unanswered_since; /* the first send since the last delivery, or -1 */
     double next_probe;
+    unsigned streak; /* deliveries since the last loss, as far as they matter */
 
     struct {
         double start, sent_bytes, delivered_bytes, least_round_trip;
@@ -31,5 +32,7 @@ void cw_budget_lost(cw_budget *budget);
 
 /* For how long nothing that was sent has been acknowledged. */
 double cw_budget_silence(const cw_budget *budget);
+/* Whether the link has lost nothing for a while. */
+bool cw_budget_is_clean(const cw_budget *budget);
 /* A silent client is sent only a small probe now and then. */
 bool cw_budget_is_silent(const cw_budget *budget);

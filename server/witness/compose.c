@@ -73,7 +73,8 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
     bool is_moving = cw_reckoning_is_moving(reckoning);
     pair->withheld_parts = 0;
     record->has_motion = true;
-    if (is_moving && !(cw_detail_parts(witness, pair) & CW_PART_POSITION)) {
+    if (is_moving && !cw_detail_streams_everywhere(pair->replica->type) &&
+        !(cw_detail_parts(witness, pair) & CW_PART_POSITION)) {
         cw_motion frozen =
             cw_reckoning_at(reckoning, replicator->tick, replicator->seconds_per_tick);
         cw_motion_halt(&frozen);

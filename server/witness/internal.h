@@ -5,6 +5,7 @@
 #include "common/core/id_map.h"
 #include "common/wire/parcel.h"
 #include "common/wire/record.h"
+#include "common/wire/table.h"
 #include "server/witness/budget.h"
 #include "server/witness/ledger.h"
 #include "server/witness/reckoning.h"
@@ -72,7 +73,7 @@ typedef struct cw_pair {
     bool owes_checksum : 1;
     bool owes_last_state : 1; /* it was destroyed in view */
     bool is_untold : 1;       /* shown, but no record has said so */
-    bool is_queued : 1;       /* in the witness's `queue` or `backlog` */
+    bool is_queued : 1;       /* in the witness's `queue`, `postponed` or `backlog` */
     bool is_waiting : 1;      /* in the witness's `waiting` */
     bool is_sighted : 1;      /* in the witness's `sightings` */
     bool is_announced : 1;
@@ -83,6 +84,7 @@ typedef struct cw_pair {
     bool is_large : 1;        /* its record needs a parcel, and there was no room */
     bool in_parcel : 1;
     bool is_loading : 1;
+    bool is_tabled : 1; /* its motions go in the witness's `table` */
 } cw_pair;
 
 typedef struct cw_member {
@@ -113,7 +115,9 @@ typedef struct cw_audience {
     bool is_shared; /* it has a twin, or had one a moment ago */
     bool must_resend_motion;
     uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
-    uint32_t shown_count, observer_count;
+    uint8_t unrest;      /* a bit for each recent tick on which it needed a new motion */
+    uint32_t shown_count, observer_count, tabled_count;
+    uint32_t row;                 /* in the replicator's `rows` while it is restless, or 0 */
     CW_ARRAY(cw_member) members;  /* those that are shown it come first */
     cw_reckoning *ride_reckoning; /* NULL unless it rides */
     cw_reckoning reckoning;
@@ -192,6 +196,14 @@ typedef struct cw_epoch {
     uint32_t sweep_from; /* a ticket */
 } cw_epoch;
 
+typedef struct cw_client_table {
+    cw_u32_array rows; /* by alias: in the replicator's `rows`, or 0 */
+    uint32_t count;
+    uint32_t declined; /* on this tick, because it was closed */
+    bool is_open;
+} cw_client_table;
+typedef CW_ARRAY(cw_table_entry) cw_table_entries;
+
 struct cw_witness {
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
@@ -200,7 +212,7 @@ struct cw_witness {
     uint32_t session;
     uint32_t *wire_types, type_count;
     uint32_t layers, correction;
-    bool announces;
+    bool announces, is_modern;
     bool knows_player; /* until it does, it hears of nothing else */
     const char *failure;
     cw_epoch epoch;
@@ -221,11 +233,13 @@ struct cw_witness {
     size_t call_backlog;
 
     cw_u32_array queue;     /* pairs that may have something to send */
+    cw_u32_array postponed; /* those of them that wait for its turn, in an overload */
     cw_u32_array waiting;   /* pairs with something withheld until they are nearer */
     cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
     uint32_t sightings_read;
     cw_backlog backlog;   /* the queued pairs that have been ranked */
     bool player_took_all; /* its last record left no budget for others that waited */
+    cw_client_table table;
 
     cw_buffer walk;
     uint64_t walk_tick; /* the tick that `walk` is for */
@@ -263,11 +277,15 @@ struct cw_replicator {
     cw_id_map place_of_remains;
     CW_ARRAY(cw_ended) ended; /* oldest first */
     cw_ledger ledger;
+    CW_ARRAY(cw_row) rows;
+    cw_u32_array free_rows;
+    uint8_t row_step;    /* centimetres */
     cw_traffic *traffic; /* NULL unless it is being counted */
 
     /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
     uint64_t encoding_round;
-    cw_buffer changes, calls, checked, value, record, records, motions, message;
+    cw_buffer changes, calls, checked, value, record, records, motions, table, message;
+    cw_table_entries entries;
     cw_packed_motion frozen_motion;
 };
 
@@ -395,6 +413,8 @@ void cw_sight_review_replica(cw_replica *replica);
 double cw_distance_to(const cw_witness *witness, const cw_replica *replica);
 /* The parts of its motion that this pair is near enough for. */
 unsigned cw_detail_parts(const cw_witness *witness, const cw_pair *pair);
+/* Whether its position goes to every client that sees it, however far. */
+bool cw_detail_streams_everywhere(const cw_entity_type *type);
 /* The nearest detail level that this pair is near enough for. */
 uint8_t cw_detail_level_of(const cw_witness *witness, const cw_pair *pair);
 /* A motion has changed: the pair owes it now, or once it is nearer. */
@@ -432,12 +452,37 @@ void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at);
 void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at);
 void cw_look_ahead_of_members(const cw_audience *audience);
 
+/* overload.c */
+void cw_postpone_distant(cw_witness *witness);
+void cw_resume_distant(cw_witness *witness);
+
+/* Whether the server is overloaded, and it is not this client's turn. */
+static inline bool cw_hears_only_near(const cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    return (replicator->tick + witness->session) % (1U << replicator->stats.overload) &&
+           witness->player && witness->player->pose;
+}
+
 /* sender.c */
 void cw_send(cw_witness *witness);
 
 /* succession.c */
 /* Ties a pair to a later replica of the same entity, which the client will be sent whole. */
 void cw_pair_rebind(cw_witness *witness, uint32_t index, cw_replica *replica);
+
+/* table.c */
+uint8_t cw_table_step_for(double tolerance);
+/* Follows each update of the reckoning, and gives or takes the replica's row. */
+void cw_row_update(cw_replica *replica, unsigned parts);
+void cw_row_release(cw_replica *replica);
+/* The pair's replica has a row, and a new motion. Returns whether the table took it. */
+bool cw_table_offer(cw_witness *witness, cw_pair *pair);
+void cw_table_remove(cw_witness *witness, cw_pair *pair);
+/* Opens or closes it, once a tick. The pairs of one that closes owe their motions. */
+void cw_table_review(cw_witness *witness);
+void cw_table_close(cw_witness *witness);
+/* The rows to send on this tick, in scratch space. */
+const cw_table_entries *cw_table_list(const cw_witness *witness);
 
 /* temporary.c */
 /* The next one to send, which points into what the witness holds. False if there is none. */
@@ -452,6 +497,8 @@ bool cw_temporaries_are_settled(const cw_witness *witness, uint32_t next_number)
 /* traffic.c: for a record that has just been encoded, in `size` bytes. */
 void cw_traffic_count(const cw_witness *witness, const cw_pair *pair, const cw_record *record,
                       cw_anchor anchor, size_t size);
+/* Shares `size` among the types in its table. */
+void cw_traffic_count_table(const cw_witness *witness, size_t size);
 void cw_traffic_count_temporary(const cw_witness *witness, const cw_record *record, size_t size);
 
 /* witness.c */

@@ -222,6 +222,7 @@ void cw_pair_reset(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
     pair->in_parcel = pair->is_loading = false;
     if (pair->state == CW_PAIR_SHOWN) {
+        cw_table_remove(witness, pair);
         release_all_calls(witness, pair);
         cw_pair_lose_baseline(witness, index);
         pair->is_untold = true;

@@ -59,6 +59,7 @@ static void tape_budget(cw_tape tape, cw_budget *budget) {
     }
     cw_tape_number(tape, &budget->period.delivered);
     cw_tape_number(tape, &budget->period.lost);
+    cw_tape_number(tape, &budget->streak);
 }
 
 static void tape_sent_record(cw_tape tape, cw_sent_record *record, uint32_t pair_count) {
@@ -253,6 +254,7 @@ bool cw_witness_may_move(const cw_witness *witness) {
 
 static void write_identity(const cw_witness *witness, cw_buffer *out) {
     cw_write_varint(out, witness->session);
+    cw_write_u8(out, witness->is_modern);
     cw_write_varint(out, witness->type_count);
     for (uint32_t i = 0; i < witness->type_count; i++) {
         cw_write_varint(out, witness->wire_types[i] + 1);
@@ -262,6 +264,7 @@ static void write_identity(const cw_witness *witness, cw_buffer *out) {
 static cw_witness *read_identity(const cw_witness_arrival *arrival, cw_reader *reader) {
     cw_witness *witness = cw_witness_create_blank(arrival->player);
     witness->session = cw_read_bounded(reader, UINT32_MAX);
+    witness->is_modern = cw_read_u8(reader);
     witness->type_count = arrival->schema->type_count;
     cw_tape_require((cw_tape){.in = reader}, cw_read_varint(reader) == witness->type_count);
     witness->wire_types = cw_alloc(witness->type_count, sizeof *witness->wire_types);
@@ -272,6 +275,7 @@ static cw_witness *read_identity(const cw_witness_arrival *arrival, cw_reader *r
 }
 
 void cw_witness_write(cw_witness *witness, cw_buffer *out) {
+    cw_table_close(witness);
     write_identity(witness, out);
     cw_write_varint(out, witness->pairs.count);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
@@ -497,7 +501,7 @@ void cw_witness_restart(cw_witness *witness) {
     uint32_t *wire_types = witness->wire_types;
     witness->wire_types = NULL;
     witness->correction += LOST_CORRECTIONS;
-    cw_witness_hand_to(witness,
-                       (cw_client_identity){witness->session, wire_types, witness->type_count});
+    cw_witness_hand_to(witness, (cw_client_identity){witness->session, wire_types,
+                                                     witness->type_count, witness->is_modern});
     free(wire_types);
 }

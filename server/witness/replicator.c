@@ -11,13 +11,14 @@ cw_replicator *cw_replicator_create(const cw_replicator_config *config) {
     cw_replicator *replicator = cw_alloc(1, sizeof *replicator);
     replicator->config = *config;
     replicator->seconds_per_tick = 1 / config->tick_rate;
+    replicator->row_step = cw_table_step_for(config->tolerance);
     return replicator;
 }
 
 static void free_scratch_beyond(cw_replicator *replicator, size_t size) {
     cw_buffer *buffers[] = {&replicator->changes, &replicator->calls,  &replicator->checked,
                             &replicator->value,   &replicator->record, &replicator->records,
-                            &replicator->motions, &replicator->message};
+                            &replicator->motions, &replicator->table,  &replicator->message};
     for (size_t i = 0; i < CW_COUNT_OF(buffers); i++) {
         if (buffers[i]->capacity > size) {
             cw_buffer_free(buffers[i]);
@@ -38,6 +39,9 @@ void cw_replicator_destroy(cw_replicator *replicator) {
     cw_array_free(&replicator->remains);
     cw_id_map_free(&replicator->place_of_remains);
     cw_array_free(&replicator->ended);
+    cw_array_free(&replicator->rows);
+    cw_array_free(&replicator->free_rows);
+    cw_array_free(&replicator->entries);
     cw_array_free(&replicator->ledger.changes);
     cw_array_free(&replicator->ledger.moved_rows);
     free_scratch_beyond(replicator, 0);

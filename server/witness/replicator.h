@@ -13,8 +13,10 @@ typedef struct cw_witness cw_witness;
 typedef struct cw_replicator_config {
     cw_link *to_gateway;
     double tick_rate;
-    double tolerance; /* metres by which a client's extrapolation may be wrong */
+    double tolerance;     /* metres by which a client's extrapolation may be wrong */
+    double near_distance; /* within which an overload delays nothing */
     uint32_t bytes_per_second;
+    uint32_t thrifty_clients; /* with so many, it saves datagrams */
     uint32_t cache_entities;
     double cache_seconds;
     double timeout_seconds;
@@ -33,6 +35,9 @@ typedef struct cw_replicator_stats {
     uint64_t ranked;                         /* times that a priority was worked out */
     uint64_t backoffs;                       /* times that a congested link lowered a budget */
     uint64_t checksums, repairs;
+    uint64_t rows;                              /* sent in tables */
+    uint64_t postponed;                         /* records and rows that an overload put off */
+    unsigned overload;                          /* its level now */
     uint64_t temporaries, temporaries_given_up; /* once for each client that was owed one */
 } cw_replicator_stats;
 
@@ -43,6 +48,8 @@ void cw_replicator_destroy(cw_replicator *replicator);
 void cw_replicator_expect_fates(const cw_replicator *replicator);
 /* Once per tick, when the entities are as that tick leaves them. */
 void cw_replicate(cw_replicator *replicator, uint64_t tick);
+/* At level N, clients hear of distant entities once in 2^N ticks. See strain.h. */
+void cw_replicator_set_overload(cw_replicator *replicator, unsigned level);
 /* Ticks have passed in which nothing was sent, which is no fault of the clients'. */
 void cw_replicator_skip_to(cw_replicator *replicator, uint64_t tick);
 /* The ids of the calm replicas that have since stirred. The caller empties it, and calms them. */

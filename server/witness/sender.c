@@ -11,67 +11,90 @@ enum {
     SWEEP_SIZE = 2,
     MOST_FRAGMENTS = 8,
     LEAST_FRAGMENT_ROOM = 256, /* a smaller fragment would be largely header */
-    WALK_OVERHEAD = 3,         /* its tag and length */
+    FIELD_OVERHEAD = 3,        /* the tag and length of a walk or a table */
     /* A typical motion. A queue of those that fits the budget twice over needs no order. */
     SMALL_RECORD_SIZE = 16,
     MOST_ARREARS = 2 * PACKET_ROOM,
+    /* Until a packet is acknowledged, later records repeat its values and calls. */
+    MOST_UNHURRIED_BYTES = 64,
 };
 
 #define IDLE_SECONDS 1.0
+/* Less than a client extrapolates by itself. */
+#define THRIFTY_SILENCE 0.21
 
 typedef struct packet {
     cw_witness *witness;
     cw_anchor anchor;
     uint32_t first_record;
-    size_t size; /* of its records, motions, fragments and walk */
-    size_t room; /* for those */
+    size_t size;       /* of its records, motions, fragments and walk */
+    size_t room;       /* for those */
+    size_t repeatable; /* the bytes of its values and calls */
     cw_bytes walk;
     Cw__Fragment fragments[MOST_FRAGMENTS];
     Cw__Fragment *fragment_list[MOST_FRAGMENTS];
     size_t fragment_count;
 } packet;
 
-static cw_bytes pack_update(const packet *out, cw_bytes records, cw_bytes motions,
-                            size_t fragment_count, cw_bytes walk) {
+/* Completes an update that has its contents. */
+static cw_bytes pack_update(const packet *out, Cw__Update *update) {
     cw_replicator *replicator = out->witness->replicator;
-    Cw__Update update = CW__UPDATE__INIT;
-    update.tick = (uint32_t)replicator->tick + replicator->config.first_number;
-    if (records.size || motions.size) {
-        update.anchor_x = out->anchor.x;
-        update.anchor_z = out->anchor.z;
+    update->tick = (uint32_t)replicator->tick + replicator->config.first_number;
+    if (update->records.len || update->motions.len) {
+        update->anchor_x = out->anchor.x;
+        update->anchor_z = out->anchor.z;
     }
     const cw_epoch *epoch = &out->witness->epoch;
-    update.epoch = epoch->stage == CW_EPOCH_UNHEARD ? (uint32_t)(epoch->tick % UINT32_MAX) + 1 : 0;
-    update.sweeps = epoch->stage == CW_EPOCH_SWEEPING;
-    update.records = cw_field_of_bytes(records);
-    update.motions = cw_field_of_bytes(motions);
-    update.walk = cw_field_of_bytes(walk);
-    update.fragments = (Cw__Fragment **)out->fragment_list;
-    update.n_fragments = fragment_count;
+    update->epoch = epoch->stage == CW_EPOCH_UNHEARD ? (uint32_t)(epoch->tick % UINT32_MAX) + 1 : 0;
+    update->sweeps = epoch->stage == CW_EPOCH_SWEEPING;
     replicator->message.size = 0;
-    cw_message_pack(&replicator->message, &update.base);
+    cw_message_pack(&replicator->message, &update->base);
     return cw_buffer_bytes(&replicator->message);
+}
+
+/* A datagram costs the server more than all that is in it, so a busy one spares those that it can
+ * on a link that loses nothing. */
+static bool is_thrifty(const cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    return cw_budget_is_clean(&witness->budget) &&
+           (replicator->witnesses.count >= replicator->config.thrifty_clients ||
+            replicator->stats.overload);
+}
+
+static bool is_unhurried(const packet *out) {
+    const cw_witness *witness = out->witness;
+    bool is_awaited = !witness->knows_player || witness->owes_space ||
+                      witness->parcel_records.count || witness->epoch.stage != CW_EPOCH_SETTLED;
+    return witness->is_modern && is_thrifty(witness) && !is_awaited &&
+           out->repeatable <= MOST_UNHURRIED_BYTES;
 }
 
 static void flush(packet *out) {
     cw_witness *witness = out->witness;
     cw_replicator *replicator = witness->replicator;
+    Cw__Update update = CW__UPDATE__INIT;
+    update.records = cw_field_of_bytes(cw_buffer_bytes(&replicator->records));
+    update.motions = cw_field_of_bytes(cw_buffer_bytes(&replicator->motions));
+    update.table = cw_field_of_bytes(cw_buffer_bytes(&replicator->table));
+    update.walk = cw_field_of_bytes(out->walk);
+    update.fragments = out->fragment_list;
+    update.n_fragments = out->fragment_count;
     cw_link_message message = {
         .kind = out->size ? CW_LINK_UPDATE : CW_LINK_HEARTBEAT,
         .session = witness->session,
-        .body = pack_update(out, cw_buffer_bytes(&replicator->records),
-                            cw_buffer_bytes(&replicator->motions), out->fragment_count, out->walk),
+        .body = pack_update(out, &update),
     };
     size_t size = message.body.size + CW_DATAGRAM_OVERHEAD;
     if (out->size) {
         message.ticket = cw_flights_add(witness, out->first_record, size);
+        message.is_unhurried = is_unhurried(out);
     }
     cw_link_send(replicator->config.to_gateway, message);
     cw_budget_spend(&witness->budget, size, out->size > 0);
     witness->last_sent_tick = replicator->tick;
-    replicator->records.size = replicator->motions.size = 0;
+    replicator->records.size = replicator->motions.size = replicator->table.size = 0;
     out->first_record = witness->sent.count;
-    out->size = out->fragment_count = out->walk.size = 0;
+    out->size = out->repeatable = out->fragment_count = out->walk.size = 0;
 }
 
 /* What is left of the budget once the packet so far is paid for. */
@@ -116,9 +139,9 @@ static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_s
         if (pair->is_large) {
             return false;
         }
-        cw_bytes update =
-            pack_update(out, cw_buffer_bytes(encoded), (cw_bytes){0}, 0, (cw_bytes){0});
-        cw_parcel_sender_add(&witness->parcels, update, sent.pair);
+        Cw__Update update = CW__UPDATE__INIT;
+        update.records = cw_field_of_bytes(cw_buffer_bytes(encoded));
+        cw_parcel_sender_add(&witness->parcels, pack_update(out, &update), sent.pair);
         cw_array_push(&witness->parcel_records, sent);
         pair->in_parcel = true;
         replicator->stats.parcels++;
@@ -129,6 +152,7 @@ static bool add_record(packet *out, cw_pair *pair, const cw_record *record, cw_s
         cw_write_bytes(is_motion ? &replicator->motions : &replicator->records, encoded->data,
                        encoded->size);
         out->size += encoded->size;
+        out->repeatable += record->changes.size + record->calls.size;
         cw_array_push(&witness->sent, sent);
     }
     if (replicator->traffic) {
@@ -348,17 +372,38 @@ static void add_walk(packet *out) {
     witness->walk_gave_way = is_short && !witness->walk_gave_way;
     if (!witness->walk_gave_way) {
         out->walk = cw_buffer_bytes(&witness->walk);
-        out->size += out->walk.size + WALK_OVERHEAD;
+        out->size += out->walk.size + FIELD_OVERHEAD;
+    }
+}
+
+static void add_table(packet *out) {
+    cw_replicator *replicator = out->witness->replicator;
+    const cw_table_entries *entries = cw_table_list(out->witness);
+    size_t size = 0;
+    for (uint32_t done = 0; done < entries->count;) {
+        if (replicator->table.size || out->size + FIELD_OVERHEAD + CW_MIN_TABLE_ROOM > out->room) {
+            flush(out);
+        }
+        done += cw_table_write(&replicator->table, replicator->row_step, entries->items + done,
+                               entries->count - done, out->room - out->size - FIELD_OVERHEAD);
+        out->size += replicator->table.size + FIELD_OVERHEAD;
+        size += replicator->table.size;
+    }
+    replicator->stats.rows += entries->count;
+    if (replicator->traffic) {
+        cw_traffic_count_table(out->witness, size);
     }
 }
 
 /* A client extrapolates up to the newest tick that it has heard of. */
 static bool needs_heartbeat(const cw_witness *witness) {
     const cw_replicator *replicator = witness->replicator;
-    uint64_t quiet_ticks = replicator->tick - witness->last_sent_tick;
-    bool is_due = witness->moving_count
-                      ? quiet_ticks > 0
-                      : (double)quiet_ticks * replicator->seconds_per_tick >= IDLE_SECONDS;
+    double silence =
+        (double)(replicator->tick - witness->last_sent_tick) * replicator->seconds_per_tick;
+    bool is_due = !cw_witness_sees_movement(witness) ? silence >= IDLE_SECONDS
+                  : is_thrifty(witness)
+                      ? silence + replicator->seconds_per_tick > THRIFTY_SILENCE && silence > 0
+                      : silence > 0;
     return is_due && witness->budget.credit > 0;
 }
 
@@ -368,11 +413,14 @@ void cw_send(cw_witness *witness) {
     const cw_motion *pose = witness->player->pose;
     out.anchor = pose ? cw_anchor_near(pose->position) : (cw_anchor){0};
     out.first_record = witness->sent.count;
-    out.size = out.fragment_count = 0;
+    out.size = out.repeatable = out.fragment_count = 0;
     out.room = PACKET_ROOM - (witness->epoch.stage == CW_EPOCH_SETTLED ? 0 : EPOCH_ROOM);
     add_walk(&out);
     if (witness->epoch.stage == CW_EPOCH_SWEEPING && credit_of(&out) > 0) {
         out.size += SWEEP_SIZE;
+    }
+    if (witness->table.count && credit_of(&out) > 0) {
+        add_table(&out);
     }
     add_streams(&out);
     if (out.size || needs_heartbeat(witness)) {

@@ -135,7 +135,7 @@ bool cw_witness_sees(const cw_witness *witness, uint32_t id) {
 }
 
 bool cw_witness_sees_movement(const cw_witness *witness) {
-    return witness->moving_count > 0;
+    return witness->moving_count || witness->table.count;
 }
 
 void cw_witness_list_seen(const cw_witness *witness, cw_u32_array *ids) {

@@ -94,6 +94,20 @@ void cw_traffic_count(const cw_witness *witness, const cw_pair *pair, const cw_r
     }
 }
 
+void cw_traffic_count_table(const cw_witness *witness, size_t size) {
+    for (uint32_t i = 0, left = witness->table.count; left; i++) {
+        const cw_pair *pair = &witness->pairs.items[i];
+        if (pair->is_tabled) {
+            cw_type_traffic *traffic =
+                &witness->replicator->traffic->types[pair->replica->type->index];
+            size_t share = size / left--;
+            add(&traffic->records, share);
+            add(&traffic->motions, share);
+            size -= share;
+        }
+    }
+}
+
 void cw_traffic_count_temporary(const cw_witness *witness, const cw_record *record, size_t size) {
     const cw_traffic *traffic = witness->replicator->traffic;
     for (uint32_t i = 0; i < witness->type_count; i++) {

@@ -17,6 +17,8 @@ static double now_of(const cw_replicator *replicator) {
 static void start_session(cw_witness *witness, cw_client_identity client) {
     const cw_replicator *replicator = witness->replicator;
     witness->session = client.session;
+    witness->is_modern = client.is_modern;
+    witness->table.is_open = false;
     witness->wire_types = cw_realloc(witness->wire_types, client.type_count, sizeof(uint32_t));
     witness->type_count = client.type_count;
     memcpy(witness->wire_types, client.wire_types, client.type_count * sizeof(uint32_t));
@@ -132,6 +134,8 @@ void cw_witness_destroy(cw_witness *witness) {
     cw_id_map_free(&witness->pair_of_id);
     cw_array_free(&witness->free_aliases);
     cw_array_free(&witness->queue);
+    cw_array_free(&witness->postponed);
+    cw_array_free(&witness->table.rows);
     cw_array_free(&witness->backlog.small);
     cw_array_free(&witness->backlog.large);
     cw_array_free(&witness->waiting);
@@ -193,17 +197,27 @@ void cw_witness_tick(cw_witness *witness) {
     if (replicator->config.is_clustered) {
         cw_flights_give_up_overdue(witness);
     }
-    evict(witness);
+    bool hears_all = !cw_hears_only_near(witness);
+    if (hears_all) {
+        cw_resume_distant(witness);
+        evict(witness);
+    }
     cw_temporaries_expire(witness);
+    if (witness->table.declined || witness->table.is_open) {
+        cw_table_review(witness);
+    }
     if (witness->failure || !witness->player || witness->budget.credit <= 0) {
         return;
     }
-    if (replicator->tick >= witness->next_checksum_tick) {
+    if (replicator->tick >= witness->next_checksum_tick && hears_all) {
         roll_checksums(witness);
     }
     cw_detail_catch_up(witness);
     if (witness->epoch.stage != CW_EPOCH_SETTLED) {
         cw_epoch_advance(witness);
+    }
+    if (!hears_all) {
+        cw_postpone_distant(witness);
     }
     cw_send(witness);
 }

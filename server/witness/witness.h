@@ -25,6 +25,7 @@ typedef struct cw_client_identity {
     uint32_t session;
     const uint32_t *wire_types; /* by type index; copied */
     uint32_t type_count;
+    bool is_modern; /* as in its Login */
 } cw_client_identity;
 
 /* `announces` turns on cw_witness_next_sighting. */

@@ -94,6 +94,11 @@ async function compare(t: TestContext, world: string, scenario: string): Promise
   return all;
 }
 
+test("both clients agree on tables and unhurried packets", async (t) => {
+  const lines = await compare(t, TRACES, "brawl");
+  assert.ok(lines.filter(([kind]) => kind === "enter").length >= 30);
+});
+
 test("both clients agree under loss, reordering and duplication", async (t) => {
   const lines = await compare(t, TRACES, "chaos");
   const shown = lines

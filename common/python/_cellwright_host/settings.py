@@ -79,6 +79,7 @@ SETTINGS = {
     "net.bytes_per_second": Setting(65_536, 100, 1_000_000_000),
     "net.timeout_seconds": Setting(30.0, 0.1, 86_400),
     "net.calls_per_second": Setting(200, 1, 1_000_000),
+    "net.thrifty_clients": Setting(100, 0, 1_000_000),
     "net.allow_guests": Setting(False),
     "net.websocket": Setting(True),
     "net.origins": Setting(""),

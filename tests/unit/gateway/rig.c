@@ -133,7 +133,8 @@ void rig_send(rig *r, cw_link_kind kind, size_t size) {
     if (kind == CW_LINK_UPDATE) {
         cw_array_push(&r->updates, (rig_update){0});
     }
-    cw_link_message message = {kind, r->session, ticket, 0, {body, size}};
+    cw_link_message message = {
+        .kind = kind, .session = r->session, .ticket = ticket, .body = {body, size}};
     cw_link_send(&r->from_cell, message);
 }
 

@@ -90,7 +90,9 @@ static void test_F37_a_close_carries_its_reason_through_half_loss(void) {
         rig_client *kicked = rig_join(r, "cy");
         rig_set_loss(r, 0.5);
         cw_bytes reason = {(const uint8_t *)"go\naway", 7};
-        cw_link_send(&r->from_cell, (cw_link_message){CW_LINK_CLOSE, r->session, 0, 0, reason});
+        cw_link_send(
+            &r->from_cell,
+            (cw_link_message){.kind = CW_LINK_CLOSE, .session = r->session, .body = reason});
         cw_connection_close(leaving->connection, "bed time", r->now);
         rig_run(r, 6 * CW_SECOND);
         CU_ASSERT(rig_was_told(kicked, "go\\x0aaway") && rig_was_told(leaving, "bed time"));

@@ -17,6 +17,7 @@ export interface Arrival {
   readonly packet: Packet;
   readonly sequence: number;
   readonly isNewest: boolean;
+  readonly isUnhurried: boolean;
 }
 
 export class Channel {
@@ -39,7 +40,8 @@ export class Channel {
   }
 
   /** Undefined for a datagram that is malformed, forged or replayed. */
-  open(datagram: Uint8Array, isLong: boolean, now: number): Arrival | undefined {
+  open(datagram: Uint8Array, kind: DatagramKind, now: number): Arrival | undefined {
+    const isLong = kind === DatagramKind.Long;
     const headerSize = isLong ? 9 : 3;
     if (datagram.length < headerSize + TAG_SIZE || datagram.length > MAX_DATAGRAM_SIZE) {
       return undefined;
@@ -47,6 +49,7 @@ export class Channel {
     const bits = new Reader(datagram.subarray(1)).fixed(headerSize - 1);
     const sequence = isLong ? bits : this.receipts.expand(bits);
     const isNewest = sequence > this.receipts.newest;
+    const followsOn = sequence === this.receipts.newest + 1;
     const plaintext = unseal(this.session.keys.receiving, sequence, datagram, headerSize);
     if (!plaintext || !this.receipts.see(sequence)) return undefined;
     const packet = unpack(PacketSchema, plaintext);
@@ -55,7 +58,10 @@ export class Channel {
     if (packet.ack) this.flight.acknowledge(packet, isNewest, now);
     // A long header asks for the acknowledgement that lets its sender go back to short ones.
     if (isLong && !packet.payload.length) this.receipts.accept(sequence, now);
-    return { packet, sequence, isNewest };
+    // The server should hear of a loss at once.
+    if (!followsOn) this.receipts.held = 0;
+    const isUnhurried = kind === DatagramKind.Unhurried && followsOn;
+    return { packet, sequence, isNewest, isUnhurried };
   }
 
   /** Adds an acknowledgement if there is room for it. */

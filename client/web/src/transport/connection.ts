@@ -83,9 +83,9 @@ export class Connection {
     const kind: DatagramKind = datagram[0];
     if (this.state === "connecting") {
       this.receiveReply(datagram, now);
-    } else if (this.link && (kind === DatagramKind.Short || kind === DatagramKind.Long)) {
+    } else if (this.link && kind >= DatagramKind.Short && kind <= DatagramKind.Unhurried) {
       const { channel } = this.link;
-      const arrival = channel.open(datagram, kind === DatagramKind.Long, now);
+      const arrival = channel.open(datagram, kind, now);
       if (arrival) this.receivePacket(channel, arrival, take);
     } else if (this.state === "open" && this.resumer?.isDialing) {
       this.resumer.receive(datagram, now);
@@ -143,6 +143,7 @@ export class Connection {
       packet.payload.length
     ) {
       channel.receipts.accept(sequence, channel.heardAt);
+      if (arrival.isUnhurried) channel.receipts.hold(channel.heardAt);
     }
   }
 
@@ -168,8 +169,9 @@ export class Connection {
 
   private packetDueAt({ channel: { sentAt, receipts }, uplink }: Link): number {
     if (this.owesResponse || receipts.news >= URGENT_NEWS) return sentAt;
+    const withoutUrgentNews = receipts.held ? receipts.heldUntil : receipts.repeatAt;
     return Math.min(
-      receipts.news ? sentAt + MIN_ACK_GAP : receipts.repeatAt,
+      receipts.news > receipts.held ? sentAt + MIN_ACK_GAP : withoutUrgentNews,
       sentAt + (this.isProbing || this.response ? PROBE_GAP : KEEP_ALIVE_GAP),
       uplink.dueAt,
     );

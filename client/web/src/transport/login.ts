@@ -61,11 +61,12 @@ export function packLogins(definitions: Definitions, credentials: Credentials): 
     registers,
     data,
     types,
+    isModern: true,
   });
   if (login.length > MAX_REQUESTS_SIZE) {
     throw new RangeError(
       `the login is ${login.length} bytes, and the limit is ${MAX_REQUESTS_SIZE}`,
     );
   }
-  return { first: login, bare: pack(LoginSchema, { data, types }) };
+  return { first: login, bare: pack(LoginSchema, { data, types, isModern: true }) };
 }

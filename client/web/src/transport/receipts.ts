@@ -4,6 +4,7 @@ import { MILLISECOND, REPLAY_WINDOW, SECOND } from "../wire/protocol.js";
 
 export const ACK_DELAY_UNIT = 128;
 const MAX_ACK_DELAY = 60 * SECOND;
+const ACK_HOLD = 400 * MILLISECOND;
 /** Each packet is mentioned in this many acknowledgements. */
 const HISTORY = 8;
 /** Losing the acknowledgement of this many packets is costly, so it is repeated at once. */
@@ -16,6 +17,9 @@ export type Acknowledgement = Pick<Packet, "ack" | "ackBits" | "ackDelay">;
 export class Receipts {
   /** Accepted since the last acknowledgement. */
   news = 0;
+  /** Of those, the ones whose acknowledgement can wait, and until when. */
+  held = 0;
+  heldUntil = 0;
   acceptedAt = 0;
   repeatAt = Infinity;
   private repeats = 0;
@@ -53,6 +57,11 @@ export class Receipts {
     }
   }
 
+  /** The one just accepted need not be acknowledged at once. */
+  hold(now: number): void {
+    if (!this.held++) this.heldUntil = now + ACK_HOLD;
+  }
+
   describe(now: number): Acknowledgement | undefined {
     const newest = this.newestAccepted;
     if (!newest) return undefined;
@@ -70,16 +79,17 @@ export class Receipts {
   }
 
   sent(tick: number, now: number): void {
-    if (this.news >= BURST) {
+    const urgent = this.news - this.held;
+    if (urgent >= BURST) {
       [this.repeats, this.repeatGap] = [BURST_REPEATS, BURST_REPEAT_GAP];
-    } else if (this.news) {
+    } else if (urgent) {
       // In a steady stream, the next tick's acknowledgement comes first and serves instead.
       [this.repeats, this.repeatGap] = [1, Math.floor(tick * 1.5)];
     } else if (this.repeats) {
       this.repeats--;
     }
     this.repeatAt = this.repeats ? now + this.repeatGap : Infinity;
-    this.news = 0;
+    this.news = this.held = 0;
     this.oldestNews.pop();
     this.oldestNews.unshift(Infinity);
   }

@@ -21,6 +21,7 @@ export enum DatagramKind {
   Accept,
   Short,
   Long,
+  Unhurried,
 }
 
 export function pack<D extends DescMessage>(schema: D, fields: MessageInitShape<D>): Uint8Array {

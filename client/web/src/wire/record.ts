@@ -4,7 +4,7 @@ import type { Motion } from "../motion/motion.js";
 import { expect, INT32_MAX, NO_BYTES, printable, Reader } from "./bytes.js";
 import { readMotion, type Anchor } from "./motion.js";
 
-const MAX_ALIAS = (1 << 20) - 1;
+export const MAX_ALIAS = (1 << 20) - 1;
 const MAX_CENTIMETRES = 1_000_000;
 const HAS_OWNER = 1 << 3;
 const HAS_MOTION = 1 << 4;
@@ -127,14 +127,11 @@ export function readRecord(reader: Reader, anchor: Anchor): WireRecord {
 }
 
 /** An item of `Update.motions`. */
+export function motionRecord(alias: number, motion: Motion): WireRecord {
+  const kind = RecordKind.Update;
+  return { kind, id: 0, alias, wireType: 0, motion, changes: NO_BYTES, calls: NO_BYTES };
+}
+
 export function readMotionRecord(reader: Reader, anchor: Anchor): WireRecord {
-  return {
-    kind: RecordKind.Update,
-    id: 0,
-    alias: reader.varint(MAX_ALIAS),
-    wireType: 0,
-    motion: readMotion(reader, anchor),
-    changes: NO_BYTES,
-    calls: NO_BYTES,
-  };
+  return motionRecord(reader.varint(MAX_ALIAS), readMotion(reader, anchor));
 }

@@ -5,6 +5,7 @@ import { ParcelReceiver } from "../transport/parcels.js";
 import { Reader, unlessMalformed } from "../wire/bytes.js";
 import { unpack } from "../wire/protocol.js";
 import { readMotionRecord, readRecord, RecordKind, type WireRecord } from "../wire/record.js";
+import { readTable } from "../wire/table.js";
 import { decodeCalls, takeCalls, type Call } from "./calls.js";
 import { announceChanges, applyChanges, checksumOf, decodeChanges } from "./changes.js";
 import type { AppliedChange, Change } from "./changes.js";
@@ -130,7 +131,14 @@ export class Updates {
       }
       return true;
     };
-    return applyEach(update.records, readRecord) && applyEach(update.motions, readMotionRecord);
+    const rows = update.table.length ? unlessMalformed(() => readTable(update.table)) : [];
+    state.counts.recordBytes += update.table.length;
+    for (const record of rows ?? []) {
+      if (!state.isHalted) this.applyRecord({ record, sequence, tick, bytes: 0 });
+    }
+    return (
+      !!rows && applyEach(update.records, readRecord) && applyEach(update.motions, readMotionRecord)
+    );
   }
 
   /** The id that the record is about, or 0 if it should be ignored. */

@@ -62,6 +62,9 @@ class Sim:
     # console.md
     def console(self, line: str) -> Result:
         """Runs a console command to its end."""
+    # operations.md
+    def overload(self, level: int) -> None:
+        """From now on the cells behave as at this level of overload, from 0 to 3."""
     # reload.md
     def reload(self) -> None:
         """Reloads the server's scripts now, or raises `ReloadError`."""

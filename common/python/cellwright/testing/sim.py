@@ -171,6 +171,10 @@ class Sim:
 
         return console.run(line, self.step, self._tick_rate)
 
+    def overload(self, level: int) -> None:
+        """From now on the cells behave as at this level of overload, from 0 to 3."""
+        self._world.overload(level)
+
     def reload(self) -> None:
         """Reloads the server's scripts now. Raises ReloadError if the old ones still run."""
         outcome = cellwright.reload()

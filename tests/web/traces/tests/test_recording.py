@@ -160,6 +160,27 @@ def test_chaos():
             ann.finish(hour="300")
 
 
+def test_brawl():
+    """Tables, and a link that is clean for long enough to get unhurried packets."""
+    for seed in SEEDS:
+        with Sim(seed, {"net.thrifty_clients": 0}, near_wrap=seed % 2 == 1, latency=0.03) as sim:
+            things = [sim.spawn("Thing", anywhere(), style="oak") for _ in range(30)]
+            ann = Recorded(sim, "brawl", (0, 0, 0))
+            for step in range(120):
+                for thing in things:
+                    thing.velocity = [random.uniform(-9, 9) for _ in range(3)]
+                    thing.direction = (0, random.uniform(-1, 1), random.uniform(-3, 3))
+                random.choice(things).teleport(None, anywhere(), (0, 0, 0))
+                if step == 70:
+                    for name, value in BAD_LINK.items():
+                        setattr(ann.client.link, name, value)
+                ann.step()
+            for thing in things:
+                thing.velocity = (0, 0, 0)
+            ann.finish()
+            assert sim.stats["table_rows"] > 1000
+
+
 def test_driving():
     """For tests/world/course: stairs, slopes, water, a lift, a turntable and a door."""
     places = [(8, 3, 6), (-10, 4, 0), (-12, 1.2, -13), (15, 3, -16), (0, 1, 10)]

@@ -177,6 +177,9 @@ class Model:
             client.link.loss = BAD_LINK["loss"]
             del self.cut_until[client]
 
+    def step(self):
+        self.sim.step()
+
     def run(self, ticks):
         weights = {
             self.spawn: 6,
@@ -194,7 +197,7 @@ class Model:
         for _ in range(ticks):
             for act in self.dice.choices(list(weights), weights.values(), k=self.dice.randrange(7)):
                 act()
-            self.sim.step()
+            self.step()
             self.mend_links(cellwright.time())
         self.mend_links(math.inf)
         self.sim.settle()
@@ -260,7 +263,30 @@ class Model:
         assert self.sim.stats["repairs"] == 0
 
 
-def run_seed(seed):
+class BusyModel(Model):
+    """With restless entities, overloads, and spells without loss in which the server is thrifty."""
+
+    def __init__(self, sim, seed):
+        super().__init__(sim, seed)
+        self.restless = []
+
+    def step(self):
+        self.restless = [entity for entity in self.restless if not entity.isDestroyed]
+        while len(self.restless) < 30:
+            self.restless.append(self.spawn("Probe"))
+        for entity in self.restless:
+            entity.velocity = (self.dice.uniform(-9, 9), 0, self.dice.uniform(-9, 9))
+        if self.dice.random() < 0.03:
+            self.sim.overload(self.dice.choice((0, 0, 1, 3)))
+        for client in self.clients.values():
+            if client not in self.cut_until and self.dice.random() < 0.05:
+                is_clean = self.dice.random() < 0.7
+                for name in ("loss", "jitter", "reorder"):
+                    setattr(client.link, name, 0 if is_clean else BAD_LINK[name])
+        self.sim.step()
+
+
+def run_seed(seed, kind=Model):
     dice = random.Random(seed)
     settings = {
         "interest.radius": RADIUS,
@@ -268,19 +294,29 @@ def run_seed(seed):
         "interest.cache_entities": dice.choice((0, 3, 1024)),
         "interest.cache_seconds": dice.choice((1, 120)),
         "net.bytes_per_second": dice.choice((4000, 65536)),
+        "net.thrifty_clients": 0,
         "max_entities": 1000,
     }
     with Sim(seed=seed, settings=settings, near_wrap=seed % 4 == 0, **BAD_LINK) as sim:
-        model = Model(sim, seed)
+        model = kind(sim, seed)
         for _ in range(2):
             model.run(100)
             model.check()
+        return sim.stats
+
+
+def seeds(quick_batch):
+    return range(*map(int, os.environ.get("CELLWRIGHT_MODEL_SEEDS", quick_batch).split(":")))
 
 
 def test_every_client_ends_with_exactly_the_state_that_it_may_see():
-    start, stop = map(int, os.environ.get("CELLWRIGHT_MODEL_SEEDS", "0:60").split(":"))
-    for seed in range(start, stop):
+    for seed in seeds("0:60"):
         run_seed(seed)
+
+
+def test_so_it_does_on_a_busy_server():
+    runs = [run_seed(seed, BusyModel) for seed in seeds("0:12")]
+    assert all(any(stats[name] for stats in runs) for name in ("table_rows", "postponed"))
 
 
 def test_seeds_that_have_found_faults():

@@ -13,6 +13,7 @@ add_executable(cellwright
   credentials.c
   console.c
   crowd.c
+  crowd_sockets.c
   debugging.c
   demo.c
   demo_cluster.c

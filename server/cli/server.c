@@ -45,7 +45,29 @@ static void schedule(cw_server *server) {
     uv_timer_start(&server->timer, on_timer, wait > 0 ? (uint64_t)wait : 1, 0);
 }
 
+static void measure_strain(cw_server *server) {
+    cw_time sending_time = server->udp ? cw_udp_get_stats(server->udp).sending_time : 0;
+    cw_time ticking = server->busy_time - server->busy_before;
+    cw_time sending = sending_time - server->sending_before;
+    server->busy_before = server->busy_time;
+    server->sending_before = sending_time;
+    unsigned before = server->strain.level;
+    unsigned level =
+        cw_strain_update(&server->strain, cw_time_to_seconds(ticking > sending ? ticking : sending),
+                         server->config.world->settings.tick_rate);
+    cw_cell_set_overload(server->node->cell, level);
+    if (level && !before) {
+        cw_log_write(server->config.log, CW_LOG_WARNING,
+                     "the server is overloaded, and sends distant updates less often");
+    } else if (before && !level) {
+        cw_log_write(server->config.log, CW_LOG_INFO, "the overload is over");
+    }
+}
+
 void cw_server_finish_tick(cw_server *server) {
+    if (server->node->cell) {
+        measure_strain(server);
+    }
     cw_admin_end_tick(server->admin);
     if (server->watch && !server->is_stopping && cw_file_watch_poll(server->watch, &server->loop)) {
         cw_node_reload_everywhere(server->node);

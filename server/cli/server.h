@@ -4,6 +4,7 @@
 #include "server/cli/world.h"
 
 #include "server/admin/admin.h"
+#include "server/witness/strain.h"
 
 /* A server that is further behind than this gives up the ticks in between. */
 #define CW_LONGEST_CATCH_UP CW_SECOND
@@ -52,6 +53,8 @@ struct cw_server {
     cw_time origin; /* tick `ticks` is due `ticks` periods after this */
     uint64_t ticks;
     cw_time last_complaint;
+    cw_strain strain;
+    cw_time busy_before, sending_before; /* at the end of the last tick */
     bool is_stopping;
 };
 

@@ -36,7 +36,7 @@ class Bench(LiveTest):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
 
-    def test_an_installed_town_is_valid_and_takes_under_a_byte(self):
+    def test_an_installed_town_is_valid_and_takes_few_bytes(self):
         subprocess.run(["cmake", "--install", PROGRAM.parent, "--prefix", self.folder],
                        check=True, stdout=subprocess.DEVNULL)
         town, log = self.figures("town", program=self.folder / "bin/cellwright")
@@ -46,20 +46,20 @@ class Bench(LiveTest):
         self.assertGreater(town["positions_checked"], 90_000)
         self.assertAlmostEqual(town["mean_visible"], 100, delta=10)
         self.assertGreater(town["mean_datagram_bytes"], 21)
-        self.assertLessEqual(town["bytes_per_visible_entity_per_tick"], 1)
+        self.assertLessEqual(town["bytes_per_visible_entity_per_tick"], 0.7)
         for name in ["the floor", "the plain grid", "the Colyseus baseline"]:
             self.assertIn(f"could not find {name}", log)
         self.assertEqual(town["targets"]["cpu_over_floor"]["result"], "not measured")
 
-    def test_a_reentry_takes_under_a_tenth_of_a_first_entry(self):
+    def test_a_reentry_takes_a_small_part_of_a_first_entry(self):
         border, _ = self.figures("border")
         self.assertTrue(border["valid"])
         self.assertEqual(border["first_entries"], 200)
         self.assertGreater(border["reentries"], 20)
         self.assertGreater(border["first_entry_record_bytes"], 400)
         self.assertGreater(border["reentry_bytes"], border["reentry_record_bytes"])
-        self.assertLessEqual(border["reentry_ratio"], 0.1)
-        self.assertEqual(border["targets"], {"reentry_ratio": {"at_most": 0.1, "result": "met"}})
+        self.assertLessEqual(border["reentry_ratio"], 0.08)
+        self.assertEqual(border["targets"], {"reentry_ratio": {"at_most": 0.08, "result": "met"}})
 
     def test_the_table_says_met_and_missed_and_the_floor_gets_the_mean_size(self):
         fakes = self.write({
@@ -75,8 +75,8 @@ class Bench(LiveTest):
         for program in fakes.iterdir():
             program.chmod(0o755)
         table = self.cellwright("bench", "town", *BRIEFLY, "--baselines", fakes).stdout
-        self.assertRegex(table, r"server CPU / floor +<= 2.5 +0.00 +met\n")
-        self.assertRegex(table, r"interest step +>= 2 +1.50 +missed\n")
+        self.assertRegex(table, r"server CPU / floor +<= 1.5 +0.00 +met\n")
+        self.assertRegex(table, r"interest step +>= 5 +1.50 +missed\n")
         arguments = (self.folder / "floor_arguments").read_text().split()
         self.assertEqual(arguments[:3], ["--clients", "1000", "--size"])
         mean = float(table.partition("mean datagram, bytes")[2].split()[0])

@@ -117,6 +117,8 @@ static void on_datagram(void *context, cw_client *client, uint32_t index, size_t
     if (first && tick >= first && tick < end) {
         journal->bytes += size;
         journal->datagrams++;
+    }
+    if (first && tick >= first && tick <= end) {
         observe_if_due(journal, client, index, tick - first);
     }
     uint32_t active = cw_client_count(client, CW_LIST_ACTIVE);

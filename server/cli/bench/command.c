@@ -111,6 +111,8 @@ static int compare_with_town(const request *asked, const char *share, cw_figures
     int status = run_alone(asked, share, &town);
     figures->of[CW_FIGURE_TOWN] = town.of[CW_FIGURE_CPU];
     figures->of[CW_FIGURE_TOWN_RATIO] = figures->of[CW_FIGURE_CPU] / town.of[CW_FIGURE_CPU];
+    double mebibytes = figures->of[CW_FIGURE_RESIDENT] - town.of[CW_FIGURE_RESIDENT];
+    figures->of[CW_FIGURE_ENTITY_BYTES] = mebibytes * (1 << 20) / figures->workload->sleepers;
     if (status != CW_EXIT_OK) {
         cw_fail(&figures->void_because, "in the town, %s", town.void_because.message);
     }

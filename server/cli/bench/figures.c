@@ -43,6 +43,8 @@ static void take_times(double *of, const cw_logbook *journal) {
     of[CW_FIGURE_CPU] = milliseconds(total) / ticks;
     of[CW_FIGURE_CPU_MEDIAN] = milliseconds(percentiles.median);
     of[CW_FIGURE_CPU_P99] = milliseconds(percentiles.p99);
+    of[CW_FIGURE_CPU_SPREAD] = ratio(of[CW_FIGURE_CPU_P99], of[CW_FIGURE_CPU_MEDIAN]);
+    of[CW_FIGURE_ALLOCATIONS] = (double)journal->allocations / ticks;
     of[CW_FIGURE_RECORDING] = milliseconds(journal->recording_cpu) / ticks;
     free(sorted);
 }
@@ -50,6 +52,7 @@ static void take_times(double *of, const cw_logbook *journal) {
 static void take_traffic(double *of, const cw_logbook *journal) {
     double client_ticks = (double)journal->plan.workload->players * journal->plan.ticks;
     of[CW_FIGURE_DEFERRED] = (double)journal->deferred;
+    of[CW_FIGURE_POSTPONED] = (double)journal->postponed;
     of[CW_FIGURE_VISIBLE] = (double)journal->entity_ticks / client_ticks;
     of[CW_FIGURE_DATAGRAMS] = (double)journal->datagrams / client_ticks;
     of[CW_FIGURE_DATAGRAM_SIZE] = ratio((double)journal->bytes, (double)journal->datagrams);
@@ -79,6 +82,10 @@ void cw_figures_take(cw_figures *figures, const cw_logbook *journal) {
     double *of = figures->of;
     of[CW_FIGURE_RESIDENT] = journal->resident_bytes / (1 << 20);
     of[CW_FIGURE_CLIENTS] = figures->workload->players;
+    if (figures->workload->has_floor) {
+        of[CW_FIGURE_CLIENT_BYTES] = (journal->resident_bytes - journal->resident_before_logins) /
+                                     1000 / figures->workload->players;
+    }
     take_times(of, journal);
     take_traffic(of, journal);
     if (figures->workload->has_reentries) {

@@ -15,8 +15,13 @@
     X(CPU, "cpu_ms_per_tick", "server CPU per tick, ms", 2)                                        \
     X(CPU_MEDIAN, "cpu_ms_median", "  median", 2)                                                  \
     X(CPU_P99, "cpu_ms_p99", "  99th percentile", 2)                                               \
+    X(CPU_SPREAD, "cpu_p99_over_median", "99th percentile / median", 2)                            \
     X(RECORDING, "recording_ms_per_tick", "  left out, for checking", 2)                           \
     X(RESIDENT, "resident_mib", "server's resident memory, MiB", 1)                                \
+    X(ENTITY_BYTES, "bytes_per_standing_entity", "bytes per standing entity", 0)                   \
+    X(CLIENT_BYTES, "kilobytes_per_client", "kilobytes per client", 1)                             \
+    X(ALLOCATIONS, "allocations_per_tick", "allocations in C per tick", 1)                         \
+    X(POSTPONED, "updates_postponed", "updates that an overload put off", 0)                       \
     X(VISIBLE, "mean_visible", "entities in a client's view", 1)                                   \
     X(DATAGRAMS, "datagrams_per_client_per_tick", "datagrams per client per tick", 2)              \
     X(DATAGRAM_SIZE, "mean_datagram_bytes", "mean datagram, bytes", 1)                             \

@@ -34,7 +34,7 @@ static layout lay_out(const cw_bench_plan *plan) {
         workload->check_period < plan->ticks ? workload->check_period : plan->ticks;
     head->checks_per_client = plan->ticks / head->check_period;
 
-    size_t ticks = (size_t)head->last_login_tick + plan->warm_up_ticks + plan->ticks + 1;
+    size_t ticks = (size_t)head->last_login_tick + plan->warm_up_ticks + plan->ticks + 2;
     made.movers = add_part(head, workload->movers, sizeof(cw_mover));
     made.spots = add_part(head, ticks * workload->movers, sizeof(cw_spot));
     made.tick_cpu = add_part(head, plan->ticks, sizeof(cw_time));

@@ -63,10 +63,12 @@ typedef struct cw_logbook {
     uint32_t mover_count, sleeper_count;
     double sleepers_begin; /* none is nearer the origin than this on both axes */
     cw_time elapsed, recording_cpu;
-    double resident_bytes;
-    uint64_t deferred;   /* records that a budget put off, in the measured ticks */
-    cw_census census;    /* summed over the measured ticks */
-    uint64_t explosions; /* in the measured ticks */
+    double resident_bytes, resident_before_logins;
+    uint64_t allocations; /* by the ticking thread, in the measured ticks */
+    uint64_t postponed;   /* updates that an overload put off, in them */
+    uint64_t deferred;    /* records that a budget put off, in the measured ticks */
+    cw_census census;     /* summed over the measured ticks */
+    uint64_t explosions;  /* in the measured ticks */
     uint64_t script_errors;
     cw_mover *movers;
     cw_spot *spots;    /* by tick, then by mover */

@@ -10,16 +10,33 @@ static const struct description {
     int decimals;
 } descriptions[] = {CW_FIGURES(DESCRIBE)};
 
+/* The first and the last tick need not take as long, so the measured rate is a little off. */
+#define HELD_TICK_RATE 9.95
+
 static const struct target {
     const char *workload;
     cw_figure figure;
     bool is_most; /* rather than least */
     double limit;
 } targets[] = {
-    {"town", CW_FIGURE_FLOOR_RATIO, true, 2.5},     {"town", CW_FIGURE_COLYSEUS_RATIO, false, 8},
-    {"town", CW_FIGURE_INTEREST_RATIO, false, 2},   {"town", CW_FIGURE_BYTES, true, 1},
-    {"border", CW_FIGURE_REENTRY_RATIO, true, 0.1}, {"asleep", CW_FIGURE_TOWN_RATIO, true, 1.1},
-    {"rockets", CW_FIGURE_CPU, true, 100},          {"store", CW_FIGURE_STORED_RATIO, true, 1.2},
+    {"town", CW_FIGURE_FLOOR_RATIO, true, 1.5},
+    {"town", CW_FIGURE_COLYSEUS_RATIO, false, 15},
+    {"town", CW_FIGURE_INTEREST_RATIO, false, 5},
+    {"town", CW_FIGURE_BYTES, true, 0.7},
+    {"town", CW_FIGURE_CLIENT_BYTES, true, 24},
+    {"town", CW_FIGURE_ALLOCATIONS, true, 0},
+    {"world", CW_FIGURE_FLOOR_RATIO, true, 1.5},
+    {"world", CW_FIGURE_TICK_RATE, false, HELD_TICK_RATE},
+    {"world", CW_FIGURE_CPU_SPREAD, true, 1.5},
+    {"crowd", CW_FIGURE_FLOOR_RATIO, true, 2},
+    {"crowd", CW_FIGURE_TICK_RATE, false, HELD_TICK_RATE},
+    {"brawl", CW_FIGURE_FLOOR_RATIO, true, 3},
+    {"brawl", CW_FIGURE_BYTES, true, 6},
+    {"asleep", CW_FIGURE_TOWN_RATIO, true, 1.1},
+    {"asleep", CW_FIGURE_ENTITY_BYTES, true, 600},
+    {"border", CW_FIGURE_REENTRY_RATIO, true, 0.08},
+    {"rockets", CW_FIGURE_CPU, true, 100},
+    {"store", CW_FIGURE_STORED_RATIO, true, 1.2},
 };
 
 /* NULL if the target is another workload's. */

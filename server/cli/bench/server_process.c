@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "common/core/alloc_count.h"
 #include "server/cell/entity.h"
 #include "server/cli/bench/journal.h"
 #include "server/cli/commands.h"
@@ -15,7 +16,7 @@ typedef struct recorder {
     cw_time started_at;
     cw_time last_cpu;           /* the process's, when the last tick was recorded, */
     cw_time last_recording_cpu; /* and what that recording then took */
-    uint64_t deferred_before, explosions_before;
+    uint64_t deferred_before, postponed_before, allocations_before, explosions_before;
     bool has_failed;
 } recorder;
 
@@ -115,8 +116,8 @@ static void on_tick(void *context, cw_server *server) {
     }
     uint32_t first = journal->first_tick;
     uint32_t end = first + journal->plan.ticks;
-    if (first && tick == end) {
-        /* A tick late, so that the clients hear that the last measured one is complete. */
+    /* It runs a tick longer, for the clients that got no datagram on the last measured one. */
+    if (first && tick > end) {
         journal->resident_bytes = resident_bytes();
         cw_server_stop(server);
         return;
@@ -124,15 +125,19 @@ static void on_tick(void *context, cw_server *server) {
     if (!first || tick < first) {
         self->started_at = read_clock(CLOCK_MONOTONIC);
         self->deferred_before = stats.replication.deferred;
-    } else {
+        self->postponed_before = stats.replication.postponed;
+        self->allocations_before = cw_allocation_count();
+    } else if (tick < end) {
         journal->deferred = stats.replication.deferred - self->deferred_before;
+        journal->postponed = stats.replication.postponed - self->postponed_before;
+        journal->allocations = cw_allocation_count() - self->allocations_before;
         journal->tick_cpu[tick - first] = cpu - self->last_cpu - self->last_recording_cpu;
         journal->recording_cpu += self->last_recording_cpu;
         journal->elapsed = read_clock(CLOCK_MONOTONIC) - self->started_at;
     }
     record_spots(self, server->node->cell, tick);
     if (journal->plan.workload->rockets) {
-        take_census(self, server, first && tick >= first);
+        take_census(self, server, first && tick >= first && tick < end);
     }
     self->last_cpu = cpu;
     self->last_recording_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - recording_start;
@@ -153,6 +158,7 @@ static int serve(cw_logbook *journal, cw_world *world) {
     cw_server *server = cw_server_open(&config, "bench");
     if (server) {
         journal->address = cw_udp_address(server->udp);
+        journal->resident_before_logins = resident_bytes();
         journal->is_listening = true;
         status = cw_server_run(server);
     }

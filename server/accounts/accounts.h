@@ -33,6 +33,8 @@ typedef struct cw_accounts_config {
     int64_t (*read_date)(void);
     /* Optional. Whoever has this name is to be dropped, on other gateways too. */
     void (*on_evict)(void *context, cw_bytes name, const char *reason);
+    /* Optional. The account has been reset or deleted, which other processes must hear of. */
+    void (*on_change)(void *context, cw_account_kind kind, cw_bytes name);
     /* For a gateway that offers resuming: takes a CW_ACCOUNT_RESUME, and gives the method by which
      * that name logged in, or CW_ACCOUNT_RESUME if that is not known. */
     cw_account_kind (*on_resume)(void *context, const cw_account_message *request);
@@ -46,6 +48,8 @@ void cw_accounts_free(cw_accounts *accounts);
 void cw_accounts_update(cw_accounts *accounts, cw_time now);
 /* What another process's service has given to `on_evict`. */
 void cw_accounts_take_eviction(cw_accounts *accounts, cw_bytes name, cw_bytes reason);
+/* The same, for `on_change`. */
+void cw_accounts_take_change(cw_accounts *accounts, cw_account_kind kind, cw_bytes name);
 /* Seconds since 1970. */
 int64_t cw_accounts_date_at(const cw_accounts *accounts, cw_time now);
 

@@ -57,21 +57,32 @@ void cw_commands_advance(cw_accounts *accounts) {
     }
 }
 
+void cw_accounts_take_change(cw_accounts *accounts, cw_account_kind kind, cw_bytes name) {
+    cw_logins_note_change(accounts, name);
+    if (kind == CW_ACCOUNT_DELETE) {
+        cw_accounts_tell_scripts(accounts, (cw_account_message){.kind = kind, .name = name});
+    } else if (kind == CW_ACCOUNT_RESET) {
+        cw_guard_forgive(&accounts->guard, name);
+    }
+}
+
 static void take_effect(cw_accounts *accounts, const cw_errand *command) {
     const cw_account_message *request = &command->request;
-    cw_logins_note_change(accounts, request->name);
+    const cw_accounts_config *config = &accounts->config;
+    cw_accounts_take_change(accounts, request->kind, request->name);
+    if (config->on_change &&
+        (request->kind == CW_ACCOUNT_RESET || request->kind == CW_ACCOUNT_DELETE)) {
+        config->on_change(config->context, request->kind, request->name);
+    }
     if (request->kind == CW_ACCOUNT_CREATE) {
         cw_accounts_evict(accounts, request->name, CW_GUEST_EVICTED);
     } else if (request->kind == CW_ACCOUNT_DELETE) {
         cw_accounts_evict(accounts, request->name, CW_ACCOUNT_DELETED);
-        cw_accounts_tell_scripts(accounts, *request);
     } else if (request->kind == CW_ACCOUNT_BAN) {
         char *reason =
             cw_ban_text(end_of_ban(accounts, command), cw_accounts_date(accounts), request->text);
         cw_accounts_evict(accounts, request->name, reason);
         free(reason);
-    } else if (request->kind == CW_ACCOUNT_RESET) {
-        cw_guard_forgive(&accounts->guard, request->name);
     }
 }
 

@@ -109,7 +109,9 @@ void cw_login_begin(cw_accounts *accounts, cw_errand *login) {
         login->request.method = config->on_resume(config->context, request);
         look_up(accounts, login);
     } else if (request->kind == CW_ACCOUNT_GUEST) {
-        bool is_empty = !config->read_date && !cw_store_get_stats(config->store).requests;
+        /* A simulation's store that nobody has asked anything has no accounts. */
+        bool is_empty = !config->read_date && !cw_store_member(config->store) &&
+                        !cw_store_get_stats(config->store).requests;
         (is_empty ? admit : look_up)(accounts, login);
     } else if (request->kind == CW_ACCOUNT_REGISTER &&
                !may_register(config, request->secret, &error)) {

@@ -38,6 +38,7 @@ typedef enum cw_message_kind {
     CW_MESSAGE_SHELL,     /* a seat that has no entity, from a cell that is draining */
     CW_MESSAGE_EVICTION,  /* a name whose client the gateways are to drop */
     CW_MESSAGE_RELOAD,
+    CW_MESSAGE_ACCOUNT, /* one has been reset or deleted */
 
     CW_MESSAGE_KIND_COUNT,
 } cw_message_kind;

@@ -11,6 +11,13 @@ static void on_evict(void *context, cw_bytes name, const char *reason) {
     }
 }
 
+static void on_change(void *context, cw_account_kind kind, cw_bytes name) {
+    const cw_node_accounts *accounts = context;
+    if (accounts->guest_book) {
+        cw_guest_book_tell_change(accounts->guest_book, kind, name);
+    }
+}
+
 static cw_account_kind on_resume(void *context, const cw_account_message *request) {
     return cw_guest_book_take_over(((const cw_node_accounts *)context)->guest_book, request);
 }
@@ -32,6 +39,7 @@ void cw_node_accounts_open(cw_node_accounts *accounts, const cw_node_config *con
         .hash_threads = settings->accounts.hash_threads,
         .read_date = config->read_date,
         .on_evict = on_evict,
+        .on_change = on_change,
         .on_resume = on_resume,
         .context = accounts,
     };

@@ -206,7 +206,7 @@ void cw_guest_book_sweep(cw_guest_book *book) {
     }
 }
 
-/* ---- Evictions ---- */
+/* ---- Changes to accounts ---- */
 
 void cw_guest_book_evict(cw_guest_book *book, cw_bytes name, const char *reason) {
     cw_buffer message = {0};
@@ -228,6 +228,26 @@ static bool take_eviction(void *context, const cw_mesh_message *message) {
     return !reader.failed;
 }
 
+void cw_guest_book_tell_change(cw_guest_book *book, cw_account_kind kind, cw_bytes name) {
+    cw_buffer message = {0};
+    cw_write_varint(&message, kind);
+    cw_write_sized(&message, name);
+    cw_cluster_broadcast(book->cluster, CW_DUTY_GATEWAY | CW_DUTY_BASE, CW_MESSAGE_ACCOUNT,
+                         cw_buffer_bytes(&message));
+    cw_buffer_free(&message);
+}
+
+static bool take_change(void *context, const cw_mesh_message *message) {
+    const cw_guest_book *book = context;
+    cw_reader reader = cw_reader_of(message->body);
+    cw_account_kind kind = cw_read_bounded(&reader, CW_ACCOUNT_DELETE);
+    cw_bytes name = cw_read_sized(&reader);
+    if (!reader.failed) {
+        cw_accounts_take_change(book->accounts->service, kind, name);
+    }
+    return !reader.failed;
+}
+
 cw_guest_book *cw_guest_book_create(cw_cluster *cluster, cw_registry *registry, cw_almanac *almanac,
                                     cw_node_accounts *accounts) {
     cw_guest_book *book = cw_alloc(1, sizeof *book);
@@ -235,6 +255,7 @@ cw_guest_book *cw_guest_book_create(cw_cluster *cluster, cw_registry *registry, 
     accounts->guest_book = book;
     cw_almanac_listen(almanac, CW_TABLE_LOGINS, on_fact, book);
     cw_cluster_listen(cluster, CW_MESSAGE_EVICTION, take_eviction, book);
+    cw_cluster_listen(cluster, CW_MESSAGE_ACCOUNT, take_change, book);
     return book;
 }
 

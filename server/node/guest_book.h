@@ -24,3 +24,5 @@ void cw_guest_book_evict(cw_guest_book *book, cw_bytes name, const char *reason)
 /* These two are about the other gateways' clients. */
 uint32_t cw_guest_book_count_elsewhere(const cw_guest_book *book);
 bool cw_guest_book_has_elsewhere(const cw_guest_book *book, cw_bytes name);
+/* As the accounts service's `on_change`: tells the other gateways and bases. */
+void cw_guest_book_tell_change(cw_guest_book *book, cw_account_kind kind, cw_bytes name);

@@ -1,4 +1,4 @@
-"""Real bases and gateways that are lost or drained, and the start and the ids of a cluster."""
+"""Real bases and gateways that are lost or drained, and a cluster's start, ids and accounts."""
 
 import re
 
@@ -138,3 +138,16 @@ class Founding(ClusterTest):
             self.wait_for_metric(west, "cluster_tick", self.metrics(east)["cluster_tick"] + 5)
         self.assertTrue(0 < rock < ids[-1] < ids[0])
         self.assertNotIn(rock, set(ids))
+
+
+class Accounts(ClusterTest):
+    def test_a_reset_on_a_cell_opens_a_name_that_a_gateway_has_throttled(self):
+        self.write({"world.toml": "", **MAKER}, under="world")
+        cell, gateway = self.add("cell", "gateway")
+        address = gateway.ready["game"]
+        self.console("--data", cell.data, "account_create", "ann", "forgotten")
+        refusals = [self.refusal(address, "--name", "ann", "--password", "a guess")
+                    for _ in range(6)]
+        self.assertIn("too many failed logins", refusals[-1])
+        self.console("--data", cell.data, "account_reset", "ann", "remembered")
+        self.join(address, "--name", "ann", "--password", "remembered")

@@ -132,7 +132,13 @@ def _take_saves_note(note: Any) -> None:
     hosts.take_note(note)
 
 
-handlers.update(console=_take_console_note, saves=_take_saves_note)
+def _take_targets_note(note: Any) -> None:
+    from cellwright.gameplay import targets
+
+    targets.take_note(note)
+
+
+handlers.update(console=_take_console_note, saves=_take_saves_note, targets=_take_targets_note)
 _data = GlobalData()
 per_cell.keep_whole(_data)
 per_cell.keep(sys.modules[__name__], main=lambda: None)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _cellwright_host import shared
+
 from ..borders import forward
 from .calls import Space, callHandler, describe, handles, later, living, warn
 from .names import members, named
@@ -95,7 +97,17 @@ def _deliver(receiver: Entity, handler: str, *arguments: object) -> None:
 
 def _resume(space: Space, function: Callable[..., None], *arguments: object) -> None:
     state.delayed_deliveries -= 1
-    function(space.id, *arguments)
+    host = engine._hostOf(space.id) if state.is_clustered and function is _fire else 0
+    if host and host > 0:  # the instance has moved, and only its cell knows the names in it
+        entity, keys, activator, *use_as = arguments
+        note = space.id, living(entity), keys, living(activator), *use_as
+        shared.send_to_peer(host, "targets", note)
+    else:
+        function(space.id, *arguments)
+
+
+def take_note(note: tuple[Any, ...]) -> None:
+    _fire(*note)
 
 
 def count_delayed() -> None:

@@ -2,7 +2,7 @@
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 if(CELLWRIGHT_SANITIZE)
   # These take long, and the other cluster tests run the same code.
-  list(FILTER files EXCLUDE REGEX "/test_(bench_cells|partition)\\.py$")
+  list(FILTER files EXCLUDE REGEX "/test_(bench_cells|cluster_bases|partition)\\.py$")
 endif()
 foreach(file ${files})
   get_filename_component(name ${file} NAME_WE)

@@ -121,7 +121,8 @@ async def drain(seconds: float = 10, *message: str) -> Result:
             if reminders and left <= reminders[0] + 1e-6:
                 _warn_players(math.ceil(reminders.pop(0)), " ".join(message))
             await server.wait()
-        await _save()
+        if world.players_of_cluster() is None:  # else it is a simulated cluster
+            await _save()
     finally:
         if listener:
             listener.stop()

@@ -13,7 +13,7 @@ PASSWORD = "correct horse"
 def test_a_trade_that_the_store_refuses_leaves_no_half_behind():
     """The buyer's base deletes its row, and the cell trades with it before it hears of that."""
     for delay in (0, 0.5):
-        with Sim() as sim:
+        with Sim(cells=1) as sim:  # in a cluster the trade would reach the store first
             ann, bob, shop = enter(sim, "ann"), enter(sim, "bob"), stall(sim)
             buyer, seller, id = ann.player, bob.player, shop.databaseID
             seller.till.coins = shop.till.coins = 10
@@ -85,7 +85,7 @@ def test_F31_a_used_token_stays_used_after_a_restart():
 
 def test_a_save_keeps_components_and_never_mistakes_an_id_of_the_base():
     for is_restarted in (False, True):
-        with Sim() as sim:
+        with Sim(cells=1) as sim:  # a cluster cannot save the default space
             ann = enter(sim, "ann")
             juggler = sim.spawn("Juggler", HERE, till={"coins": 1}, patron=ann.player.base)
             juggler.till.promise(5, 3)
@@ -110,7 +110,7 @@ def test_a_save_keeps_components_and_never_mistakes_an_id_of_the_base():
 
 
 def test_a_save_loaded_into_an_empty_world_takes_no_id_that_the_base_gives_later():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:  # a cluster cannot save the default space
         for _ in range(3):
             sim.spawn("Juggler", HERE)
         outcome(sim, cellwright.saveSpace("dawn"))

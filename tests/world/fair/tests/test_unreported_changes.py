@@ -23,7 +23,8 @@ def test_a_change_in_place_is_stored_with_the_rest_of_its_tick():
             [shop] = stalls()
             found = (shop.till.coins, shop.sack.wares, shop.shelves[0].wares,
                      read(sim, "one('Pedlar').vault.wares"), *read(sim, STORED))
-            assert found == ((1, [2], [3], [4], 5, [6]) if ticks > 1 else (0, [], [], [], 0, []))
+            is_stored = ticks > (1 if sim.cells == 1 else 0)  # a member commits twice a tick
+            assert found == ((1, [2], [3], [4], 5, [6]) if is_stored else (0, [], [], [], 0, []))
 
 
 def test_a_change_through_a_kept_reference_is_stored_within_a_second():
@@ -45,7 +46,7 @@ def test_a_change_through_a_kept_reference_is_stored_within_a_second():
 
 
 def test_what_no_script_can_reach_costs_nothing_and_what_is_unchanged_is_not_written():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:  # a cluster also writes checkpoints
         shop = stall(sim)
         absent_pedlar(sim)
         shop.sack.wares.append(1)
@@ -133,7 +134,7 @@ def test_what_cannot_be_stored_is_reported_once_and_stops_nothing():
         shop.till.coins = 1
         base(sim, "kept = pedlar.cellData", "kept['till']['coins'] = 'junk'")
         sim.run(3)
-        assert len(sim.errors) == 2
+        assert len(sim.errors) == (2 if sim.cells == 1 else 3)  # a checkpoint tries too
         sim.errors.clear()
         sim.restart(crash=True)
         assert (stalls()[0].till.coins, read(sim, STORED)) == (1, (0, []))

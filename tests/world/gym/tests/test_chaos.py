@@ -70,7 +70,7 @@ class Chaos:
 
 def test_nothing_that_scripts_do_breaks_a_step():
     for seed in range(3):
-        with Sim(seed, dict(dormancy=False)) as sim:
+        with Sim(seed, dict(dormancy=False), cells=1) as sim:  # its hooks would write to ghosts
             ann, chaos = sim.join("ann", (0, 0.75, 0)), Chaos()
             for _ in range(300):
                 for _ in range(5):

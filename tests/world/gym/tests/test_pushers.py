@@ -64,7 +64,7 @@ def test_a_turning_pusher_turns_its_riders_and_sweeps_others_aside():
 
 
 def test_a_large_pusher_runs_while_any_part_of_it_is_near_a_player():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:  # a player on another cell wakes it only near its origin
         bridge = pusher("bridge")
         stone = thing((500, 50, 0), moveType="toss")
         ann = sim.join("ann", (-150, 0.75, 80))

@@ -42,6 +42,6 @@ def test_a_channel_refuses_what_makes_no_sense():
 
 def test_global_data_starts_empty_in_each_world():
     for _ in range(2):
-        with Sim():
+        with Sim() as sim:
             assert not cellwright.globalData
-            cellwright.globalData["anything"] = print
+            cellwright.globalData["anything"] = print if sim.cells == 1 else "that can be sent"

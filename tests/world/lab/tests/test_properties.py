@@ -246,7 +246,8 @@ def test_F27_changes_apply_after_a_long_quiet_and_across_every_wrap():
             assert [event["value"][0] for event in events(ann, probe, "call")] == probe.tiles
             assert [entry[2] for entry in probe.logged("note")] == probe.tiles
             assert set(ann.active) == set(cellwright.entities)
-            assert (rocks[0].id > rocks[-1].id > 0) == near_wrap
+            # A cluster's entity ids come from its store, and tests/live takes those round.
+            assert (rocks[0].id > rocks[-1].id > 0) == (near_wrap and sim.cells == 1)
 
 
 def test_a_diverged_entity_is_found_repaired_alone_and_counted():

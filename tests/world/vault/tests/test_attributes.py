@@ -1,3 +1,5 @@
+"""A cluster cannot save the default space, so those that do name one cell."""
+
 import os
 import random
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -25,11 +27,11 @@ def samples():
 
 
 def test_plain_data_and_the_worlds_own_objects_come_back_in_another_run():
-    with Sim() as sim, warnings() as lines:
+    with Sim(cells=1) as sim, warnings() as lines:
         chest = sim.spawn("Chest", (0, 0, 0))
         chest.samples, chest.dice = samples(), random.Random(4)
         data, throw = spaces.save(1), chest.dice.random()
-    with Sim():
+    with Sim(cells=1):
         spaces.load(data)
         (chest,) = chests()
         for found, wanted in zip(chest.samples, samples(), strict=True):
@@ -41,7 +43,7 @@ def test_plain_data_and_the_worlds_own_objects_come_back_in_another_run():
 
 
 def test_what_was_shared_or_held_itself_still_is_and_does():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         first, second, gone = (sim.spawn("Chest", (0, 0, 0)) for _ in range(3))
         first.ring = second.ring = [first, {second: gone}]
         first.ring.append(first.ring)
@@ -50,7 +52,7 @@ def test_what_was_shared_or_held_itself_still_is_and_does():
         first.friend, first.stuff, second.friend = second, {"all": [second, gone]}, gone
         gone.destroy()
         data = spaces.save(1)
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         sim.spawn("Chest", (0, 0, 0), space=cellwright.createSpace())  # so that ids change
         spaces.load(data)
         first, second = chests()
@@ -61,7 +63,7 @@ def test_what_was_shared_or_held_itself_still_is_and_does():
 
 
 def test_methods_and_functions_travel_by_name():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         chest = sim.spawn("Chest", (0, 0, 0))
         chest.brain = things.Brain(chest)
         chest.calls = [chest.creak, super(type(chest), chest).creak, chest._Chest__secret]
@@ -71,7 +73,7 @@ def test_methods_and_functions_travel_by_name():
         cellwright.later(None, 1, things.note, "the world's own")
         chest.later(2, chest.destroy)
         data = spaces.save(1)
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         spaces.load(data)
         (chest,) = chests()
         assert [call() for call in chest.calls] == ["chest", "lid", "secret"]
@@ -83,7 +85,7 @@ def test_methods_and_functions_travel_by_name():
 
 
 def test_what_cannot_be_saved_is_named_and_the_rest_is_kept():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         chest = sim.spawn("Chest", (0, 0, 0))
         shared, deep = [1], []
         for _ in range(5000):
@@ -110,12 +112,12 @@ def test_what_cannot_be_saved_is_named_and_the_rest_is_kept():
 
 
 def test_what_the_scripts_no_longer_have_is_left_out_with_a_warning():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         chest = sim.spawn("Chest", (0, 0, 0))
         chest.purse = chest.alias = [1, things.Coin(2), 3]
         chest.mood = things.Mood.CALM
         data = spaces.save(1)
-    with Sim(), warnings() as lines:
+    with Sim(cells=1), warnings() as lines:
         del things.Coin
         spaces.load(data)
         assert vars(chests()[0]) == {"log": ["made", "restored"], "mood": things.Mood.CALM}

@@ -1,3 +1,5 @@
+"""A cluster cannot save the default space, so those that do name one cell."""
+
 import cellwright
 from cellwright import SaveError
 from cellwright.saves import spaces
@@ -6,7 +8,7 @@ from vault import answer, chests
 
 
 def test_saves_are_kept_in_the_store_by_name():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         chest = sim.spawn("Chest", (1, 2, 3), gold=5)
         cellwright.setSpaceData(1, "sky", "clear")
         heard = []
@@ -40,7 +42,7 @@ def test_bad_arguments_are_refused_at_once():
 
 
 def test_a_save_that_a_callback_asks_for_holds_the_end_of_that_tick():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         chest = sim.spawn("Chest", (0, 0, 0))
         cellwright.later(None, 0, cellwright.saveSpace, "slot")
         chest.later(0, chest.note, "after")
@@ -51,7 +53,7 @@ def test_a_save_that_a_callback_asks_for_holds_the_end_of_that_tick():
 
 
 def test_players_and_stored_entities_are_never_doubled():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         ann = sim.join("ann", scripts=False).player
         chest, stored = sim.spawn("Chest", (0, 0, 0)), sim.spawn("Chest", (1, 0, 0))
         answer(sim, stored.writeToDB())
@@ -65,7 +67,7 @@ def test_players_and_stored_entities_are_never_doubled():
 
 
 def test_a_player_is_found_by_name_in_another_run_or_else_has_left():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         chest = sim.spawn("Chest", (0, 0, 0))
         trap = chest.addProximity(5)
         chest.known = [sim.join(name, scripts=False).player for name in ("ann", "bob")]
@@ -73,14 +75,14 @@ def test_a_player_is_found_by_name_in_another_run_or_else_has_left():
         sim.step(2)
         chest.log.clear()
         data = spaces.save(1)
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         bob = sim.join("bob", scripts=False).player
         spaces.load(data)
         sim.step(3)
         (chest,) = chests()
         assert chest.known[0].isDestroyed and chest.known[1] is chest.friend is bob
         assert chest.log == ["restored", ("leave", chest.known[0], trap)]
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         spaces.load(data)
         sim.step()
         assert chests()[0].log[-1] == ("witnessed", False)
@@ -106,12 +108,12 @@ def test_copies_of_one_instance_each_keep_their_timers_traps_and_calls():
 
 
 def test_an_empty_world_takes_the_saves_clock_and_any_other_shifts_the_save():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         sim.run(100)
         chest = sim.spawn("Chest", (0, 0, 0))
         chest.openedAt, chest.nextThink = 99.0, 103
         data = spaces.save(1)
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         rang = []
         cellwright.later(None, 2, rang.append, "later")
         sleeper = cellwright.startTask(cellwright.sleep(2))
@@ -131,11 +133,11 @@ def test_an_empty_world_takes_the_saves_clock_and_any_other_shifts_the_save():
 
 
 def test_a_save_that_does_not_fit_leaves_the_world_as_it_was():
-    with Sim() as sim:
+    with Sim(cells=1) as sim:
         for _ in range(9):
             sim.spawn("Chest", (0, 0, 0))
         data = spaces.save(1)
-    with Sim(settings={"max_entities": 10, "max_clients": 2}) as sim:
+    with Sim(settings={"max_entities": 10, "max_clients": 2}, cells=1) as sim:
         chest = sim.spawn("Chest", (0, 0, 0))
         with raises(SaveError, "it holds 9 entities, and the world has room for 8"):
             spaces.load(data)

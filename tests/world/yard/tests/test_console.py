@@ -141,7 +141,7 @@ def test_accounts():
 
 
 def test_save_and_load():
-    with void() as sim:
+    with void(cells=1) as sim:  # a cluster cannot save the default space
         sim.spawn("Barrel", (0, 0, 0), health=7)
         sim.console("save")
         sim.spawn("Barrel", (0, 0, 0), health=8)

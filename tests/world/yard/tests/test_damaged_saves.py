@@ -1,4 +1,7 @@
-"""No bytes may crash a load. CELLWRIGHT_DAMAGE_ROUNDS sets how many are tried."""
+"""No bytes may crash a load. CELLWRIGHT_DAMAGE_ROUNDS sets how many are tried.
+
+A cluster cannot save the default space, so those that do name one cell.
+"""
 
 import gzip
 import json
@@ -30,7 +33,7 @@ def refuse(data, text):
 
 
 def test_a_save_of_the_first_version_opens_and_goes_on():
-    with yard() as sim, logged() as lines:
+    with yard(cells=1) as sim, logged() as lines:
         spaces.load(fixture())
         (knight,), (dog,), (ear,) = (cellwright.find(type=t) for t in ("Knight", "Dog", "Listener"))
         assert (cellwright.time(), placed("left").phase) == (5.2, "opening")
@@ -56,7 +59,7 @@ def test_a_save_names_nothing_but_the_worlds_own_code_and_levels():
     names += (["stock.StockEntity", "cache"], ["cellwright.saves.spaces", "load"])
     scripts["entities"][0]["attributes"] |= {f"n{i}": ["named", n] for i, n in enumerate(names)}
     scripts["entities"][0]["attributes"]["n9"] = ["method", ["entity", 1], "__setattr__"]
-    with yard():
+    with yard(cells=1):
         with logged() as lines:
             spaces.load(spaces.seal(scripts, cell_part))
         assert len([line for line in lines if "is left out" in line]) == 6
@@ -95,7 +98,7 @@ def test_damage_behind_a_good_checksum_is_refused_or_gives_a_world_that_runs():
         else:
             data = spaces.seal(damage_tree(scripts, chance), cell_part)
         if seed % 25 == 0:
-            sim = yard()
+            sim = yard(cells=1)
         before = list(cellwright.entities.values())
         with logged():
             try:

@@ -1,4 +1,7 @@
-"""A loaded world goes on exactly as the saved one does. CELLWRIGHT_SAVE_SEEDS=0:500 runs more."""
+"""A loaded world goes on exactly as the saved one does. CELLWRIGHT_SAVE_SEEDS=0:500 runs more.
+
+A cluster cannot save the default space, so those that do name one cell.
+"""
 
 import os
 import random
@@ -106,7 +109,8 @@ def play(sim, seed, ticks):
 
 def world(seed, sim_seed):
     settings = {"level": LEVELS[seed % len(LEVELS)], "game": GAMES[seed % 3]}
-    return Sim(sim_seed, settings | {"dormancy": seed % 4 == 3, "tick_rate": 10 + seed % 5 * 5})
+    settings |= {"dormancy": seed % 4 == 3, "tick_rate": 10 + seed % 5 * 5}
+    return Sim(sim_seed, settings, cells=1)
 
 
 def test_a_loaded_world_goes_on_exactly_as_the_saved_one_does():
@@ -135,7 +139,7 @@ def test_a_loaded_world_goes_on_exactly_as_the_saved_one_does():
 
 
 def test_a_door_saved_in_mid_swing_keeps_its_timing_in_a_world_whose_clock_is_elsewhere():
-    with yard() as sim:
+    with yard(cells=1) as sim:
         sim.run(50)
         door = placed("left")
         door.use()
@@ -143,7 +147,7 @@ def test_a_door_saved_in_mid_swing_keeps_its_timing_in_a_world_whose_clock_is_el
         assert door.phase == "opening"
         data, position = spaces.save(1), door.position.copy()
         seconds = seconds_until(sim, lambda: door.phase == "closed")
-    with yard() as sim:
+    with yard(cells=1) as sim:
         ann = sim.join("ann", position + (0, 0, -6), scripts=False)
         now = cellwright.time()
         spaces.load(data)
@@ -158,13 +162,13 @@ def test_a_door_saved_in_mid_swing_keeps_its_timing_in_a_world_whose_clock_is_el
 
 
 def test_a_stock_monster_saved_late_in_one_run_attacks_at_once_early_in_another():
-    with yard() as sim:
+    with yard(cells=1) as sim:
         sim.run(100)
         ann = sim.join("ann", (0, 0, -20), scripts=False)
         sim.spawn("Knight", (0, 0, -18.5))
         seconds_until(sim, lambda: ann.player.health < 100)
         data = spaces.save(1)
-    with yard() as sim:
+    with yard(cells=1) as sim:
         ann = sim.join("ann", (0, 0, -20), scripts=False)
         spaces.load(data)
         assert cellwright.find(type="Knight")[0].enemy is ann.player

@@ -10,13 +10,13 @@ from cellwright.testing import Sim
 FLOOR = -0.75
 
 
-def void(game=None, **settings):
+def void(game=None, cells=None, **settings):
     """No level, and so no gravity."""
-    return Sim(settings={**({"game": game} if game else {}), **settings})
+    return Sim(settings={**({"game": game} if game else {}), **settings}, cells=cells)
 
 
-def yard(game="quake", **settings):
-    return Sim(settings={"level": "levels/yard.map", "game": game, **settings})
+def yard(game="quake", cells=None, **settings):
+    return Sim(settings={"level": "levels/yard.map", "game": game, **settings}, cells=cells)
 
 
 def placed(name):

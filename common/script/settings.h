@@ -32,7 +32,7 @@ typedef struct cw_settings {
     struct {
         uint32_t bytes_per_second;
         double timeout_seconds;
-        uint32_t calls_per_second, thrifty_clients;
+        uint32_t calls_per_second, thrifty_clients, overload_levels;
         bool allow_guests;
         bool websocket;
         char origins[2048], trusted_proxies[2048]; /* lists, separated by commas or spaces */

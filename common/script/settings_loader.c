@@ -48,6 +48,7 @@ static const field fields[] = {
     FIELD(net.timeout_seconds),
     FIELD(net.calls_per_second),
     FIELD(net.thrifty_clients),
+    FIELD(net.overload_levels),
     FIELD(net.allow_guests),
     FIELD(net.websocket),
     FIELD(net.origins),

@@ -9,6 +9,8 @@ enum {
 };
 
 #define RADIANS_PER_STEP (2 * CW_PI / STEPS_PER_TURN)
+/* Its steps fit an integer, which is quicker to wrap than it is. */
+#define LARGEST_PLAIN_ANGLE 1e7
 /* Rounding may take a coordinate or a speed this far beyond its limit. */
 #define ROUNDING 2.0
 
@@ -18,8 +20,9 @@ static int32_t nearest(double value) {
 
 /* From -128 to 127, so that small angles either side of 0 make a narrow column. */
 static int32_t angle_to_steps(double angle) {
-    int32_t steps = nearest(cw_wrap_angle(angle) / RADIANS_PER_STEP);
-    return steps == STEPS_PER_TURN / 2 ? -steps : steps;
+    double near_angle = fabs(angle) < LARGEST_PLAIN_ANGLE ? angle : cw_wrap_angle(angle);
+    uint32_t steps = (uint32_t)nearest(near_angle * (1 / RADIANS_PER_STEP));
+    return (int32_t)((steps + STEPS_PER_TURN / 2) % STEPS_PER_TURN) - STEPS_PER_TURN / 2;
 }
 
 cw_row cw_row_of(const cw_motion *motion, uint8_t step) {

@@ -303,19 +303,24 @@ static void announce_arrival(cw_cell *cell, cw_entity *entity) {
     }
 }
 
-static bool has_coasted(const cw_entity *entity, cw_vec3 old_velocity) {
-    return entity->replica->coasts && !entity->is_spinning &&
+static bool went_straight(const cw_entity *entity, cw_vec3 old_velocity) {
+    return !entity->is_spinning &&
            cw_vec3_is_within(cw_vec3_subtract(entity->pose.velocity, old_velocity), COASTING_SLACK);
 }
 
-/* One that is not calm is not listed as stirred. */
-static void report_coasting(cw_cell *cell, cw_entity *entity) {
+/* Clients and other cells may have foreseen such a step. */
+static void report_straight_step(cw_cell *cell, cw_entity *entity) {
     cw_replica *replica = entity->replica;
+    uint8_t sure_steps = replica->sure_steps;
+    bool coasts = replica->coasts > 0;
     bool is_calm = replica->is_calm;
-    replica->coasts--;
-    replica->is_calm = false;
+    if (coasts) {
+        replica->coasts--;
+        replica->is_calm = false; /* so it is not listed as stirred */
+    }
     cw_entity_moved(cell, entity);
-    replica->is_calm = is_calm;
+    replica->is_calm = coasts ? is_calm : replica->is_calm;
+    cw_replica_went_straight(replica, sure_steps);
 }
 
 void cw_move_entities(cw_cell *cell) {
@@ -351,8 +356,8 @@ void cw_move_entities(cw_cell *cell) {
         if (entity->has_body) {
             cw_body_travelled(entity->extras->body);
         }
-        if (has_coasted(entity, old_velocity)) {
-            report_coasting(cell, entity);
+        if (went_straight(entity, old_velocity)) {
+            report_straight_step(cell, entity);
         } else {
             cw_entity_moved(cell, entity);
         }

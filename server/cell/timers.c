@@ -5,8 +5,8 @@
 
 #include "common/core/prefetch.h"
 
-/* A timer is fetched from memory this many turns before its entity, and that before it rings. */
-#define LOOK_AHEAD 2L
+/* Each link from a timer to what its script will touch is fetched this many turns ahead. */
+#define LOOK_AHEAD 2U
 
 /* In ticks. Keeps 0.1 + 0.2 from being a tick later than 0.3. */
 #define ROUNDING_SLACK 1e-6
@@ -266,19 +266,39 @@ static void ring(cw_cell *cell, uint32_t index) {
     cw_value_free(&user_data);
 }
 
+/* NULL if there is none, or it has been changed. */
+static const cw_entity *entity_due(const cw_wheel *wheel, uint32_t place) {
+    if (place >= wheel->due.count) {
+        return NULL;
+    }
+    const cw_timer *timer = &wheel->timers.items[wheel->due.items[place].timer];
+    return timer->stamp == wheel->due.items[place].stamp ? timer->entity : NULL;
+}
+
+static void look_ahead(const cw_cell *cell, uint32_t place) {
+    const cw_wheel *wheel = &cell->wheel;
+    if (place + 3 * LOOK_AHEAD < wheel->due.count) {
+        cw_prefetch(&wheel->timers.items[wheel->due.items[place + 3 * LOOK_AHEAD].timer],
+                    sizeof(cw_timer));
+    }
+    const cw_entity *entity = entity_due(wheel, place + 2 * LOOK_AHEAD);
+    if (entity) {
+        cw_prefetch(entity, sizeof *entity);
+    }
+    entity = entity_due(wheel, place + LOOK_AHEAD);
+    if (entity) {
+        cw_prefetch(entity->replica, sizeof(cw_replica));
+        __builtin_prefetch(entity->script);
+        cw_interest_expect_move(cell->interest, entity->slot);
+    }
+}
+
 void cw_run_timers(cw_cell *cell) {
     cw_wheel *wheel = &cell->wheel;
     collect_due(cell);
     for (uint32_t i = 0; i < wheel->due.count; i++) {
         cw_due_timer due = wheel->due.items[i];
-        if (i + 2 * LOOK_AHEAD < wheel->due.count) {
-            const cw_due_timer *next = &wheel->due.items[i];
-            cw_prefetch(&wheel->timers.items[next[2 * LOOK_AHEAD].timer], sizeof(cw_timer));
-            const cw_timer *soon = &wheel->timers.items[next[LOOK_AHEAD].timer];
-            if (soon->stamp == next[LOOK_AHEAD].stamp) {
-                cw_prefetch(soon->entity, sizeof(cw_entity));
-            }
-        }
+        look_ahead(cell, i);
         const cw_timer *timer = &wheel->timers.items[due.timer];
         if (timer->stamp != due.stamp) {
             continue;

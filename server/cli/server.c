@@ -51,6 +51,7 @@ static void measure_strain(cw_server *server) {
     cw_time sending = sending_time - server->sending_before;
     server->busy_before = server->busy_time;
     server->sending_before = sending_time;
+    server->strain.most_level = server->config.world->settings.net.overload_levels;
     unsigned before = server->strain.level;
     unsigned level =
         cw_strain_update(&server->strain, cw_time_to_seconds(ticking > sending ? ticking : sending),

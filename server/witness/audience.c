@@ -73,6 +73,7 @@ void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
 
 bool cw_audience_list(cw_replica *replica) {
     cw_audience *audience = replica->audience;
+    replica->sure_steps = 0;
     if (!audience || !audience->shown_count) {
         return false;
     }
@@ -83,12 +84,17 @@ bool cw_audience_list(cw_replica *replica) {
     return true;
 }
 
+static cw_tolerance tolerance_of(const cw_replica *replica) {
+    const cw_replicator *replicator = replica->replicator;
+    return (cw_tolerance){replicator->seconds_per_tick, replicator->config.tolerance,
+                          replica->riders ? VEHICLE_ANGLE_TOLERANCE : ANGLE_TOLERANCE,
+                          .is_fleeting = replica->audience->row != 0};
+}
+
 static unsigned update_reckoning(cw_replica *replica, cw_reckoning *reckoning,
                                  const cw_motion *pose) {
-    const cw_replicator *replicator = replica->replicator;
-    cw_tolerance limits = {replicator->seconds_per_tick, replicator->config.tolerance,
-                           replica->riders ? VEHICLE_ANGLE_TOLERANCE : ANGLE_TOLERANCE};
-    return cw_reckoning_update(reckoning, pose, replicator->tick,
+    cw_tolerance limits = tolerance_of(replica);
+    return cw_reckoning_update(reckoning, pose, replica->replicator->tick,
                                replica->audience->must_resend_motion, &limits);
 }
 
@@ -125,6 +131,16 @@ static void spread_to_members(cw_replica *replica, unsigned world_parts, unsigne
     }
 }
 
+static uint8_t count_sure_steps(const cw_replica *replica) {
+    const cw_audience *audience = replica->audience;
+    if (audience->unrest || replica->ride || replica->riders) {
+        return 0;
+    }
+    cw_tolerance limits = tolerance_of(replica);
+    return cw_reckoning_sure_steps(&audience->reckoning, replica->pose, replica->replicator->tick,
+                                   &limits);
+}
+
 bool cw_audience_spread(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     bool is_moving = false;
@@ -148,6 +164,8 @@ bool cw_audience_spread(cw_replica *replica) {
     } else {
         cw_row_release(replica);
     }
+    replica->sure_steps = is_moving ? count_sure_steps(replica) : 0;
+    replica->has_stepped = false;
     audience->changed_for = 0;
     audience->must_resend_motion = false;
     replica->has_moved = audience->is_listed = is_moving;

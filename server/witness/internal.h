@@ -289,6 +289,11 @@ struct cw_replicator {
     cw_packed_motion frozen_motion;
 };
 
+/* Whether it has only taken a step that its clients have foreseen. */
+static inline bool cw_is_as_expected(const cw_replica *replica) {
+    return replica->has_stepped && replica->sure_steps && replica->pose;
+}
+
 /* audience.c */
 /* Makes one if there is none. */
 cw_audience *cw_audience_of(cw_replica *replica);

@@ -17,7 +17,8 @@ void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at) {
     if (left > 2 * REPLICA_STRIDE) {
         cw_prefetch(replicas[2 * REPLICA_STRIDE], sizeof(cw_replica));
     }
-    if (left > REPLICA_STRIDE && replicas[REPLICA_STRIDE]->pose) {
+    if (left > REPLICA_STRIDE && replicas[REPLICA_STRIDE]->pose &&
+        !cw_is_as_expected(replicas[REPLICA_STRIDE])) {
         cw_prefetch(replicas[REPLICA_STRIDE]->pose, sizeof(cw_motion));
         cw_prefetch(replicas[REPLICA_STRIDE]->audience, offsetof(cw_audience, reckoning.packed));
     }

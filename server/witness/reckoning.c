@@ -5,6 +5,8 @@
 #define RESTING_ANGLE 1e-4
 /* A slower velocity is sent as none. */
 #define LEAST_SPEED (0.5 / 256)
+/* More than the velocity of one that goes straight on changes in 255 steps. */
+#define SPEED_SLACK 1e-4
 
 /* Radians. What spins is often large, and its angle drifts slowly, so this costs little. */
 #define SPINNING_ANGLE 0.002
@@ -103,12 +105,33 @@ unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uin
     }
     unsigned parts = is_forced ? CW_ALL_PARTS : stale_parts(reckoning, &now, tick, limits);
     if (parts) {
-        reckoning->sent = cw_motion_rounded(&now);
+        bool is_rough = limits->is_fleeting && !is_curved(&now) &&
+                        !cw_vec3_is_within(now.velocity, 2 * LEAST_SPEED) &&
+                        cw_vec3_is_within(now.velocity, CW_MAX_SPEED);
+        reckoning->sent = is_rough ? now : cw_motion_rounded(&now);
         reckoning->direction = now.direction;
         reckoning->tick = tick;
         reckoning->packed_tick = UINT64_MAX;
     }
     return parts;
+}
+
+void cw_reckoning_round(cw_reckoning *reckoning) {
+    reckoning->sent = cw_motion_rounded(&reckoning->sent);
+    reckoning->packed_tick = UINT64_MAX;
+}
+
+uint8_t cw_reckoning_sure_steps(const cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
+                                const cw_tolerance *limits) {
+    if (is_curved(pose) || is_curved(&reckoning->sent) || cw_vec3_is_zero(pose->velocity)) {
+        return 0;
+    }
+    double seconds = limits->seconds_per_tick;
+    cw_vec3 expected = cw_reckoning_at(reckoning, tick, seconds).position;
+    double room = limits->distance - cw_vec3_length(cw_vec3_subtract(expected, pose->position));
+    cw_vec3 parting = cw_vec3_subtract(reckoning->sent.velocity, pose->velocity);
+    double drift = (cw_vec3_length(parting) + SPEED_SLACK) * seconds;
+    return room <= 0 ? 0 : room >= drift * UINT8_MAX ? UINT8_MAX : (uint8_t)(room / drift);
 }
 
 cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick) {

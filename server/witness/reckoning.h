@@ -17,6 +17,7 @@ enum {
 typedef struct cw_tolerance {
     double seconds_per_tick;
     double distance, angle;
+    bool is_fleeting; /* the next tick will replace this motion, so it need not be rounded yet */
 } cw_tolerance;
 
 typedef struct cw_reckoning {
@@ -36,6 +37,11 @@ typedef struct cw_reckoning {
  * parts that clients now lack, or 0. */
 unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
                              bool is_forced, const cw_tolerance *limits);
+/* Ends `is_fleeting`. */
+void cw_reckoning_round(cw_reckoning *reckoning);
+/* After an update: for how many more ticks it would find nothing, if the pose went straight on. */
+uint8_t cw_reckoning_sure_steps(const cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
+                                const cw_tolerance *limits);
 cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick);
 const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick,
                                             double seconds_per_tick);

@@ -177,6 +177,7 @@ bool cw_replica_copy_edit(cw_replica *replica, const cw_property *property, cw_e
 
 void cw_replica_moved(cw_replica *replica) {
     cw_replica_stir(replica);
+    replica->sure_steps = 0;
     replica->has_moved = replica->has_moved || cw_audience_list(replica);
     if (replica->is_place_saved) {
         replica->is_place_saved = false;

@@ -41,6 +41,8 @@ struct cw_replica {
     bool is_calm;   /* the caller's to set: its next change lists it as stirred */
     uint8_t coasts; /* the caller's to set: this many steps straight on do not stir it */
     bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
+    uint8_t sure_steps; /* straight on, for which clients' extrapolation is known to hold */
+    bool has_stepped;   /* its only change since the last tick is one of those */
     cw_stored_value properties[]; /* by property index */
 };
 
@@ -66,6 +68,14 @@ static inline void cw_replica_stir(cw_replica *replica) {
 }
 
 void cw_replica_moved(cw_replica *replica);
+/* Follows that, if the move was one tick's step at an unchanged velocity. `sure_steps` is from
+ * before it. */
+static inline void cw_replica_went_straight(cw_replica *replica, uint8_t sure_steps) {
+    if (sure_steps && !replica->has_stepped) {
+        replica->sure_steps = sure_steps;
+        replica->has_stepped = true;
+    }
+}
 /* Sends its motion on this tick, however small the change. */
 void cw_replica_resend_motion(cw_replica *replica);
 /* `ride` stays the caller's, like the pose. NULL when it alights. */

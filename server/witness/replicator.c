@@ -48,21 +48,36 @@ void cw_replicator_destroy(cw_replicator *replicator) {
     free(replicator);
 }
 
-void cw_replicate(cw_replicator *replicator, uint64_t tick) {
-    replicator->tick = tick;
-    cw_changes_start_round(replicator);
-    cw_remains_expire(replicator, false);
-
+static void spread_changes(cw_replicator *replicator) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < replicator->changed.count; i++) {
         cw_replica *replica = replicator->changed.items[i];
         cw_look_ahead_of_replica(replicator, i);
-        if (cw_audience_spread(replica)) {
-            replicator->changed.items[kept++] = replica;
+        if (cw_is_as_expected(replica)) {
+            replica->sure_steps--;
+            replica->has_stepped = false;
+        } else if (!cw_audience_spread(replica)) {
+            continue;
         }
+        replicator->changed.items[kept++] = replica;
     }
     replicator->changed.count = kept;
+}
 
+/* Clients have gone on extrapolating through ticks in which nothing moved. */
+static void pass_ticks(cw_replicator *replicator, uint64_t tick) {
+    for (uint32_t i = 0; tick != replicator->tick && i < replicator->changed.count; i++) {
+        replicator->changed.items[i]->sure_steps = 0;
+    }
+    replicator->tick = tick;
+}
+
+void cw_replicate(cw_replicator *replicator, uint64_t tick) {
+    pass_ticks(replicator, tick - 1);
+    replicator->tick = tick;
+    cw_changes_start_round(replicator);
+    cw_remains_expire(replicator, false);
+    spread_changes(replicator);
     for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
         cw_look_ahead_of_witness(replicator, i);
         cw_witness_tick(replicator->witnesses.items[i]);
@@ -71,7 +86,7 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
 }
 
 void cw_replicator_skip_to(cw_replicator *replicator, uint64_t tick) {
-    replicator->tick = tick;
+    pass_ticks(replicator, tick);
     for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
         replicator->witnesses.items[i]->budget.unanswered_since = -1;
     }

@@ -20,7 +20,7 @@ unsigned cw_strain_update(cw_strain *strain, double busy_seconds, double tick_ra
     strain->easy_seconds = strain->load < EASY_LOAD ? strain->easy_seconds + 1 / tick_rate : 0;
     strain->ticks += strain->ticks < TICKS_PER_RISE;
     if (strain->load > HEAVY_LOAD && strain->ticks == TICKS_PER_RISE &&
-        strain->level < CW_MAX_OVERLOAD) {
+        strain->level < strain->most_level) {
         strain->level++;
         strain->ticks = 0;
     } else if (strain->easy_seconds >= EASY_SECONDS && strain->level) {

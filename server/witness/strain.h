@@ -7,9 +7,9 @@ enum {
     CW_MAX_OVERLOAD = 3
 };
 
-/* A zeroed one is at ease. */
+/* Set `most_level`, and zero the rest. */
 typedef struct cw_strain {
-    unsigned level;
+    unsigned level, most_level;
     double load;    /* smoothed */
     uint32_t ticks; /* since the level changed */
     double easy_seconds;

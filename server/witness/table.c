@@ -137,6 +137,7 @@ void cw_row_release(cw_replica *replica) {
     }
     if (audience->row) {
         cw_array_push(&replica->replicator->free_rows, audience->row);
+        cw_reckoning_round(&audience->reckoning);
     }
     audience->row = audience->unrest = 0;
 }

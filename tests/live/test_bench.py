@@ -9,7 +9,8 @@ import time
 
 from harness import PROGRAM, TIMEOUT, LiveTest
 
-BRIEFLY = ["--warm-up", 2, "--seconds", 1]
+# On a busy machine the server would put off updates, and the views would be wrong.
+BRIEFLY = ["--warm-up", 2, "--seconds", 1, "--set", "net.overload_levels=0"]
 ALONE = ["--baselines", "nowhere"]
 
 

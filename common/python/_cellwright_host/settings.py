@@ -80,6 +80,7 @@ SETTINGS = {
     "net.timeout_seconds": Setting(30.0, 0.1, 86_400),
     "net.calls_per_second": Setting(200, 1, 1_000_000),
     "net.thrifty_clients": Setting(100, 0, 1_000_000),
+    "net.overload_levels": Setting(3, 0, 3),
     "net.allow_guests": Setting(False),
     "net.websocket": Setting(True),
     "net.origins": Setting(""),

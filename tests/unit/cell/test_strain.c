@@ -9,21 +9,21 @@ static unsigned run(cw_strain *strain, int ticks, double busy_seconds) {
 }
 
 static void test_the_level_rises_before_a_tick_overruns(void) {
-    cw_strain strain = {0};
+    cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
     CU_ASSERT_EQUAL(run(&strain, 1000, 0.08), 0);
     CU_ASSERT_EQUAL(run(&strain, 3, 0.095), 1);
     CU_ASSERT_EQUAL(run(&strain, 1000, 0.095), CW_MAX_OVERLOAD);
 }
 
 static void test_one_long_tick_is_no_overload(void) {
-    cw_strain strain = {0};
+    cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
     run(&strain, 100, 0.05);
     CU_ASSERT_EQUAL(run(&strain, 1, 30), 0);
     CU_ASSERT_EQUAL(run(&strain, 5, 0.05), 0);
 }
 
 static void test_the_level_holds_while_it_is_needed_and_then_falls_by_steps(void) {
-    cw_strain strain = {0};
+    cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
     run(&strain, 100, 0.2);
     CU_ASSERT_EQUAL(run(&strain, 1000, 0.06), CW_MAX_OVERLOAD);
     CU_ASSERT_EQUAL(run(&strain, 40, 0.01), CW_MAX_OVERLOAD - 1);

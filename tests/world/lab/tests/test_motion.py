@@ -229,3 +229,28 @@ def test_a_player_that_has_walked_still_follows_a_vehicle_that_it_cannot_see():
             ship.position = (30, 0, 0)
             sim.settle()
             assert near(ann.active[ann.player.id]["position"], (31, 0, walks_again))
+
+
+def test_a_long_straight_walk_is_corrected_before_rounding_adds_up_to_the_tolerance():
+    with Sim(settings={"interest.radius": 2000, "movement.tolerance": 0.02}) as sim:
+        walkers = [sim.spawn("Rock", ORIGIN, velocity=(1 + i / 2000, 0, 0)) for i in range(8)]
+        ann = sim.join("ann", scripts=False)
+        for tick in range(600):
+            if tick % 97 == 96:
+                walkers[tick % 8].position += (0, 0, 0.5)
+            sim.step()
+            for walker in walkers:
+                assert near(ann.active[walker.id]["position"], walker.position, 0.03)
+
+
+def test_a_walker_that_arrives_or_is_stopped_is_not_extrapolated():
+    with Sim() as sim:
+        stopped, arriving = (sim.spawn("Rock", ORIGIN, velocity=(2, 0, 0)) for _ in range(2))
+        arriving.moveToPoint((0, 0, 6), 2)
+        ann = sim.join("ann", scripts=False)
+        for tick in range(50):
+            if tick == 25:
+                stopped.velocity = (0, 0, 0)
+            sim.step()
+            for walker in (stopped, arriving):
+                assert near(ann.active[walker.id]["position"], walker.position, 0.02)

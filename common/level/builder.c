@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "common/core/names.h"
 #include "common/source/encoding.h"
 #include "common/source/files.h"
 
@@ -46,6 +47,18 @@ bool cw_level_can_go_on(cw_level_builder *self, uint32_t line) {
     return !self->has_failed;
 }
 
+/* A client's copy may have been checked out with other line ends than the server's. */
+static void add_to_digest(cw_level_builder *self, const char *path, cw_bytes bytes) {
+    const char *suffix = strrchr(path, '.');
+    cw_buffer text = {0};
+    if (!suffix || !cw_same_letters(suffix, ".bsp")) {
+        cw_decode_text(bytes, &text);
+        bytes = cw_buffer_bytes(&text);
+    }
+    crypto_generichash_update(&self->digest, bytes.data, bytes.size);
+    cw_buffer_free(&text);
+}
+
 bool cw_level_read_file(cw_level_builder *self, const char *path, cw_buffer *out, cw_error *error) {
     cw_array_push(&self->files, cw_arena_copy_string(&self->arena, path));
     if (self->files.count > CW_MAX_LEVEL_FILES) {
@@ -59,7 +72,7 @@ bool cw_level_read_file(cw_level_builder *self, const char *path, cw_buffer *out
         return cw_fail(error, "the level's files are larger than %d MiB together",
                        CW_MAX_LEVEL_SIZE >> 20);
     }
-    crypto_generichash_update(&self->digest, out->data, out->size);
+    add_to_digest(self, path, cw_buffer_bytes(out));
     return true;
 }
 

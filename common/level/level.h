@@ -100,7 +100,7 @@ typedef struct cw_level {
     const char *game_reason; /* "it has brushDef brushes"; "it was given" if not guessed */
     bool is_game_guessed;
     double units_per_metre;
-    /* Of every file that was read, but not of the options. */
+    /* Of every file that was read, but not of the options, nor of a text's line ends or BOM. */
     uint8_t digest[CW_LEVEL_DIGEST_SIZE];
     const char *const *files; /* their paths: its own, then any tilesets and templates */
     uint32_t file_count;

@@ -109,7 +109,7 @@ static void add_object(reader *self, const cw_xml *element, cw_tiled_layer layer
     cw_level_add_written(builder, entity);
     const char *collides = cw_level_value(&entity, "collides");
     bool is_wall =
-        collides ? cw_same_letters(collides, "true") || !strcmp(collides, "1")
+        collides ? cw_tiled_is_true(builder, element->source.line, "collides", collides)
                  : layer.is_collision || names_collision(entity.classname) ||
                        (!*entity.classname && object.gid.tile && object.gid.tile->shape_count);
     if (builder->has_failed) {
@@ -132,7 +132,8 @@ static cw_tiled_layer enter(cw_tiled *map, const cw_xml *element, cw_tiled_layer
         offset = (cw_tiled_point){offset.y + across, offset.y - across};
     }
     layer.offset = (cw_tiled_point){layer.offset.x + offset.x, layer.offset.y + offset.y};
-    cw_tiled_collides collides = cw_tiled_read_collides(cw_xml_child(element, "properties"));
+    cw_tiled_collides collides =
+        cw_tiled_read_collides(map->builder, cw_xml_child(element, "properties"));
     layer.is_collision = collides != CW_TILED_UNSAID
                              ? collides == CW_TILED_BLOCKS
                              : layer.is_collision ||
@@ -156,9 +157,12 @@ static void add_children(reader *self, const cw_xml *parent, cw_tiled_layer laye
     }
 }
 
-static bool has_attribute(const cw_xml *element, const char *name, const char *value) {
-    const char *found = cw_xml_attribute(element, name);
-    return found && !strcmp(found, value);
+/* Whether the attribute is `word`, and not `otherwise` or absent. */
+static bool chooses(cw_tiled *map, const cw_xml *element, const char *name, const char *word,
+                    const char *otherwise) {
+    const char *const known[] = {word, otherwise, NULL};
+    return cw_tiled_keyword(map->builder, element->source.line, name,
+                            cw_xml_attribute(element, name), known) == 0;
 }
 
 static void read_grid(cw_tiled *map, const cw_xml *root) {
@@ -166,8 +170,8 @@ static void read_grid(cw_tiled *map, const cw_xml *root) {
     orientation = orientation ? orientation : "orthogonal";
     map->builder->level.dialect = cw_level_text(map->builder, orientation, strlen(orientation));
     map->pitch = map->tile_size = cw_tiled_pair(map, root, "tilewidth", "tileheight");
-    map->is_infinite =
-        has_attribute(root, "infinite", "1") || has_attribute(root, "infinite", "true");
+    map->is_infinite = cw_tiled_is_true(map->builder, root->source.line, "infinite",
+                                        cw_xml_attribute(root, "infinite"));
     if (map->tile_size.x < 1 || map->tile_size.y < 1) {
         cw_level_fail(map->builder, root->source.line,
                       "a Tiled map needs a tilewidth and a tileheight of at least 1");
@@ -175,8 +179,8 @@ static void read_grid(cw_tiled *map, const cw_xml *root) {
         map->is_isometric = true;
         map->pitch.x = map->pitch.y;
     } else if (!strcmp(orientation, "staggered") || !strcmp(orientation, "hexagonal")) {
-        map->stagger_axis = has_attribute(root, "staggeraxis", "x") ? 'x' : 'y';
-        map->staggers_even = has_attribute(root, "staggerindex", "even");
+        map->stagger_axis = chooses(map, root, "staggeraxis", "x", "y") ? 'x' : 'y';
+        map->staggers_even = chooses(map, root, "staggerindex", "even", "odd");
         double side = *orientation == 'h' ? fabs(cw_tiled_number(map, root, "hexsidelength")) : 0;
         double *pitch = map->stagger_axis == 'x' ? &map->pitch.x : &map->pitch.y;
         *pitch = (*pitch + side) / 2;

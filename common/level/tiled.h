@@ -114,7 +114,12 @@ const cw_xml *cw_tiled_parse(cw_tiled *self, cw_bytes bytes, const char *tag);
 double cw_tiled_number(cw_tiled *self, const cw_xml *element, const char *name);
 cw_tiled_point cw_tiled_pair(cw_tiled *self, const cw_xml *element, const char *x, const char *y);
 uint32_t cw_tiled_integer(cw_tiled *self, const cw_xml *element, const char *name);
-cw_tiled_collides cw_tiled_read_collides(const cw_xml *properties);
+/* Its place in `known`, which ends with NULL, whatever its case. -1 if `word` is NULL, and with a
+ * warning if it is none of them. */
+int cw_tiled_keyword(cw_level_builder *builder, uint32_t line, const char *what, const char *word,
+                     const char *const *known);
+bool cw_tiled_is_true(cw_level_builder *builder, uint32_t line, const char *what, const char *word);
+cw_tiled_collides cw_tiled_read_collides(cw_level_builder *builder, const cw_xml *properties);
 cw_tiled_ranges cw_tiled_read_tilesets(cw_tiled *self, const cw_xml *parent);
 cw_tiled_gid cw_tiled_find_tile(const cw_tiled_ranges *ranges, uint32_t gid);
 cw_tiled_object cw_tiled_read_map_object(cw_tiled *self, const cw_xml *element);

@@ -71,13 +71,36 @@ uint32_t cw_tiled_integer(cw_tiled *self, const cw_xml *element, const char *nam
     return (uint32_t)read_attribute(self, element, name, 0, UINT32_MAX);
 }
 
-cw_tiled_collides cw_tiled_read_collides(const cw_xml *properties) {
+int cw_tiled_keyword(cw_level_builder *builder, uint32_t line, const char *what, const char *word,
+                     const char *const *known) {
+    for (int i = 0; word && known[i]; i++) {
+        if (cw_same_letters(word, known[i])) {
+            return i;
+        }
+    }
+    if (word) {
+        cw_level_warn(
+            builder, line,
+            "%s is \"%.40s\", which is not known; expected a word such as \"%s\" or \"%s\"", what,
+            word, known[0], known[1]);
+    }
+    return -1;
+}
+
+bool cw_tiled_is_true(cw_level_builder *builder, uint32_t line, const char *what,
+                      const char *word) {
+    static const char *const known[] = {"false", "true", "0", "1", NULL};
+    return cw_tiled_keyword(builder, line, what, word, known) % 2 == 1;
+}
+
+cw_tiled_collides cw_tiled_read_collides(cw_level_builder *builder, const cw_xml *properties) {
     CW_EACH_CHILD(property, properties) {
         const char *name = cw_xml_attribute(property, "name");
         const char *value = cw_xml_attribute(property, "value");
         if (name && value && cw_same_letters(name, "collides")) {
-            return cw_same_letters(value, "true") || !strcmp(value, "1") ? CW_TILED_BLOCKS
-                                                                         : CW_TILED_PASSES;
+            return cw_tiled_is_true(builder, property->source.line, "collides", value)
+                       ? CW_TILED_BLOCKS
+                       : CW_TILED_PASSES;
         }
     }
     return CW_TILED_UNSAID;
@@ -161,7 +184,12 @@ static void read_object(cw_tiled *self, const cw_xml *element, const cw_tiled_ra
     override(self, element, "height", &object->size.y);
     override(self, element, "rotation", &object->rotation);
     if (cw_xml_attribute(element, "gid")) {
-        object->gid = cw_tiled_find_tile(ranges, cw_tiled_integer(self, element, "gid"));
+        uint32_t gid = cw_tiled_integer(self, element, "gid");
+        object->gid = cw_tiled_find_tile(ranges, gid);
+        if (gid && !object->gid.tile) {
+            cw_level_warn(self->builder, element->source.line, "no tileset has an object's gid, %u",
+                          gid);
+        }
     }
     object->template_properties = object->properties;
     object->properties = cw_xml_child(element, "properties");
@@ -194,7 +222,7 @@ static void read_tile(cw_tiled *self, const cw_xml *element, cw_tiled_tileset *t
     override(self, element, "imageheight", &tile->size.y);
     if (properties) {
         tile->properties = properties;
-        tile->collides = cw_tiled_read_collides(properties);
+        tile->collides = cw_tiled_read_collides(self->builder, properties);
     }
     if (group) {
         cw_tiled_object *shapes = cw_arena_alloc(&self->builder->scratch,
@@ -209,14 +237,24 @@ static void read_tile(cw_tiled *self, const cw_xml *element, cw_tiled_tileset *t
     }
 }
 
+static const char *read_alignment(cw_tiled *self, const cw_xml *tileset) {
+    static const char *const known[] = {"topleft",     "top",         "topright",   "left",
+                                        "center",      "right",       "bottomleft", "bottom",
+                                        "bottomright", "unspecified", NULL};
+    const char *word = cw_xml_attribute(tileset, "objectalignment");
+    int index =
+        word ? cw_tiled_keyword(self->builder, tileset->source.line, "objectalignment", word, known)
+             : -1;
+    return index < 0 ? NULL : known[index];
+}
+
 static const cw_tiled_tileset *read_tileset(cw_tiled *self, const cw_xml *element) {
     cw_tiled_tileset *tileset = cw_arena_alloc(&self->builder->scratch, sizeof *tileset);
     cw_array_push(&self->tilesets, tileset);
     const char *name = cw_xml_attribute(element, "name");
     tileset->plain.size = cw_tiled_pair(self, element, "tilewidth", "tileheight");
     tileset->offset = cw_tiled_pair(self, cw_xml_child(element, "tileoffset"), "x", "y");
-    const char *alignment = cw_xml_attribute(element, "objectalignment");
-    tileset->alignment = alignment && strlen(alignment) <= strlen("unspecified") ? alignment : NULL;
+    tileset->alignment = read_alignment(self, element);
     /* The Mana World's tileset: one tile for open ground, and one for walls. */
     double image_width = cw_tiled_number(self, cw_xml_child(element, "image"), "width") +
                          cw_tiled_number(self, element, "imagewidth");
@@ -258,6 +296,10 @@ cw_tiled_ranges cw_tiled_read_tilesets(cw_tiled *self, const cw_xml *parent) {
     CW_EACH_CHILD(child, parent) {
         if (!strcmp(child->name, "tileset") && !self->builder->has_failed) {
             cw_tiled_range range = {cw_tiled_integer(self, child, "firstgid"), NULL};
+            if (!cw_xml_attribute(child, "firstgid")) {
+                cw_level_warn(self->builder, child->source.line,
+                              "a tileset has no firstgid, so its tiles are numbered from 0");
+            }
             range.tileset = find_tileset(self, child);
             cw_array_push(&ranges, range);
         }

@@ -160,16 +160,11 @@ static void add_data(node *parent, const json_t *layer) {
 
 static void add_element(node *parent, const char *tag, json_t *object, const char *id);
 
-static const char *layer_tag(const json_t *layer) {
-    static const char *const tags[][2] = {
-        {"tilelayer", "layer"}, {"objectgroup", "objectgroup"}, {"group", "group"}};
+static const char *layer_tag(const node *parent, const json_t *layer) {
+    static const char *const types[] = {"tilelayer", "objectgroup", "group", "imagelayer", NULL};
     const char *type = json_string_value(json_object_get(layer, "type"));
-    for (size_t i = 0; type && i < CW_COUNT_OF(tags); i++) {
-        if (!strcmp(type, tags[i][0])) {
-            return tags[i][1];
-        }
-    }
-    return "imagelayer";
+    int index = cw_tiled_keyword(parent->builder, 0, "a layer's type", type ? type : "", types);
+    return index == 0 ? "layer" : index > 0 ? types[index] : "imagelayer";
 }
 
 /* `tag` is NULL for layers. Old files list tiles by id, in an object. */
@@ -179,7 +174,7 @@ static void add_elements(node *parent, const char *tag, const char *key, json_t 
     }
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *item = json_array_get(list, i);
-        add_element(parent, tag ? tag : layer_tag(item), item, NULL);
+        add_element(parent, tag ? tag : layer_tag(parent, item), item, NULL);
     }
     const char *id;
     json_t *item;
@@ -190,7 +185,7 @@ static void add_elements(node *parent, const char *tag, const char *key, json_t 
             add_properties(&tile, item);
             end(&tile);
         } else {
-            add_element(parent, tag ? tag : layer_tag(item), item, id);
+            add_element(parent, tag ? tag : layer_tag(parent, item), item, id);
         }
     }
 }

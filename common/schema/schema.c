@@ -66,6 +66,7 @@ cw_schema *cw_schema_load_with(const char *world, cw_schema_options options,
                         .problems = problems};
     storage->schema.root = cw_keep(&loader, *world ? world : ".");
     bool has_list = cw_read_extends(&loader, options.extends) && cw_read_layout(&loader);
+    cw_warn_of_misnamed_files(&loader);
     if (has_list) {
         cw_read_aliases(&loader);
         read_stock_definitions(&loader);

@@ -36,7 +36,12 @@ bool cw_path_is_folder(const char *path) {
 bool cw_read_regular_file(const char *path, size_t limit, cw_buffer *out, cw_error *error) {
     struct stat status;
     if (stat(path, &status) != 0) {
-        return cw_fail(error, "cannot read it: %s", strerror(errno));
+        int cause = errno;
+        cw_arena arena = {0};
+        cw_fail(error, "cannot read it: %s%s", strerror(cause),
+                error && cause == ENOENT ? cw_misnaming_hint(&arena, path) : "");
+        cw_arena_free(&arena);
+        return false;
     }
     if (!S_ISREG(status.st_mode)) {
         return cw_fail(error, "this is %s, not a file",
@@ -69,7 +74,7 @@ cw_file_names cw_list_folder(cw_arena *arena, const char *folder) {
     return names;
 }
 
-const char *cw_find_other_case(cw_arena *arena, const char *path) {
+static const char *find_other_case(cw_arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     char *folder = slash ? cw_copy_bytes(path, (size_t)(name - path)) : cw_copy_string(".");
@@ -85,6 +90,33 @@ const char *cw_find_other_case(cw_arena *arena, const char *path) {
     cw_arena_free(&listing);
     free(folder);
     return found;
+}
+
+/* Cuts a path that does not exist after its first missing part. */
+static void cut_after_missing_part(char *path) {
+    for (char *slash = strchr(path + (*path == '/'), '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!cw_path_exists(path)) {
+            return;
+        }
+        *slash = '/';
+    }
+}
+
+const char *cw_misnaming_hint(cw_arena *arena, const char *path) {
+    char *missing = cw_arena_copy_string(arena, path);
+    cut_after_missing_part(missing);
+    const char *other = find_other_case(arena, missing);
+    char *as_text = cw_format("%s.txt", path);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    cw_error hint = {""};
+    if (other) {
+        cw_fail(&hint, "; %s differs only in case, and case matters", other);
+    } else if (strchr(name, '.') && cw_path_is_file(as_text)) {
+        cw_fail(&hint, "; %s.txt has .txt added to its name", name);
+    }
+    free(as_text);
+    return cw_arena_copy_string(arena, hint.message);
 }
 
 static bool make_folders(const char *folder, mode_t mode, const char *what, cw_error *error) {

@@ -15,8 +15,9 @@ bool cw_path_is_folder(const char *path);
 bool cw_read_regular_file(const char *path, size_t limit, cw_buffer *out, cw_error *error);
 /* Empty if the folder cannot be read. The caller frees the array; the arena holds the names. */
 cw_file_names cw_list_folder(cw_arena *arena, const char *folder);
-/* A name in the path's folder that differs from the path's last part only in case, or NULL. */
-const char *cw_find_other_case(cw_arena *arena, const char *path);
+/* For a path that does not exist, "; X differs only in case..." or "; X has .txt added...", if
+ * that is why. Otherwise "". */
+const char *cw_misnaming_hint(cw_arena *arena, const char *path);
 /* Makes a folder, and those above it. */
 bool cw_make_folders(const char *folder, cw_error *error);
 /* Makes a data folder, and those above it, for this user alone. */

@@ -71,7 +71,7 @@ class Checking(LiveTest):
             self.write({**KBENGINE, "res/server/kbengine.xml": text})
             self.assertIn(expected, self.cellwright("check", "world", status=1).stderr)
         text = "<root>\r\n<!-- 帧 --><gameUpdateHertz> 20 </gameUpdateHertz></root>"
-        for encoding in "gbk", "utf-8-sig", "utf-16":
+        for encoding in "gbk", "utf-8-sig", "utf-16", "utf-16-be", "utf-32":
             self.write({"res/server/kbengine.xml": text.encode(encoding)})
             self.cellwright("check", "world")
 

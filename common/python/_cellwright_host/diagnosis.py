@@ -4,6 +4,8 @@ import os
 
 from _cellwright_core import ScriptTimeout
 
+from .encoding import encoding_of, line_at
+
 
 def locate(error: BaseException, script: str, scripts_folder: str) -> tuple[str, int, str]:
     """The file, the line and the cause. The file is the world's own, nearest to the fault."""
@@ -40,16 +42,21 @@ def _encoding_fault(file: str) -> tuple[int, str] | None:
             source = stream.read()
     except OSError:
         return None
-    if source.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in source[:4]:
+    return fault_in(source)
+
+
+def fault_in(source: bytes) -> tuple[int, str] | None:
+    """The line and the cause, if a script is not saved in a way that Python reads."""
+    if encoding_of(source) != "utf-8":
         return 1, "the file is encoded as UTF-16 or UTF-32; save it as UTF-8"
     if b"\0" in source:
-        return source.count(b"\n", 0, source.index(b"\0")) + 1, "the file has a NUL byte"
-    if any(b"coding" in line and line.startswith(b"#") for line in source.split(b"\n", 2)[:2]):
+        return line_at(source, source.index(b"\0")), "the file has a NUL byte"
+    if any(b"coding" in line and line.startswith(b"#") for line in source.splitlines()[:2]):
         return None
     try:
         source.decode()
     except UnicodeDecodeError as error:
-        line = source.count(b"\n", 0, error.start) + 1
+        line = line_at(source, error.start)
         return line, f"byte 0x{source[error.start]:02x} is not UTF-8; save the file as UTF-8"
     return None
 

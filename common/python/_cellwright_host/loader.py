@@ -322,7 +322,7 @@ def unbound(owner: type, name: str) -> Any:
 
 def class_line(script: str, name: str) -> int:
     with open(script, "rb") as stream:
-        for number, line in enumerate(stream, 1):
+        for number, line in enumerate(stream.read().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
             words = line.replace(b"(", b" ").replace(b":", b" ").split()
             if words[:2] == [b"class", name.encode()]:
                 return number

@@ -16,6 +16,8 @@ Place = tuple[str, int]  # a file and a line
 _PREFIX = "CELLWRIGHT_"
 _MAX_HINTED_PROBLEMS = 200  # a hint compares the name with every setting's
 _TABLES = {name.partition(".")[0] for name in SETTINGS if "." in name}
+_PATHS = ("level", "assets", "net.page", "accounts.token_keys", "script.venv",
+          *(name for name in SETTINGS if name.startswith("cluster.nats_")))
 
 
 class Reader:
@@ -35,7 +37,10 @@ class Reader:
             hint = suggestion(name, list(SETTINGS)) if is_hinted else ""
             self.fail(place, f"unknown setting {name[:100]!r}{hint}")
         elif (checked := SETTINGS[name].check(value)) is None:
-            self.fail(place, f"{name} must be {SETTINGS[name].allowed()}, not {show(value)}")
+            setting = SETTINGS[name]
+            is_quoted = isinstance(value, str) and setting.check(setting.parse(value)) is not None
+            hint = "; leave out the quotes" if is_quoted else ""
+            self.fail(place, f"{name} must be {setting.allowed()}, not {show(value)}{hint}")
         else:
             self.values[name] = checked
             self.given[name] = place
@@ -127,6 +132,13 @@ class Reader:
             self.fail(self.given["max_clients"], message)
             self.values["max_clients"] = entities
 
+    def warn_of_escapes_in_paths(self) -> None:
+        for name in _PATHS:
+            if any(each in self.values[name] for each in "\b\f\n\r\t"):
+                message = (f"{name} has a control character, which is how TOML reads a backslash "
+                           "and a letter between double quotes; write the path with /")
+                self.problems.append((False, *self.given[name], message))
+
     def settle_assets(self, root: str) -> None:
         folder = os.path.join(root, self.values["assets"].replace("\\", "/"))
         self.values["assets"] = folder
@@ -207,6 +219,7 @@ def read(
     reader.settle_extends(has_stock)
     reader.settle_player(types, is_kbengine)
     reader.settle_limits()
+    reader.warn_of_escapes_in_paths()
     reader.settle_assets(root)
     reader.settle_page(root)
     reader.settle_cluster(root)

@@ -1,19 +1,14 @@
 """Reading a TOML file however an editor saved it, and finding the line of each key."""
 
-import codecs
 import re
 import tomllib
 from typing import Any
 
+from .encoding import encoding_of, line_at
+
 MAX_SIZE = 1 << 20
 MAX_KEY_PARTS = 16  # tomllib takes the square of their number
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 # One that is never closed matches too, so that nothing is scanned twice.
 _STRING_OR_COMMENT = "|".join((
@@ -31,21 +26,12 @@ class TomlError(Exception):
         self.line = line
 
 
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if b"\0" in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
-
-
 def _decode(data: bytes) -> str:
-    encoding = _encoding_of(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = line_at(data, error.start)
         cause = f"byte 0x{data[error.start]:02x} is not {encoding.upper()}"
         raise TomlError(line, f"{cause}; save the file as UTF-8") from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -72,6 +58,18 @@ def _key_lines(text: str) -> dict[str, int]:
     return lines
 
 
+def _name_character(text: str, line: int, column: int) -> str:
+    """Pasted quotes and blanks look like the right ones, so the column alone is no help."""
+    import unicodedata
+
+    found = text.split("\n")[line - 1][column - 1:column]
+    if not found or found.isascii() and found.isalnum():
+        return ""
+    if found.isascii() and found.isprintable():
+        return f", where it has {found!r}"
+    return f", where it has U+{ord(found):04X} ({unicodedata.name(found, 'unprintable').lower()})"
+
+
 def read(path: str) -> tuple[dict[str, Any], dict[str, int]]:
     """The file's tables, and the lines of their dotted keys."""
     try:
@@ -88,7 +86,9 @@ def read(path: str) -> tuple[dict[str, Any], dict[str, int]]:
     except RecursionError:
         raise TomlError(0, "a value is nested too deeply") from None
     except ValueError as error:
-        place = re.fullmatch(r"(.*) \(at line (\d+), (column \d+)\)", str(error))
+        place = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
         if place:
-            raise TomlError(int(place[2]), f"not valid TOML: {place[1]} at {place[3]}") from None
+            line, column = int(place[2]), int(place[3])
+            cause = f"{place[1]} at column {column}{_name_character(text, line, column)}"
+            raise TomlError(line, f"not valid TOML: {cause}") from None
         raise TomlError(text.rstrip().count("\n") + 1, f"not valid TOML: {error}") from None

@@ -239,7 +239,7 @@ static cw_definition *read_wanted(cw_loader *loader, wanted_file wanted) {
     cw_source used_at = wanted.used_at;
     if (!cw_path_exists(wanted.path)) {
         cw_load_error(loader, used_at, "the %s %s has no file %s%s", nouns[wanted.kind],
-                      wanted.name, wanted.path, cw_case_hint(loader, wanted.path));
+                      wanted.name, wanted.path, cw_name_hint(loader, wanted.path));
         return NULL;
     }
     cw_definition *known = find_definition(loader, wanted.path);
@@ -301,7 +301,7 @@ static cw_definition *read_with_stock(cw_loader *loader, wanted_file own) {
         const cw_definition *known = find_definition(loader, own.path);
         return read_wanted(loader, known && known == loader->reading ? stock : own);
     }
-    if (*cw_case_hint(loader, own.path)) {
+    if (*cw_name_hint(loader, own.path)) {
         return read_wanted(loader, own);
     }
     bool is_listed = own.kind == CW_DEFINES_ENTITY &&

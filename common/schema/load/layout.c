@@ -30,7 +30,7 @@ static const char *explain_no_world(cw_loader *loader, const char *world, const 
     if (holds(loader, world, "entities.xml")) {
         return "; name the folder above this one";
     }
-    const char *hint = cw_case_hint(loader, defs);
+    const char *hint = cw_name_hint(loader, defs);
     return *hint || !holds(loader, world, "world.toml")
                ? hint
                : "; to use only the stock types, put extends = \"stock\" at the top of world.toml";
@@ -137,8 +137,7 @@ static void list_group(cw_loader *loader, const cw_xml *list, cw_group group) {
 static bool list_own_types(cw_loader *loader, const char *folder) {
     const char *path = cw_join_path(&loader->scratch, folder, "entities.xml");
     if (!cw_path_exists(path)) {
-        const char *hint = cw_case_hint(loader, path);
-        hint = *hint ? hint : cw_case_hint(loader, folder);
+        const char *hint = cw_name_hint(loader, path);
         bool is_needed = !loader->stock_defs || *hint;
         if (is_needed) {
             cw_load_error(loader, (cw_source){path, 0}, "the list of entity types is missing%s",

@@ -37,14 +37,8 @@ const char *cw_hint(cw_loader *loader, const cw_nearest_name *nearest) {
     return cw_arena_copy_string(&loader->scratch, hint.message);
 }
 
-const char *cw_case_hint(cw_loader *loader, const char *path) {
-    const char *other = cw_wants_hints(loader) ? cw_find_other_case(&loader->scratch, path) : NULL;
-    if (!other) {
-        return "";
-    }
-    cw_error hint;
-    cw_fail(&hint, "; %s differs only in case, and case matters", other);
-    return cw_arena_copy_string(&loader->scratch, hint.message);
+const char *cw_name_hint(cw_loader *loader, const char *path) {
+    return cw_wants_hints(loader) ? cw_misnaming_hint(&loader->scratch, path) : "";
 }
 
 bool cw_spend(cw_loader *loader, uint64_t amount, cw_source source) {

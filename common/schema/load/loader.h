@@ -141,8 +141,8 @@ void cw_report(cw_loader *loader, cw_severity severity, cw_source source, const 
 bool cw_wants_hints(const cw_loader *loader);
 /* "; did you mean X?", or "". */
 const char *cw_hint(cw_loader *loader, const cw_nearest_name *nearest);
-/* "; X differs only in case...", or "". */
-const char *cw_case_hint(cw_loader *loader, const char *path);
+/* cw_misnaming_hint, while hints are wanted. */
+const char *cw_name_hint(cw_loader *loader, const char *path);
 /* Counts towards CW_MAX_EXPANSION, and reports going beyond it. */
 bool cw_spend(cw_loader *loader, uint64_t amount, cw_source source);
 const char *cw_keep(cw_loader *loader, const char *string); /* a copy that the schema owns */
@@ -207,6 +207,9 @@ void cw_digest_type(cw_declared_type *declared);
 void cw_digest_entity_type(cw_entity_type *type);
 bool cw_same_type(const cw_type *a, const cw_type *b);
 bool cw_same_signature(const cw_method *a, const cw_method *b);
+
+/* misnamed.c */
+void cw_warn_of_misnamed_files(cw_loader *loader);
 
 /* parts.c */
 void cw_decide_parts(cw_loader *loader);

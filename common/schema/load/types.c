@@ -334,7 +334,7 @@ static void declare_lost_aliases(cw_loader *loader, const char *path) {
 
 static void read_alias_file(cw_loader *loader, const char *path) {
     if (!cw_path_exists(path)) {
-        const char *hint = cw_case_hint(loader, path);
+        const char *hint = cw_name_hint(loader, path);
         if (*hint) {
             cw_load_warning(loader, (cw_source){path, 0}, "there is no such file%s", hint);
         }

@@ -42,7 +42,8 @@ class Settings(unittest.TestCase):
 
     def test_files_as_editors_save_them(self):
         text = "# café\r\n[interest]\r\nradius = 7\r\nmargin = -1\r\n"
-        for encoding in "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32":
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+                         "utf-32-le", "utf-32-be"):
             with self.subTest(encoding):
                 values, problems = read(text.encode(encoding))
                 self.assertEqual(values["interest.radius"], 7)
@@ -51,6 +52,12 @@ class Settings(unittest.TestCase):
     def test_each_problem_has_its_line_and_cause(self):
         for toml, expected in [
             ("\n# café".encode("latin-1"), ":2: byte 0xe9 is not UTF-8"),
+            ("\r\n\r# café".encode("latin-1"), ":3: byte 0xe9 is not UTF-8"),
+            ("player = “Avatar”", "column 10, where it has U+201C (left double quotation mark)"),
+            ("\nplayer =\xa0'Avatar'", "where it has U+00A0 (no-break space)"),
+            ("tick_rate = 10,5", "column 15, where it has ','"),
+            ("\x1a", "where it has U+001A (unprintable)"),
+            (r'level = "levels\town.map"', ":1: level has a control character, which is how TOML"),
             ("\n\nplayer = Avatar", ":3: not valid TOML"),
             ("player = [", ":1: not valid TOML"),
             ("a = " + "[" * 5000, "nested too deeply"),
@@ -61,7 +68,7 @@ class Settings(unittest.TestCase):
             ("interest = 5", "is a table"),
             ("\ninterest = {radius = nan}", ":2: interest.radius must be a number from 0 to"),
             ("tick_rate = true", "not true"),
-            ("tick_rate = '10'", "not '10'"),
+            ("tick_rate = '10'", "not '10'; leave out the quotes"),
             ("max_entities = 10.5", "a whole number"),
             ("dormancy = 1", "true or false"),
             ("player = 'avatar'", "is not a type of this world; did you mean 'Avatar'?"),

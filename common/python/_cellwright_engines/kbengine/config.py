@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from xml.etree import ElementTree
 
+from _cellwright_host.encoding import encoding_of
+
 MAX_SIZE = 1 << 20
 
 DEFAULTS: dict[str, object] = {
@@ -39,7 +41,7 @@ def read(path: str) -> dict[str, str]:
     if len(source) > MAX_SIZE:
         raise OSError(f"the file is larger than {MAX_SIZE:,} bytes")
     # Comments are often in a local encoding, and every value that we read is ASCII.
-    is_wide = source.startswith((b"\xff\xfe", b"\xfe\xff"))
-    root = ElementTree.fromstring(source.decode("utf-16" if is_wide else "utf-8-sig", "replace"))
+    text = source.decode(encoding_of(source), "replace").removeprefix("\ufeff")
+    root = ElementTree.fromstring(text)
     found = ((name, root.findtext(name, "").strip()) for name in (*SETTINGS, "publish/state"))
     return {name: text for name, text in found if text}

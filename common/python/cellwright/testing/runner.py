@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, TextIO
 from unittest import SkipTest
 
-from _cellwright_host import importer
+from _cellwright_host import diagnosis, importer
 from _cellwright_sim import make_importable
 
 from . import asserts, imports
@@ -42,8 +42,8 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 def _import_file(path: Path) -> ModuleType:
     source = path.read_bytes()
-    if b"\0" in source:
-        raise SyntaxError("this file looks like UTF-16; save it as UTF-8", (str(path), 1, 0, None))
+    if b"\0" in source and (fault := diagnosis.fault_in(source)):
+        raise SyntaxError(fault[1], (str(path), fault[0], 0, None))
     module = ModuleType(f"_cellwright_tests.{path.stem}")
     module.__file__ = str(path)
     setattr(module, asserts.EXPLAIN, asserts.explain)

@@ -349,5 +349,6 @@ bool cw_commons_are_empty(const cw_commons *commons) {
         return has_heir ? commons->is_packed
                         : !cw_base_get_stats(cw_base_runtime_base(node->base)).entities;
     }
-    return !node->cell || (cw_atlas_is_empty(commons->atlas) && !cw_cell_has_clients(node->cell));
+    return !node->cell || (cw_atlas_is_empty(commons->atlas) && !cw_cell_has_clients(node->cell) &&
+                           !cw_runtime_has_delayed_targets(node->runtime));
 }

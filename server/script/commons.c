@@ -19,6 +19,18 @@ void cw_runtime_note_made_again(cw_runtime *runtime, uint32_t id) {
     }
 }
 
+bool cw_runtime_has_delayed_targets(cw_runtime *runtime) {
+    cw_runtime *visited_from = cw_troupe_visit(runtime);
+    PyObject *result = cw_call_borders(runtime, "has_delayed_targets", "()");
+    bool has_any = result == Py_True;
+    if (!result) {
+        cw_report_exception(runtime->interpreter, "draining");
+    }
+    Py_XDECREF(result);
+    cw_troupe_return(visited_from);
+    return has_any;
+}
+
 void cw_runtime_tell_siblings(cw_runtime *runtime, void (*tell)(void *context, cw_bytes news),
                               cw_bytes news) {
     const cw_troupe *troupe = runtime->troupe;

@@ -12,6 +12,8 @@ void cw_runtime_set_level(cw_runtime *runtime, uint32_t space, const char *name)
 void cw_runtime_end_space(cw_runtime *runtime, uint32_t space);
 /* A cell part that had ended lives again, on another cell. */
 void cw_runtime_note_made_again(cw_runtime *runtime, uint32_t id);
+/* Whether uses or signals wait here for their `delay`. No entity takes them along. */
+bool cw_runtime_has_delayed_targets(cw_runtime *runtime);
 
 /* A test sees one world, so what it does on one cell the rest must know at once. If it is acting,
  * this enters each sibling, and calls `tell` with the context of that one's commons. */

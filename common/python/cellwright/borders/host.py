@@ -81,6 +81,10 @@ def fit(kind: Any, declared: list[tuple[str, bool]]) -> bool:
     return bool(Names().slots_of(kind))
 
 
+def has_delayed_targets() -> bool:
+    return state.delayed_deliveries > 0
+
+
 def depart(entity: Any) -> None:
     calls.send_away(entity)
     end_tasks(entity)

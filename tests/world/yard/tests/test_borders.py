@@ -1,5 +1,6 @@
 """The stock classes, with a border between the two who deal with each other."""
 
+import cellwright
 from cellwright.testing import Sim
 from yard import calls, join, logged, near, placed, seconds_until
 
@@ -155,3 +156,19 @@ def test_a_lift_carries_a_player_who_steps_on_from_another_cell():
         player = player_at(sim, (low.x - 20, 0, -20), start).player
         seconds_until(sim, lambda: lift.phase == "open", 5)
         assert near(player.position.y, lift.physics.absMaxs.y + 0.75) and player.health == 100
+
+
+def test_a_draining_cell_waits_for_a_delayed_target():
+    for is_instance in (False, True):
+        with cluster() as sim:
+            space = cellwright.createSpace() if is_instance else 1
+            bell = sim.spawn("Bell", (900, 0, 900), space=space, targetname="bell")
+            sender = sim.spawn("Bell", (-900, 0, 0), space=space, target="bell", delay=8)
+            sim.settle()
+            cell = sim.cluster.owner_of(sender)
+            sender.later(0, sender.useTargets, sender)
+            sim.step(2)
+            cell.drain()
+            assert 7.5 < seconds_until(sim, lambda: bell.uses) < 8.5
+            seconds_until(sim, lambda: not cell.is_running, most=2)
+            assert len(bell.uses) == 1

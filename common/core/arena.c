@@ -6,6 +6,16 @@
 
 #include "common/core/alloc.h"
 
+/* ASan sees only whole blocks, so it is told of each allocation, and a gap is left after it. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define GAP alignof(max_align_t)
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define GAP 0
+#endif
+
 enum {
     BLOCK_SIZE = 4096
 };
@@ -21,17 +31,21 @@ void *cw_arena_alloc(cw_arena *arena, size_t size) {
     if (arena->used > limit || size > limit - arena->used) {
         return NULL;
     }
-    size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    size_t aligned =
+        (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    size_t span = aligned + GAP;
     block *current = arena->blocks;
-    if (!current || size > current->size - current->used) {
-        size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+    if (!current || span > current->size - current->used) {
+        size_t capacity = span > BLOCK_SIZE ? span : BLOCK_SIZE;
         current = cw_realloc(NULL, 1, sizeof(block) + capacity);
         *current = (block){.next = arena->blocks, .size = capacity};
         arena->blocks = current;
+        ASAN_POISON_MEMORY_REGION(current->bytes, capacity);
     }
     void *memory = current->bytes + current->used;
-    current->used += size;
-    arena->used += size;
+    current->used += span;
+    arena->used += aligned;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memset(memory, 0, size);
 }
 
@@ -57,6 +71,7 @@ void cw_arena_reset(cw_arena *arena) {
     }
     if (arena->blocks) {
         arena->blocks->used = 0;
+        ASAN_POISON_MEMORY_REGION(arena->blocks->bytes, arena->blocks->size);
     }
     arena->used = 0;
 }

@@ -179,7 +179,7 @@ static bool check(const cw_type *type, const cw_value *value, const cw_place *pl
                cw_fail_at(error, place, "expected %s, got a vector of %u numbers", type->name,
                           value->count);
     case CW_VALUE_ENTITY:
-        return (value->integer > 0 && value->integer <= UINT32_MAX) ||
+        return (value->integer > 0 && value->integer <= INT32_MAX) ||
                cw_fail_at(error, place, "%" PRId64 " is not an entity's id", value->integer);
     default:
         return check_items(type, value, place, error);

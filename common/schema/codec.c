@@ -219,7 +219,7 @@ static cw_value decode_bytes(cw_type_kind kind, cw_reader *reader) {
 }
 
 static cw_value decode_entity(cw_reader *reader) {
-    uint32_t id = cw_read_bounded(reader, UINT32_MAX);
+    uint32_t id = cw_read_bounded(reader, INT32_MAX);
     return (cw_value){.kind = id ? CW_VALUE_ENTITY : CW_VALUE_NONE, .integer = id};
 }
 

@@ -73,6 +73,12 @@ test("malformed updates", async (t) => {
     );
   });
 
+  await t.test("an entity's id has 31 bits", () => {
+    const entity = (top: number) => new Reader(Uint8Array.of(14, 255, 255, 255, 255, top));
+    assert.equal(decodeValue(ANY_PYTHON, entity(7)).data, 2 ** 31 - 1);
+    assert.throws(() => decodeValue(ANY_PYTHON, entity(8)), Malformed);
+  });
+
   await t.test("random records", () => {
     let seed = 1;
     const below = (limit: number) => (seed = (seed * 48271) % 2147483647) % limit;

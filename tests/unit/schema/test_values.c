@@ -182,7 +182,26 @@ static void test_a_large_dict_with_nan_keys(void) {
     cw_value_free(&dict);
 }
 
-CW_TEST_MAIN(CW_TEST(test_keys_that_python_calls_equal_are_refused),
+/* A script would get a larger one as a negative id, which it could not assign again. */
+static void test_entity_ids_stop_at_31_bits(void) {
+    const cw_type mailbox = {.kind = CW_TYPE_MAILBOX, .name = "MAILBOX"};
+    const cw_type *types[] = {&mailbox, &cw_any_python};
+    for (size_t i = 0; i < CW_COUNT_OF(types); i++) {
+        for (int64_t id = INT32_MAX; id <= (int64_t)INT32_MAX + 1; id++) {
+            cw_value value = {.kind = CW_VALUE_ENTITY, .integer = id};
+            CU_ASSERT_EQUAL(cw_value_check(types[i], &value, NULL), id == INT32_MAX);
+            cw_buffer bytes = {0};
+            cw_value_encode(types[i], &value, &bytes);
+            cw_reader reader = cw_reader_of(cw_buffer_bytes(&bytes));
+            CU_ASSERT_EQUAL(cw_value_decode(types[i], &reader).integer, id == INT32_MAX ? id : 0);
+            CU_ASSERT_EQUAL(reader.failed, id != INT32_MAX);
+            cw_buffer_free(&bytes);
+        }
+    }
+}
+
+CW_TEST_MAIN(CW_TEST(test_entity_ids_stop_at_31_bits),
+             CW_TEST(test_keys_that_python_calls_equal_are_refused),
              CW_TEST(test_a_large_dict_with_nan_keys),
              CW_TEST(test_garbage_is_refused_or_round_trips_and_edits_undo),
              CW_TEST(test_known_bytes_and_a_range_message),

@@ -75,7 +75,7 @@ function readTagged(tag: number, reader: Reader): Data {
     case Tag.Vector4:
       return readVector(tag - Tag.Vector2 + 2, reader);
     case Tag.Entity:
-      return reader.varint();
+      return reader.varint(INT32_MAX);
     default:
       expect(tag >= Tag.SmallInt);
       return tag - Tag.SmallInt;
@@ -98,7 +98,7 @@ function readScalar(type: DataType, reader: Reader): Data {
     case "VECTOR":
       return readVector(type.size, reader);
     case "MAILBOX":
-      return reader.varint() || null;
+      return reader.varint(INT32_MAX) || null;
     default:
       return reader.sized().slice();
   }

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(cellwright VERSION 0.1.0 LANGUAGES C)
 
 option(CELLWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CELLWRIGHT_FUZZ "Also give libFuzzer the code's coverage, which needs clang" OFF)
 option(CELLWRIGHT_CLIENT_ONLY "Build the C client alone, which needs no Python or database" OFF)
 option(CELLWRIGHT_WHEEL "Build the wheel for Python games, in the folder `dist`" OFF)
 
@@ -22,6 +23,13 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L CELLWRIGHT_VERSION="${PROJECT_VE
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror)
 # Fused multiply-add rounds differently, and one seed must give one run on every machine.
 add_compile_options(-ffp-contract=off)
+if(CELLWRIGHT_FUZZ)
+  set(CELLWRIGHT_SANITIZE ON)
+  add_compile_options(-fsanitize=fuzzer-no-link -gline-tables-only)
+  # Where gcc accepts them, clang warns of fields that an initialiser leaves zero.
+  add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces)
+  add_compile_definitions(__SANITIZE_ADDRESS__) # as gcc does
+endif()
 if(CELLWRIGHT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -O1 -fno-omit-frame-pointer)

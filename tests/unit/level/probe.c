@@ -66,7 +66,7 @@ void close_folder(folder *self) {
     cw_level_free(self->level);
 }
 
-static bool is_sound(const cw_level *level) {
+bool is_sound_level(const cw_level *level) {
     bool is_good = level->model_count && level->entity_count && level->entities[0].model == 0 &&
                    level->game != CW_GAME_GUESS && level->dialect;
     for (uint32_t i = 0; i < level->entity_count; i++) {
@@ -94,7 +94,7 @@ const cw_level *load_path(folder *self, const char *path) {
     cw_problems_free(&self->problems);
     cw_level_free(self->level);
     self->level = cw_level_load(path, NULL, &self->problems);
-    CU_ASSERT(self->level ? !self->problems.errors && is_sound(self->level)
+    CU_ASSERT(self->level ? !self->problems.errors && is_sound_level(self->level)
                           : self->problems.errors > 0);
     return self->level;
 }

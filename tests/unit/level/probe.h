@@ -32,6 +32,7 @@ cw_bytes text_bytes(const char *text);
 /* With a NUL beyond its size. */
 cw_buffer read_file(const char *path);
 void put(const folder *self, const char *name, cw_bytes bytes);
+bool is_sound_level(const cw_level *level);
 /* These check that a level is sound, or that its absence is explained. */
 const cw_level *load_path(folder *self, const char *path);
 const cw_level *load_bytes(folder *self, const char *name, cw_bytes bytes);

@@ -1,0 +1,1 @@
+<root> <Avatar/> <Thing/> <Relic/> </root>

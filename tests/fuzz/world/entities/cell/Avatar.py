@@ -1,0 +1,5 @@
+from Thing import Thing
+
+
+class Avatar(Thing):
+    pass

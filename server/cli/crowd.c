@@ -66,10 +66,6 @@ static bool connect_member(cw_crowd *crowd, uint32_t index, cw_time now) {
                                       now);
 }
 
-static void on_expected(void *context, uint32_t index) {
-    __builtin_prefetch(&((cw_crowd *)context)->members[index]);
-}
-
 static void on_datagram(void *context, uint32_t index, cw_bytes datagram) {
     const cw_crowd *crowd = context;
     member *self = &crowd->members[index];
@@ -171,10 +167,10 @@ static bool open_members(cw_crowd *crowd, cw_error *error) {
         }
     }
     crowd->routes = cw_alloc((size_t)config->count * config->gateways.count + 1, sizeof(route));
-    crowd->sockets = cw_crowd_sockets_open(
-        &(cw_crowd_sockets_config){config->loop, config->count, &config->gateways, on_datagram,
-                                   on_expected, crowd},
-        error);
+    crowd->sockets =
+        cw_crowd_sockets_open(&(cw_crowd_sockets_config){config->loop, config->count,
+                                                         &config->gateways, on_datagram, crowd},
+                              error);
     while (crowd->sockets && crowd->created < config->count) {
         create_client(crowd, crowd->created++);
     }

@@ -43,9 +43,6 @@ static int read_batch(const cw_crowd_sockets *self) {
     struct epoll_event events[BATCH_SIZE];
     int count = epoll_wait(self->epoll, events, BATCH_SIZE, 0);
     for (int i = 0; i < count; i++) {
-        if (i + 1 < count) {
-            self->config.on_expected(self->config.context, events[i + 1].data.u32);
-        }
         uint32_t socket = events[i].data.u32;
         uint8_t datagram[CW_MAX_DATAGRAM_SIZE + 1];
         ssize_t size = recv(self->files[socket], datagram, sizeof datagram, 0);

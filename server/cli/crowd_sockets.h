@@ -14,8 +14,6 @@ typedef struct cw_crowd_sockets_config {
     uint32_t count;
     const cw_address_list *servers; /* all of one IP version */
     void (*on_datagram)(void *context, uint32_t socket, cw_bytes datagram);
-    /* A hint that a datagram for this socket comes next but one. */
-    void (*on_expected)(void *context, uint32_t socket);
     void *context;
 } cw_crowd_sockets_config;
 

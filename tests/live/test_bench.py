@@ -93,6 +93,14 @@ class Bench(LiveTest):
                 self.assertEqual(town[f"entities_{right}"], 0)
                 self.assertEqual({each["result"] for each in town["targets"].values()}, {"void"})
 
+    def test_another_radius_and_rate_are_checked_as_such_and_have_no_targets(self):
+        town, _ = self.figures("town", "--radius", 50, "--tick-rate", 12)
+        self.assertEqual((town["valid"], town["ticks"], town["targets"]), (True, 12, {}))
+        self.assertAlmostEqual(town["mean_visible"], 26, delta=4)
+        self.assertIn("client_us_per_frame", town)
+        refusal = self.cellwright("bench", "border", "--radius", 50, status=2).stderr
+        self.assertIn("are not for border", refusal)
+
     def test_wrong_positions_void_the_run(self):
         brawl, _ = self.figures("brawl", *ALONE, "--set", "net.bytes_per_second=2000", status=1)
         self.assertFalse(brawl["valid"])

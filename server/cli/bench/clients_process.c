@@ -19,6 +19,7 @@ typedef struct bot {
 typedef struct bots {
     cw_logbook *journal;
     bot *items;
+    cw_time cpu_at_start; /* of the measured ticks */
     uv_loop_t loop;
 } bots;
 
@@ -96,8 +97,30 @@ static void observe_if_due(const cw_logbook *journal, const cw_client *client, u
     if (number < journal->checks_per_client) {
         cw_observation *observation = cw_logbook_observation(journal, index, number);
         if (!observation->tick || observation->tick == cw_client_tick(client)) {
-            observe(client, observation, journal->plan.workload->most_in_view);
+            observe(client, observation, journal->most_in_view);
         }
+    }
+}
+
+/* What a game does on each frame, with no datagram to apply. */
+static void time_frame(cw_logbook *journal, cw_client *client) {
+    cw_time start = cw_read_clock(CLOCK_THREAD_CPUTIME_ID);
+    cw_client_update(client, cw_read_clock(CLOCK_MONOTONIC));
+    uint32_t count = cw_client_count(client, CW_LIST_ACTIVE);
+    for (uint32_t i = 0; i < count; i++) {
+        cw_pose pose;
+        cw_client_pose(client, cw_client_entity_at(client, CW_LIST_ACTIVE, i), &pose);
+    }
+    journal->frames_cpu += cw_read_clock(CLOCK_THREAD_CPUTIME_ID) - start;
+    journal->frames++;
+}
+
+static void time_clients(bots *all, uint32_t tick) {
+    cw_logbook *journal = all->journal;
+    if (!all->cpu_at_start && tick >= journal->first_tick) {
+        all->cpu_at_start = cw_read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    } else if (!journal->clients_cpu && tick >= journal->first_tick + journal->plan.ticks) {
+        journal->clients_cpu = cw_read_clock(CLOCK_PROCESS_CPUTIME_ID) - all->cpu_at_start;
     }
 }
 
@@ -113,10 +136,14 @@ static void on_datagram(void *context, cw_client *client, uint32_t index, size_t
     uint32_t end = first + journal->plan.ticks;
     if (first) {
         count_entity_ticks(self, tick, first, end);
+        time_clients(context, tick);
     }
     if (first && tick >= first && tick < end) {
         journal->bytes += size;
         journal->datagrams++;
+        if (index == 0) {
+            time_frame(journal, client);
+        }
     }
     if (first && tick >= first && tick <= end) {
         observe_if_due(journal, client, index, tick - first);
@@ -147,7 +174,7 @@ static int run_crowd(bots *all, const cw_schema *schema) {
                               .count = journal->plan.workload->players,
                               .name = "bot",
                               .is_numbered = true,
-                              .frames_per_second = CW_BENCH_TICK_RATE,
+                              .frames_per_second = journal->plan.tick_rate,
                               .logins_per_second = CW_BENCH_LOGINS_PER_SECOND,
                               .on_client = on_client,
                               .on_datagram = on_datagram,

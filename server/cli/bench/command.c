@@ -25,21 +25,21 @@
 typedef struct request {
     cw_words names, assignments;
     double seconds, warm_up; /* a warm-up of 0 is the workload's own */
+    double radius, tick_rate;
     const char *baselines, *level;
     bool has_costs, is_json;
 } request;
 
-static uint32_t ticks_in(double seconds) {
-    return (uint32_t)lround(seconds * CW_BENCH_TICK_RATE);
-}
-
 static cw_bench_plan plan_of(const request *asked, const cw_workload *workload) {
-    double warm_up = asked->warm_up > 0 ? asked->warm_up : workload->warm_up;
+    double warm_up =
+        asked->warm_up > 0 ? fmax(asked->warm_up, workload->least_warm_up) : workload->warm_up;
     return (cw_bench_plan){.workload = workload,
                            .level = workload->rockets ? asked->level : NULL,
                            .assignments = &asked->assignments,
-                           .warm_up_ticks = ticks_in(fmax(warm_up, workload->least_warm_up)),
-                           .ticks = ticks_in(asked->seconds)};
+                           .warm_up_ticks = (uint32_t)lround(warm_up * asked->tick_rate),
+                           .ticks = (uint32_t)lround(asked->seconds * asked->tick_rate),
+                           .radius = asked->radius,
+                           .tick_rate = asked->tick_rate};
 }
 
 static int check_request(const request *asked) {
@@ -55,6 +55,14 @@ static int check_request(const request *asked) {
         }
         has_level |= workload->rockets > 0;
         cw_bench_plan plan = plan_of(asked, workload);
+        if (cw_plan_is_varied(&plan) && (!workload->has_floor || workload->has_town)) {
+            return cw_usage_error("bench", "--radius and --tick-rate are not for %s", name);
+        }
+        if (cw_plan_is_varied(&plan) &&
+            asked->assignments.count + 2 > CW_COUNT_OF(asked->assignments.items)) {
+            return cw_usage_error(
+                "bench", "--radius and --tick-rate count as a --set each, and there are too many");
+        }
         if (cw_logbook_size(&plan) > MOST_JOURNAL_SIZE) {
             return cw_usage_error("bench", "checking so long a run of %s would take over %zu GiB",
                                   name, MOST_JOURNAL_SIZE >> 30);
@@ -79,7 +87,7 @@ static int measure(const cw_bench_plan *plan, cw_figures *figures) {
                      {.name = "the clients", .run = cw_bench_run_clients, .context = journal}};
     double ticks = journal->last_login_tick + plan->warm_up_ticks + plan->ticks;
     double patience = plan->workload->rockets ? PATIENCE_WITH_ROCKETS : PATIENCE;
-    int status = cw_run_jobs(jobs, CW_COUNT_OF(jobs), patience * ticks / CW_BENCH_TICK_RATE,
+    int status = cw_run_jobs(jobs, CW_COUNT_OF(jobs), patience * ticks / plan->tick_rate,
                              &figures->void_because);
     if (status == CW_EXIT_OK) {
         cw_figures_take(figures, journal);
@@ -96,11 +104,12 @@ static int run_alone(const request *asked, const char *share, cw_figures *figure
     char *folder = cw_format("%s/bench/%s", share, name);
     cw_bench_plan plan = plan_of(asked, figures->workload);
     plan.folder = folder;
+    figures->is_varied = cw_plan_is_varied(&plan);
     bool is_stored = figures->workload->is_stored;
     cw_progress_announce("running %s: %s, %g s to warm up, %g s to measure\n", name,
                          is_stored ? "without the store and with it" : "logins",
-                         (double)plan.warm_up_ticks / CW_BENCH_TICK_RATE,
-                         (double)plan.ticks / CW_BENCH_TICK_RATE);
+                         (double)plan.warm_up_ticks / plan.tick_rate,
+                         (double)plan.ticks / plan.tick_rate);
     int status = is_stored ? cw_bench_store(&plan, figures) : measure(&plan, figures);
     free(folder);
     return status;
@@ -124,7 +133,8 @@ static int run_workload(const request *asked, const char *share, cw_figures *fig
     if (status == CW_EXIT_OK && figures->workload->has_town) {
         status = compare_with_town(asked, share, figures);
     }
-    if (status == CW_EXIT_OK && !cw_add_baselines(figures, asked->baselines)) {
+    if (status == CW_EXIT_OK && !figures->is_varied &&
+        !cw_add_baselines(figures, asked->baselines)) {
         status = CW_EXIT_FAILED;
     }
     return status;
@@ -155,7 +165,7 @@ static char *usual_baselines(const char *share) {
 }
 
 int cw_command_bench(int argc, char **argv) {
-    request asked = {0};
+    request asked = {.radius = CW_BENCH_RADIUS, .tick_rate = CW_BENCH_TICK_RATE};
     const cw_option options[] = {
         {"[NAME...]", .words = &asked.names, .help = NAMES " (default town and border)"},
         {"--seconds", "N", .number = &asked.seconds, .minimum = 1, .maximum = 300,
@@ -163,6 +173,10 @@ int cw_command_bench(int argc, char **argv) {
         {"--warm-up", "N", .number = &asked.warm_up, .minimum = 1, .maximum = 300,
          .help = "seconds between the last login and measuring (default 20; 11 for border and "
                  "rockets; 5 for store)"},
+        {"--radius", "M", .number = &asked.radius, .minimum = 10, .maximum = 1000,
+         .help = "of the area of interest, in town, world, crowd or brawl (default 100)"},
+        {"--tick-rate", "N", .number = &asked.tick_rate, .minimum = 5, .maximum = 60,
+         .help = "for the same four (default 10); with either there are no baselines or targets"},
         {"--level", "FILE", .text = &asked.level,
          .help = "the level for rockets (default an arena)"},
         {"--baselines", "DIR", .text = &asked.baselines,

@@ -54,6 +54,10 @@ static void take_traffic(double *of, const cw_logbook *journal) {
     of[CW_FIGURE_DEFERRED] = (double)journal->deferred;
     of[CW_FIGURE_POSTPONED] = (double)journal->postponed;
     of[CW_FIGURE_VISIBLE] = (double)journal->entity_ticks / client_ticks;
+    if (journal->clients_cpu && journal->plan.workload->has_floor) {
+        of[CW_FIGURE_CLIENT_CPU] = (double)journal->clients_cpu / client_ticks;
+        of[CW_FIGURE_CLIENT_FRAME] = ratio((double)journal->frames_cpu, journal->frames);
+    }
     of[CW_FIGURE_DATAGRAMS] = (double)journal->datagrams / client_ticks;
     of[CW_FIGURE_DATAGRAM_SIZE] = ratio((double)journal->bytes, (double)journal->datagrams);
     of[CW_FIGURE_BYTES] = ratio((double)journal->bytes, (double)journal->entity_ticks);

@@ -27,6 +27,8 @@
     X(DATAGRAM_SIZE, "mean_datagram_bytes", "mean datagram, bytes", 1)                             \
     X(BYTES, "bytes_per_visible_entity_per_tick", "bytes per visible entity per tick", 3)          \
     X(DEFERRED, "records_deferred", "records that a budget put off", 0)                            \
+    X(CLIENT_CPU, "client_us_per_tick", "a client's CPU per tick, us", 1)                          \
+    X(CLIENT_FRAME, "client_us_per_frame", "  per frame, with a pose for all in view", 1)          \
     X(FIRST_ENTRIES, "first_entries", "first entries", 0)                                          \
     X(FIRST_BYTES, "first_entry_bytes", "  datagram bytes each", 1)                                \
     X(FIRST_RECORD, "first_entry_record_bytes", "  record bytes each", 1)                          \
@@ -66,6 +68,7 @@ typedef enum cw_figure {
 typedef struct cw_figures {
     const cw_workload *workload;
     double of[CW_FIGURE_COUNT]; /* NAN for one that was not measured */
+    bool is_varied;             /* see cw_plan_is_varied */
     cw_error void_because;      /* empty for a valid run */
 } cw_figures;
 

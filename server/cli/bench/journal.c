@@ -1,6 +1,7 @@
 #include "server/cli/bench/journal.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/mman.h>
 
 enum {
@@ -8,8 +9,8 @@ enum {
     ALIGNMENT = 64,
 };
 
-static size_t observation_size(const cw_workload *workload) {
-    return sizeof(cw_observation) + workload->most_in_view * sizeof(cw_held_entity);
+static size_t observation_size(const cw_logbook *journal) {
+    return sizeof(cw_observation) + journal->most_in_view * sizeof(cw_held_entity);
 }
 
 /* Returns where the new part begins. */
@@ -28,8 +29,11 @@ static layout lay_out(const cw_bench_plan *plan) {
     const cw_workload *workload = plan->workload;
     layout made = {.head = {.plan = *plan, .size = sizeof(cw_logbook)}};
     cw_logbook *head = &made.head;
-    head->last_login_tick =
-        (workload->players / CW_BENCH_LOGINS_PER_SECOND + LOGIN_GRACE_SECONDS) * CW_BENCH_TICK_RATE;
+    uint32_t login_seconds = workload->players / CW_BENCH_LOGINS_PER_SECOND + LOGIN_GRACE_SECONDS;
+    head->last_login_tick = (uint32_t)(login_seconds * plan->tick_rate);
+    double widening = fmax(plan->radius / CW_BENCH_RADIUS, 1);
+    head->most_in_view =
+        (uint32_t)fmin(workload->most_in_view * widening * widening, workload->movers);
     head->check_period =
         workload->check_period < plan->ticks ? workload->check_period : plan->ticks;
     head->checks_per_client = plan->ticks / head->check_period;
@@ -38,8 +42,8 @@ static layout lay_out(const cw_bench_plan *plan) {
     made.movers = add_part(head, workload->movers, sizeof(cw_mover));
     made.spots = add_part(head, ticks * workload->movers, sizeof(cw_spot));
     made.tick_cpu = add_part(head, plan->ticks, sizeof(cw_time));
-    made.observations = add_part(head, (size_t)workload->players * head->checks_per_client,
-                                 observation_size(workload));
+    made.observations =
+        add_part(head, (size_t)workload->players * head->checks_per_client, observation_size(head));
     return made;
 }
 
@@ -74,8 +78,6 @@ cw_spot *cw_logbook_spots(const cw_logbook *journal, uint32_t tick) {
 
 cw_observation *cw_logbook_observation(const cw_logbook *journal, uint32_t client,
                                        uint32_t number) {
-
     size_t index = (size_t)number * journal->plan.workload->players + client;
-    return (cw_observation *)(journal->observations +
-                              index * observation_size(journal->plan.workload));
+    return (cw_observation *)(journal->observations + index * observation_size(journal));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <time.h>
 
 #include "common/core/clock.h"
 #include "common/wire/address.h"
@@ -20,7 +21,13 @@ typedef struct cw_bench_plan {
     const char *level; /* in place of the world's own, or NULL */
     const cw_words *assignments;
     uint32_t warm_up_ticks, ticks;
+    double radius, tick_rate;
 } cw_bench_plan;
+
+/* Then the workload's baselines and targets do not apply. */
+static inline bool cw_plan_is_varied(const cw_bench_plan *plan) {
+    return plan->radius != CW_BENCH_RADIUS || plan->tick_rate != CW_BENCH_TICK_RATE;
+}
 
 /* Every workload that has movers is flat: Y is 0. */
 typedef struct cw_spot {
@@ -41,7 +48,7 @@ typedef struct cw_held_entity {
 typedef struct cw_observation {
     uint32_t tick; /* 0 if it was never made */
     uint32_t player;
-    uint32_t count; /* may be above the workload's `most_in_view`, which is all that is kept */
+    uint32_t count; /* may be above the logbook's `most_in_view`, which is all that is kept */
     cw_held_entity held[];
 } cw_observation;
 
@@ -54,7 +61,7 @@ typedef struct cw_logbook {
     cw_bench_plan plan;
     cw_key_pair key;
     uint32_t last_login_tick; /* the run is given up if clients are still missing then */
-    uint32_t check_period, checks_per_client;
+    uint32_t check_period, checks_per_client, most_in_view;
 
     /* The server writes these. */
     cw_address address;
@@ -74,8 +81,11 @@ typedef struct cw_logbook {
     cw_spot *spots;    /* by tick, then by mover */
     cw_time *tick_cpu; /* by measured tick */
 
-    /* The clients write these. The first three are over the measured ticks. */
+    /* The clients write these. Those before the entries are over the measured ticks. */
     uint64_t bytes, datagrams, entity_ticks;
+    cw_time clients_cpu; /* their process's, with all that the kernel does for them */
+    cw_time frames_cpu;  /* for `frames` of one client, each with a pose for all that it sees */
+    uint32_t frames;
     cw_entry_costs first_entries, reentries;
     uint64_t bad_records; /* that did not decode, or failed a checksum */
     uint32_t dropped;
@@ -84,6 +94,12 @@ typedef struct cw_logbook {
 
     size_t size;
 } cw_logbook;
+
+static inline cw_time cw_read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * CW_SECOND + now.tv_nsec / 1000;
+}
 
 /* The most memory that a run may fill. */
 size_t cw_logbook_size(const cw_bench_plan *plan);

@@ -23,8 +23,9 @@ static double distance_squared(cw_spot a, cw_spot b) {
     return (a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z);
 }
 
-static bool is_beyond_margin(double squared) {
-    return squared > (CW_BENCH_RADIUS + CW_BENCH_MARGIN) * (CW_BENCH_RADIUS + CW_BENCH_MARGIN);
+static bool is_beyond_margin(const cw_logbook *journal, double squared) {
+    double reach = journal->plan.radius + CW_BENCH_MARGIN;
+    return squared > reach * reach;
 }
 
 /* An entity in the margin is seen if it came there from inside, so this looks back in time. */
@@ -33,8 +34,9 @@ static bool should_see(const cw_logbook *journal, uint32_t player, uint32_t othe
     for (; tick >= movers[player].first_tick && tick >= movers[other].first_tick; tick--) {
         const cw_spot *spots = cw_logbook_spots(journal, tick);
         double squared = distance_squared(spots[player], spots[other]);
-        if (squared <= CW_BENCH_RADIUS * CW_BENCH_RADIUS || is_beyond_margin(squared)) {
-            return !is_beyond_margin(squared);
+        if (squared <= journal->plan.radius * journal->plan.radius ||
+            is_beyond_margin(journal, squared)) {
+            return !is_beyond_margin(journal, squared);
         }
     }
     return false;
@@ -44,7 +46,7 @@ static uint32_t count_due(const cw_logbook *journal, uint32_t player, uint32_t t
     const cw_spot *spots = cw_logbook_spots(journal, tick);
     uint32_t count = 0;
     for (uint32_t other = 0; other < journal->mover_count; other++) {
-        if (!is_beyond_margin(distance_squared(spots[player], spots[other]))) {
+        if (!is_beyond_margin(journal, distance_squared(spots[player], spots[other]))) {
             count += should_see(journal, player, other, tick);
         }
     }
@@ -69,7 +71,7 @@ static void judge_view(judge *self, const cw_observation *view) {
     }
     const cw_spot *spots = cw_logbook_spots(journal, view->tick);
     uint32_t right = 0;
-    for (uint32_t i = 0; i < view->count && i < journal->plan.workload->most_in_view; i++) {
+    for (uint32_t i = 0; i < view->count && i < journal->most_in_view; i++) {
         uint32_t other = cw_id_map_get(&self->mover_of_id, view->held[i].id);
         if (other != CW_NOT_FOUND) {
             count_error(self, view->held[i], spots[other]);
@@ -79,7 +81,7 @@ static void judge_view(judge *self, const cw_observation *view) {
     self->verdict.views++;
     self->verdict.extra += view->count - right;
     self->verdict.missing += count_due(journal, player, view->tick) - right;
-    double reach = fmax(fabs(spots[player].x), fabs(spots[player].z)) + CW_BENCH_RADIUS;
+    double reach = fmax(fabs(spots[player].x), fabs(spots[player].z)) + journal->plan.radius;
     self->near_sleepers += reach + CW_BENCH_MARGIN >= journal->sleepers_begin;
 }
 

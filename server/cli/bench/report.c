@@ -42,7 +42,7 @@ static const struct target {
 /* NULL if the target is another workload's. */
 static const char *outcome(const struct target *target, const cw_figures *figures) {
     double value = figures->of[target->figure];
-    if (strcmp(target->workload, figures->workload->name) != 0) {
+    if (figures->is_varied || strcmp(target->workload, figures->workload->name) != 0) {
         return NULL;
     }
     if (!cw_figures_are_valid(figures)) {

@@ -1,8 +1,6 @@
 /* An ordinary server, which after each tick notes its CPU time and where its entities are. */
 #include "server/cli/server.h"
 
-#include <time.h>
-
 #include "common/core/alloc_count.h"
 #include "server/cell/entity.h"
 #include "server/cli/bench/journal.h"
@@ -19,12 +17,6 @@ typedef struct recorder {
     uint64_t deferred_before, postponed_before, allocations_before, explosions_before;
     bool has_failed;
 } recorder;
-
-static cw_time read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * CW_SECOND + now.tv_nsec / 1000;
-}
 
 /* Without shared memory, which is the journal. */
 static double resident_bytes(void) {
@@ -107,8 +99,8 @@ static void on_tick(void *context, cw_server *server) {
     if (server->is_stopping) {
         return;
     }
-    cw_time cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-    cw_time recording_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    cw_time cpu = cw_read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    cw_time recording_start = cw_read_clock(CLOCK_THREAD_CPUTIME_ID);
     cw_cell_stats stats = cw_cell_get_stats(server->node->cell);
     uint32_t tick = (uint32_t)stats.ticks;
     if (!journal->first_tick) {
@@ -123,7 +115,7 @@ static void on_tick(void *context, cw_server *server) {
         return;
     }
     if (!first || tick < first) {
-        self->started_at = read_clock(CLOCK_MONOTONIC);
+        self->started_at = cw_read_clock(CLOCK_MONOTONIC);
         self->deferred_before = stats.replication.deferred;
         self->postponed_before = stats.replication.postponed;
         self->allocations_before = cw_allocation_count();
@@ -133,14 +125,14 @@ static void on_tick(void *context, cw_server *server) {
         journal->allocations = cw_allocation_count() - self->allocations_before;
         journal->tick_cpu[tick - first] = cpu - self->last_cpu - self->last_recording_cpu;
         journal->recording_cpu += self->last_recording_cpu;
-        journal->elapsed = read_clock(CLOCK_MONOTONIC) - self->started_at;
+        journal->elapsed = cw_read_clock(CLOCK_MONOTONIC) - self->started_at;
     }
     record_spots(self, server->node->cell, tick);
     if (journal->plan.workload->rockets) {
         take_census(self, server, first && tick >= first && tick < end);
     }
     self->last_cpu = cpu;
-    self->last_recording_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - recording_start;
+    self->last_recording_cpu = cw_read_clock(CLOCK_THREAD_CPUTIME_ID) - recording_start;
 }
 
 static int serve(cw_logbook *journal, cw_world *world) {
@@ -171,8 +163,14 @@ int cw_bench_run_server(void *journal) {
     const cw_bench_plan *plan = &((cw_logbook *)journal)->plan;
     cw_words assignments = *plan->assignments;
     char *level = plan->level ? cw_format("level=%s", plan->level) : NULL;
+    char *radius = cw_format("interest.radius=%.17g", plan->radius);
+    char *tick_rate = cw_format("tick_rate=%.17g", plan->tick_rate);
     if (level) {
         assignments.items[assignments.count++] = level;
+    }
+    if (cw_plan_is_varied(plan)) {
+        assignments.items[assignments.count++] = radius;
+        assignments.items[assignments.count++] = tick_rate;
     }
     cw_world world;
     int status = cw_world_open(&world, plan->folder, &assignments);
@@ -181,5 +179,7 @@ int cw_bench_run_server(void *journal) {
         cw_world_close(&world);
     }
     free(level);
+    free(radius);
+    free(tick_rate);
     return status;
 }

@@ -31,6 +31,9 @@ typedef struct letter {
     uint8_t flags, hops;
     uint32_t id, origin;
     uint64_t number, previous; /* `previous` is 0 if there is none */
+    /* Of its sender's plan. The second is as of the previous letter, and only a broken chain has
+     * it. */
+    uint64_t version, previous_version;
     cw_bytes body;
 } letter;
 
@@ -44,11 +47,12 @@ typedef struct address {
     cw_time used_at;
 
     uint32_t holder; /* as far as this member has been told, or 0 */
-    uint64_t last_sent;
+    uint64_t last_sent, sent_version;
     cw_time sent_at;
 
-    uint32_t went_to; /* from here, or 0 */
-    bool is_leaving, is_restored, is_listed;
+    uint32_t went_to;          /* from here, or 0 */
+    uint64_t restored_version; /* the plan's when it last came from a checkpoint, or 0 */
+    bool is_leaving, is_listed;
     CW_ARRAY(mark) marks;
     cw_buffer waiting; /* sized letters */
     cw_time waiting_since;
@@ -145,6 +149,10 @@ static cw_bytes encode(cw_courier *courier, const letter *each) {
     cw_write_varint(out, each->origin);
     cw_write_varint(out, each->number);
     cw_write_varint(out, each->previous ? each->number - each->previous : 0);
+    cw_write_varint(out, each->version);
+    if (!(each->flags & IS_UNBROKEN)) {
+        cw_write_varint(out, each->previous_version);
+    }
     cw_write_bytes(out, each->body.data, each->body.size);
     return cw_buffer_bytes(out);
 }
@@ -158,6 +166,8 @@ static bool decode(cw_bytes bytes, letter *each) {
     each->number = cw_read_varint(&reader);
     uint64_t gap = cw_read_varint(&reader);
     each->previous = gap ? each->number - gap : 0;
+    each->version = cw_read_varint(&reader);
+    each->previous_version = each->flags & IS_UNBROKEN ? 0 : cw_read_varint(&reader);
     each->body = (cw_bytes){reader.next, reader.left};
     return !reader.failed && each->id;
 }
@@ -253,8 +263,10 @@ static bool handle(cw_courier *courier, const letter *each, bool skips_gap) {
     }
     address *known = use(courier, each->id);
     mark *last = mark_of(known, each->origin);
-    bool may_repeat = !last && known->is_restored;
-    bool starts_anew = may_repeat && !(each->flags & IS_UNBROKEN);
+    /* Only what was sent before a restore can have reached the life that the restore replaced. */
+    bool may_repeat = !last && each->version < known->restored_version;
+    bool starts_anew =
+        !last && !(each->flags & IS_UNBROKEN) && each->previous_version < known->restored_version;
     if (last ? each->number <= last->number : may_repeat && each->flags & IS_COPY) {
         return false;
     }
@@ -297,8 +309,11 @@ void cw_courier_send(cw_courier *courier, uint32_t id, uint32_t guess, cw_bytes 
                    .origin = courier->config.self,
                    .number = ++courier->last_number,
                    .previous = continues ? known->last_sent : 0,
+                   .version = courier->config.plan->version,
+                   .previous_version = known->sent_version,
                    .body = body};
     known->last_sent = each.number;
+    known->sent_version = each.version;
     known->sent_at = courier->now;
     known->holder = known->holder ? known->holder : guess;
     courier->stats.sent++;
@@ -315,7 +330,8 @@ bool cw_courier_is_behind(const cw_courier *courier, uint32_t id) {
     }
     const mark *last = mark_of(known, courier->config.self);
     return last ? last->number < known->last_sent
-                : !known->is_restored || known->last_sent > courier->last_before_departure;
+                : known->sent_version >= known->restored_version ||
+                      known->last_sent > courier->last_before_departure;
 }
 
 void cw_courier_redirect(cw_courier *courier, uint32_t id, uint32_t holder) {
@@ -423,7 +439,7 @@ void cw_courier_work(cw_courier *courier, cw_time now) {
 
 void cw_courier_depart(cw_courier *courier, uint32_t id, uint32_t to, cw_buffer *out) {
     address *known = use(courier, id);
-    cw_write_u8(out, known->is_restored);
+    cw_write_varint(out, known->restored_version);
     for (uint32_t i = 0; i < known->marks.count; i++) {
         const mark *each = &known->marks.items[i];
         if (courier->now - courier->departure_at < LAST_LETTER_LIFE ||
@@ -471,7 +487,7 @@ static void fetch_own_letters(cw_courier *courier, address *known) {
 
 void cw_courier_arrive(cw_courier *courier, uint32_t id, cw_reader *reader) {
     address *known = settle(courier, id);
-    known->is_restored = cw_read_u8(reader);
+    known->restored_version = cw_read_varint(reader);
     for (uint32_t origin = 0; (origin = cw_read_id(reader));) {
         cw_array_push(&known->marks, (mark){origin, cw_read_varint(reader)});
         tell_whereabouts(courier, id, origin);
@@ -504,5 +520,5 @@ void cw_courier_set_recovering(cw_courier *courier, bool is_recovering) {
 }
 
 void cw_courier_restore(cw_courier *courier, uint32_t id) {
-    settle(courier, id)->is_restored = true;
+    settle(courier, id)->restored_version = courier->config.plan->version;
 }

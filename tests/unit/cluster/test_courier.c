@@ -49,7 +49,7 @@ static void open_town(town *all) {
         self->courier = cw_courier_create(&(cw_courier_config){id, CW_DUTY_CELL, mesh, LETTER,
                                                                &all->plan, self, is_here, deliver});
     }
-    all->holder = 1;
+    all->plan.version = all->holder = 1;
 }
 
 static void close_town(town *all) {
@@ -134,7 +134,9 @@ static void test_they_do_so_too_after_it_has_been_restored(void) {
     for (uint64_t seed = 0; seed < 30; seed++) {
         town all = {.net = {{seed}, .most_delay = 4 * STEP, .loss = 0.2, .duplicate = 0.1}};
         open_town(&all);
+        all.plan.version++;
         cw_courier_restore(all.offices[1].courier, ADDRESSEE);
+        all.plan.version -= seed % 2; /* the senders may be behind */
         chase(&all, 50);
         expect_all_delivered(&all);
         close_town(&all);
@@ -142,6 +144,7 @@ static void test_they_do_so_too_after_it_has_been_restored(void) {
 }
 
 static void kill(town *all, uint32_t id, uint32_t heir) {
+    all->plan.version++;
     all->offices[id].is_dead = true;
     cw_array_push(&all->plan.departures, (cw_departure){id, CW_DUTY_CELL, heir, 0});
 }
@@ -198,6 +201,20 @@ static void test_a_restored_addressee_gets_new_letters_and_no_old_one_again(void
     close_town(&all);
 }
 
+static void test_a_restore_does_not_cost_it_the_letters_of_a_later_departure(void) {
+    town all = {0};
+    open_town(&all);
+    all.holder = 2;
+    cw_courier_restore(all.offices[2].courier, ADDRESSEE);
+    write_letter(&all, 4, 1);
+    kill(&all, 1, 3);
+    cw_courier_resend(all.offices[4].courier);
+    write_letter(&all, 4, 0);
+    run(&all, 10);
+    expect_all_delivered(&all);
+    close_town(&all);
+}
+
 static void test_a_letter_stops_waiting_for_one_that_found_nobody(void) {
     town all = {0};
     open_town(&all);
@@ -218,4 +235,5 @@ CW_TEST_MAIN(CW_TEST(test_F32_letters_that_chase_it_arrive_once_and_in_order),
              CW_TEST(test_a_trail_through_a_departed_member_does_not_lead_in_a_circle),
              CW_TEST(test_letters_outlive_a_member_that_was_passing_them_on),
              CW_TEST(test_a_restored_addressee_gets_new_letters_and_no_old_one_again),
+             CW_TEST(test_a_restore_does_not_cost_it_the_letters_of_a_later_departure),
              CW_TEST(test_a_letter_stops_waiting_for_one_that_found_nobody))

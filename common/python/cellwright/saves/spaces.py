@@ -5,10 +5,13 @@ A save is a header, JSON with all that scripts hold, and the cell's part (server
 
 from __future__ import annotations
 
+import gc
 import json
 import random
 import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any
 
@@ -185,6 +188,7 @@ class Loading:
         for alarms in self.old_calls.values():
             state.pending_alarms.difference_update(alarm[1] for alarm in alarms)
         engine._clear(self.replaced)
+        calls.sweep()  # the save's calls may have their ids, and the heap cannot order two of one
         if self.level is not engine.levelOf(space):
             engine._setLevel(space, self.level)
         for key, value in (dict.fromkeys(engine.spaceData(space)) | self.data).items():
@@ -222,6 +226,19 @@ def _tell(entity: Entity, name: str, *arguments: object) -> None:
         _report(error, f"{entity.className} {entity.id}: {name}")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A load makes many objects and no garbage, and each full collection would visit them all."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load(data: bytes, space: int | None = None) -> int:
     """Call it between two ticks. Returns the space."""
     try:

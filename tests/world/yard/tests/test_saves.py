@@ -3,6 +3,7 @@
 A cluster cannot save the default space, so those that do name one cell.
 """
 
+import gc
 import os
 import random
 from functools import cache
@@ -12,7 +13,7 @@ from types import BuiltinMethodType, MethodType
 import cellwright
 from cellwright import Vector3
 from cellwright.saves import spaces
-from cellwright.testing import Sim
+from cellwright.testing import Sim, raises
 from yard import logged, placed, seconds_until, yard
 
 SEEDS = range(*map(int, os.environ.get("CELLWRIGHT_SAVE_SEEDS", "0:12").split(":")))
@@ -136,6 +137,28 @@ def test_a_loaded_world_goes_on_exactly_as_the_saved_one_does():
                 faults = [row for row in rows if row[1] != row[2]][:3]
                 raise AssertionError(f"seed {seed}, {tick} ticks after the load: {faults}")
     assert {"opening", "Rocket", "Grenade", "Train", "rider"} <= seen, seen
+
+
+def test_a_save_loads_over_the_delayed_calls_that_it_was_made_with():
+    with yard(cells=1) as sim:
+        bell = sim.spawn("Bell", (0, 0, 0), targetname="late")
+        bell.later(1, bell.use)
+        data = spaces.save(1)
+        for _ in range(2):
+            spaces.load(data)
+        sim.run(2)
+        assert len(cellwright.find(targetname="late")[0].uses) == 1
+
+
+def test_a_load_leaves_the_collector_as_it_found_it():
+    with yard(cells=1):
+        data = spaces.save(1)
+        for switch, is_on in (gc.disable, False), (gc.enable, True):
+            switch()
+            spaces.load(data)
+            with raises(cellwright.SaveError):
+                spaces.load(data[:-1])
+            assert gc.isenabled() == is_on
 
 
 def test_a_door_saved_in_mid_swing_keeps_its_timing_in_a_world_whose_clock_is_elsewhere():

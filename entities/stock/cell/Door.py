@@ -72,12 +72,13 @@ class Door(Slider):
     def findTeam(self) -> list[Entity]:
         if not self._linksByTouch():
             return super().findTeam()
-        found = [self]
+        found, ids = [self], {self.id}
         margin = Vector3(UNIT, UNIT, UNIT)
         for door in found:
             low, high = door.physics.absMins - margin, door.physics.absMaxs + margin
             for other in cellwright.entitiesInBox(low, high, self.spaceID):
-                if isinstance(other, Door) and other._linksByTouch() and other not in found:
+                if isinstance(other, Door) and other.id not in ids and other._linksByTouch():
+                    ids.add(other.id)
                     found.append(other)
         return found
 

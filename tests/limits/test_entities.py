@@ -1,7 +1,7 @@
 """Entities, their values and their motion."""
 
 import cellwright
-from _cellwright_host import shapes
+from _cellwright_host import replies, shapes
 from _cellwright_host.admin import entity_text
 from cellwright.console import CommandError, running, text
 from cellwright.testing import Sim, raises
@@ -96,6 +96,8 @@ def test_what_tools_show():
         for more in 0, 1:
             whole = "x" * (limit("A value in the console") + more)
             assert (text.shortened(whole) == whole) != more
+            message = "x" * (limit("The message of a `RemoteError`") - len("OSError: ") + more)
+            assert replies.message_of(OSError(message)).endswith(f" {message}") != more
             thing.words = "x" * (limit("A value in the inspector") - len("''") + more)
             rows = dict(dict(entity_text.groups(thing))["Script attributes"])
             assert (rows["words"] == repr(thing.words)) != more

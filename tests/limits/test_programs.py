@@ -1,6 +1,7 @@
 """What needs a real process: files of settings, options and TCP listeners."""
 
 import contextlib
+import re
 import resource
 import socket
 import struct
@@ -37,6 +38,28 @@ class Programs(OperatingTest):
         for count, status, cause in (most, 1, "nowhere"), (most + 1, 2, "--count"):
             result = self.cellwright("bots", "nowhere", "--count", count, status=status)
             self.assertIn(cause, result.stderr)
+
+    def test_a_file_of_passwords(self):
+        most = limit("A file of passwords or tokens")
+        for size, cause in (most, "nowhere"), (most + 1, f"over {most} bytes"):
+            with open(self.folder / "password", "wb") as stream:
+                stream.write(b"a long secret\n")
+                stream.truncate(size)
+            result = self.cellwright("client", "nowhere", "--password-file", "password", status=1)
+            self.assertIn(cause, result.stderr)
+
+    def test_a_log_entry(self):
+        most = limit("A log entry") - 1
+        test = f"""
+            from cellwright.gameplay.state import engine
+            from cellwright.testing import Sim
+            def test_warnings():
+                with Sim():
+                    engine._warn("x" * {most})
+                    engine._warn("y" * {most + 1})
+        """
+        said = self.cellwright("test", self.new_world({"a.py": test}), "world/a.py").stderr
+        self.assertEqual([len(each) for each in re.findall("x{9,}|y{9,}", said)], [most, most])
 
     def test_registrations(self):
         server = self.serve("--set", "accounts.allow_registering=true",

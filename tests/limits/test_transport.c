@@ -34,7 +34,7 @@ static void test_a_login_with_many_types(void) {
     config.schema = &(cw_schema){.types = &padding, .type_count = 1};
     BOTH_SIDES(size, is_within, "A login") {
         enum {
-            OTHER_BYTES = 31
+            OTHER_BYTES = 33 /* of the Login message, and of its one type */
         };
         char *name = repeated("", "x", size - OTHER_BYTES, "");
         padding.name = name;

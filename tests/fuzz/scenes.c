@@ -10,7 +10,7 @@ enum {
     BEYOND_A_DATAGRAM = 1300,
 };
 
-typedef void scene(cw_cell *cell, cw_client *client, int tick);
+typedef void scene(fuzz_stage *stage, cw_client *client, int tick);
 
 static const cw_property *property(const char *name) {
     return cw_find_property(fuzz_thing(), name);
@@ -41,7 +41,8 @@ static void call_cell(cw_client *client, int32_t id, const char *name) {
     cw_arguments_free(arguments);
 }
 
-static void change_values(cw_cell *cell, cw_client *client, int tick) {
+static void change_values(fuzz_stage *stage, cw_client *client, int tick) {
+    cw_cell *cell = stage->cell;
     static const char *const names[] = {"style", "vast", "spot", "pair"};
     cw_entity *cart = cw_cell_find(cell, FUZZ_CART);
     const char *name = names[tick % CW_COUNT_OF(names)];
@@ -69,7 +70,8 @@ static void show_temporary(cw_cell *cell) {
     cw_value_free(&values);
 }
 
-static void come_and_go(cw_cell *cell, cw_client *client, int tick) {
+static void come_and_go(fuzz_stage *stage, cw_client *client, int tick) {
+    cw_cell *cell = stage->cell;
     cw_vec3 place = {tick % 4 < 2 ? 900 : 9, 5, 0};
     cw_entity_teleport(cell, cw_cell_find(cell, FUZZ_BIRD), CW_DEFAULT_SPACE, place,
                        (cw_direction){0});
@@ -85,8 +87,8 @@ static void come_and_go(cw_cell *cell, cw_client *client, int tick) {
     }
 }
 
-static void move_and_ride(cw_cell *cell, cw_client *client, int tick) {
-    (void)cell;
+static void move_and_ride(fuzz_stage *stage, cw_client *client, int tick) {
+    (void)stage;
     cw_pose pose = {.position = {tick == 2 ? 40 : 0.2 * tick, 0.8, 0}, .yaw = 1};
     FUZZ_REQUIRE(cw_client_move(client, FUZZ_PLAYER, &pose));
     if (tick == 4) {
@@ -94,15 +96,16 @@ static void move_and_ride(cw_cell *cell, cw_client *client, int tick) {
     }
 }
 
-static void drive(cw_cell *cell, cw_client *client, int tick) {
-    (void)cell;
+static void drive(fuzz_stage *stage, cw_client *client, int tick) {
+    (void)stage;
     FUZZ_REQUIRE(cw_client_drive(client, &(cw_drive){{4, 0, -4}, 0.1 * tick, 0.2, tick == 3}));
     if (tick == 5) {
         call_cell(client, FUZZ_PLAYER, "count");
     }
 }
 
-static void send_a_parcel(cw_cell *cell, cw_client *client, int tick) {
+static void send_a_parcel(fuzz_stage *stage, cw_client *client, int tick) {
+    cw_cell *cell = stage->cell;
     static const char zeros[BEYOND_A_DATAGRAM];
     if (tick == 0) {
         set(cw_cell_find(cell, FUZZ_RIDER), "blob",
@@ -110,6 +113,12 @@ static void send_a_parcel(cw_cell *cell, cw_client *client, int tick) {
     } else if (tick == 3) {
         call_cell(client, FUZZ_PLAYER, "vanish");
     }
+}
+
+static void watch_a_flock(fuzz_stage *stage, cw_client *client, int tick) {
+    (void)tick;
+    fuzz_stage_add_flock(stage);
+    FUZZ_REQUIRE(cw_client_move(client, FUZZ_PLAYER, &(cw_pose){.position = {0, 0.8, 0}}));
 }
 
 static void send_to_stage(void *context, const void *datagram, size_t size) {
@@ -147,7 +156,7 @@ static void play(scene *act, void (*on_message)(const cw_link_message *), void (
     for (int tick = 0; tick < SCENE_TICKS;) {
         run_client(stage, client);
         if (tick || cw_client_count(client, CW_LIST_ACTIVE) == FUZZ_PLAYER) {
-            act(stage->cell, client, tick++);
+            act(stage, client, tick++);
         }
         fuzz_stage_tick(stage);
         on_tick();
@@ -159,7 +168,8 @@ static void play(scene *act, void (*on_message)(const cw_link_message *), void (
 }
 
 void fuzz_play_scenes(void (*on_message)(const cw_link_message *message), void (*on_tick)(void)) {
-    scene *const scenes[] = {change_values, come_and_go, move_and_ride, drive, send_a_parcel};
+    scene *const scenes[] = {change_values, come_and_go,   move_and_ride,
+                             drive,         send_a_parcel, watch_a_flock};
     for (size_t i = 0; i < CW_COUNT_OF(scenes); i++) {
         play(scenes[i], on_message, on_tick);
     }

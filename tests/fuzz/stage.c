@@ -147,6 +147,23 @@ void fuzz_stage_fill(fuzz_stage *stage) {
     FUZZ_REQUIRE(bird->id == FUZZ_BIRD);
 }
 
+void fuzz_stage_add_flock(fuzz_stage *stage) {
+    for (int i = 0; i < FUZZ_FLOCK_SIZE && !stage->flock[i]; i++) {
+        stage->flock[i] = spawn(stage, (cw_vec3){2 * i, 6, -i})->id;
+    }
+}
+
+static void turn_flock(const fuzz_stage *stage) {
+    for (int i = 0; i < FUZZ_FLOCK_SIZE && stage->flock[i]; i++) {
+        cw_entity *entity = cw_cell_find(stage->cell, stage->flock[i]);
+        double heading = i + 20 * cw_time_to_seconds(stage->now);
+        if (entity) {
+            cw_entity_set_velocity(stage->cell, entity,
+                                   (cw_vec3){6 * sin(heading), i % 2, 6 * cos(heading)});
+        }
+    }
+}
+
 static void tap_link(const fuzz_stage *stage, cw_link copy) {
     for (cw_link_message message; stage->tap && cw_link_receive(&copy, &message);) {
         stage->tap(&message);
@@ -160,6 +177,7 @@ void fuzz_stage_tick(fuzz_stage *stage) {
     }
     tap_link(stage, stage->to_cell);
     if (stage->cell) {
+        turn_flock(stage);
         cw_cell_tick(stage->cell);
     }
     tap_link(stage, stage->from_cell);

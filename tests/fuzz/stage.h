@@ -16,12 +16,17 @@ enum {
     FUZZ_PLAYER,
 };
 
+enum {
+    FUZZ_FLOCK_SIZE = 9
+};
+
 typedef struct fuzz_stage {
     cw_time now;
     cw_random random;
     cw_link to_cell, from_cell;
     cw_gateway *gateway;
     cw_cell *cell;
+    uint32_t flock[FUZZ_FLOCK_SIZE]; /* ids, or zeros */
     /* Optional. Hears what crosses either link. */
     void (*tap)(const cw_link_message *message);
 } fuzz_stage;
@@ -31,6 +36,8 @@ fuzz_stage *fuzz_stage_create(void);
 void fuzz_stage_add_gateway(fuzz_stage *stage);
 void fuzz_stage_add_cell(fuzz_stage *stage);
 void fuzz_stage_fill(fuzz_stage *stage);
+/* Entities that turn on every tick, so that their motions go in tables. There is one flock. */
+void fuzz_stage_add_flock(fuzz_stage *stage);
 /* Afterwards, empty the gateway's outbox. */
 void fuzz_stage_tick(fuzz_stage *stage);
 void fuzz_stage_free(fuzz_stage *stage);

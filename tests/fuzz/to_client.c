@@ -20,13 +20,15 @@ typedef enum step {
     STEP_FIELD,  /* a number, and the bytes of that field of the next Update */
     STEP_UPDATE, /* the rest of it */
     STEP_SKIP,
-    STEP_ACT, /* the game drives, moves, calls or leaves */
+    STEP_ACT,       /* the game drives, moves, calls or leaves */
+    STEP_UNHURRIED, /* the next packet is */
     STEP_COUNT,
 } step;
 
 enum {
     LONGEST_PLAIN_WAIT = 200,
     GATEWAYS = 2,
+    UPDATE_TABLE_FIELD = 9,
 };
 
 typedef struct session {
@@ -213,6 +215,9 @@ static void take_step(session *self, cw_bytes piece) {
     case STEP_ACT:
         act(self, cw_read_u8(&reader));
         break;
+    case STEP_UNHURRIED:
+        self->peer.channel.is_unhurried = true;
+        break;
     default:
         wait_for(self, cw_read_u8(&reader));
     }
@@ -285,6 +290,9 @@ static void make_reply_seeds(void) {
     fuzz_seed_end();
 }
 
+/* The server chooses when to send one, so a change to it could leave them out unnoticed. */
+static bool has_seeded_table;
+
 /* Each field of bytes becomes a step, so that a mutation may change its length. */
 static void seed_update(const cw_link_message *message) {
     if (message->kind != CW_LINK_UPDATE) {
@@ -292,6 +300,9 @@ static void seed_update(const cw_link_message *message) {
             seed_byte(STEP_ACT, 0);
         }
         return;
+    }
+    if (has_seeded_table) {
+        seed_byte(STEP_UNHURRIED, 0);
     }
     cw_buffer numbers = {0};
     for (cw_reader reader = cw_reader_of(message->body); reader.left;) {
@@ -302,6 +313,7 @@ static void seed_update(const cw_link_message *message) {
             continue;
         }
         FUZZ_REQUIRE((tag & 7) == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
+        has_seeded_table |= tag >> 3 == UPDATE_TABLE_FIELD;
         cw_bytes field = cw_read_sized(&reader);
         cw_buffer piece = {0};
         cw_write_bytes(&piece, (uint8_t[]){STEP_FIELD, (uint8_t)(tag >> 3)}, 2);
@@ -320,6 +332,7 @@ static void make_update_seeds(void) {
     Cw__Welcome welcome = honest_welcome();
     fuzz_seed_message(STEP_WELCOME, &welcome.base); /* in the first scene alone */
     fuzz_play_scenes(seed_update, seed_tick);
+    FUZZ_REQUIRE(has_seeded_table);
 }
 
 const fuzz_mode fuzz_replies = {"replies", run_replies, make_reply_seeds};

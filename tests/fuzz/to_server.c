@@ -19,6 +19,7 @@ typedef enum step {
     STEP_CALL, /* a byte for the entity, one for the method, and the arguments */
     STEP_SKIP,
     STEP_NEW_ADDRESS,
+    STEP_FLOCK,
     STEP_COUNT,
 } step;
 
@@ -27,6 +28,7 @@ enum {
     MOVE_INPUTS_FIELD = 9,
     LONGEST_PLAIN_TICK = 200,
     MOST_TICKS = 40,
+    TICKS_TO_A_TABLE = 8,
 };
 
 typedef struct session {
@@ -176,6 +178,9 @@ static void take_step(session *self, cw_bytes piece) {
     case STEP_NEW_ADDRESS:
         self->address = fuzz_address(cw_read_u8(&reader));
         break;
+    case STEP_FLOCK:
+        fuzz_stage_add_flock(self->stage);
+        break;
     default:
         tick(self, cw_read_u8(&reader));
     }
@@ -288,9 +293,12 @@ static void make_request_seeds(void) {
     fuzz_play_scenes(seed_message, seed_tick);
 
     seed_tick();
-    seed_tick();
+    fuzz_seed_step(STEP_FLOCK, cw_bytes_of_text(""));
+    for (int i = 0; i < TICKS_TO_A_TABLE; i++) {
+        seed_tick();
+    }
     Cw__Requests requests = CW__REQUESTS__INIT;
-    requests.refresh = (uint32_t[]){FUZZ_CART, FUZZ_PLAYER};
+    requests.refresh = (uint32_t[]){FUZZ_PLAYER + 1, FUZZ_PLAYER};
     requests.loading = (int32_t[]){FUZZ_LIFT, -FUZZ_LIFT};
     requests.n_refresh = requests.n_loading = 2;
     fuzz_seed_message(STEP_PARCEL, &requests.base);

@@ -57,7 +57,7 @@ def _read_literal(word: str) -> object:
         return word == "true"
     try:
         return ast.literal_eval(word)
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+    except (ValueError, TypeError, SyntaxError, OverflowError, MemoryError, RecursionError):
         return word
 
 
@@ -135,17 +135,27 @@ class Signature:
         parameter = self._at(index)
         return _kind_of(parameter.annotation).choices() if parameter else ()
 
+    def _called(self, name: str) -> inspect.Parameter | None:
+        """What takes NAME=VALUE. Python keeps from `**others` a name that has a place."""
+        if name in self.named or not self.others:
+            return self.named.get(name)
+        placed = (each for each in self.positional if each.kind == each.POSITIONAL_OR_KEYWORD)
+        return next((each for each in placed if each.name == name), self.others)
+
     def bind(self, words: Sequence[str]) -> tuple[list[object], dict[str, object]]:
         values: list[object] = []
         keywords: dict[str, object] = {}
         for word in words:
             name, has_value, text = word.partition("=")
-            if has_value and name.isidentifier() and (named := self.named.get(name, self.others)):
+            if has_value and name.isidentifier() and (named := self._called(name)):
                 keywords[name] = _kind_of(named.annotation).read(text)
             elif parameter := self._at(len(values)):
                 values.append(_kind_of(parameter.annotation).read(word))
             else:
                 raise CommandError(f"too many words; usage: {self.usage()}")
+        for each in self.positional[:len(values)]:
+            if each.name in keywords and self._called(each.name) is each:
+                raise CommandError(f"{_label(each)} is given twice")
         unnamed = [each for name, each in self.named.items() if name not in keywords]
         for each in self.positional[len(values):] + unnamed:
             if each.default is each.empty and each.kind != each.VAR_POSITIONAL:

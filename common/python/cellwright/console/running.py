@@ -68,8 +68,20 @@ def _as_result(value: object) -> Result:
     return Result(str(value), value)
 
 
+def _check_text(words: Sequence[str]) -> None:
+    """JSON can carry what the engine cannot take. The word is not shown, as it may be a secret."""
+    for number, word in enumerate(words, 1):
+        if "\0" in word:
+            raise CommandError(f"word {number} has a NUL character")
+        try:
+            word.encode()
+        except UnicodeEncodeError:
+            raise CommandError(f"word {number} is not valid Unicode") from None
+
+
 async def _run(words: Sequence[str]) -> Result | CommandError:
     try:
+        _check_text(words)
         function = _find(words[0] if words else "")
         signature = Signature(function)
         values, keywords = signature.bind(words[1:])

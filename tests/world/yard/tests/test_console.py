@@ -63,6 +63,16 @@ def test_listing_and_killing_go_by_type_parent_or_classname():
         assert refusal(sim, f"ent_info {nails.id}") == f"there is no entity {nails.id}"
 
 
+def test_a_word_that_is_not_text_is_refused_before_the_command_runs():
+    with void() as sim:
+        ann = join(sim)
+        name = ann.player.loginName
+        for start in f"kick {name}", "drain 1", f"account_ban {name}", f"account_create {name}":
+            assert refusal(sim, f"{start} a\0b") == "word 3 has a NUL character"
+            assert refusal(sim, f"{start} a\udcffb") == "word 3 is not valid Unicode"
+        assert ann.player.client
+
+
 def test_a_large_kill_takes_several_ticks():
     with void() as sim:
         for _ in range(4500):
@@ -192,3 +202,15 @@ def test_a_worlds_own_commands():
         del sys.modules["own_commands"]
     with void() as sim, raises(CommandError):
         sim.console("heal ann")
+
+
+def test_a_name_that_belongs_to_a_place_or_a_literal_that_overflows_gets_no_traceback():
+    with void() as sim:
+        name = join(sim).player.loginName
+        assert refusal(sim, f"spawn Sign {name} player=1") == "no player is called '1'"
+        assert refusal(sim, f"spawn Sign {name} player={name}") == "PLAYER is given twice"
+        assert refusal(sim, "spawn Sign class_=Sign") == "CLASS is given twice"
+        assert sim.console(f"spawn Sign player={name}").data["type"] == "Sign"
+        word = f"{10**400}+1j"
+        made = sim.console(f"spawn Sign targetname={word}").data["id"]
+        assert cellwright.entities[made].targetname == word

@@ -52,7 +52,8 @@ class State:
         self.save_requests: dict[int, Any] = {}  # by ticket
         self.last_save_request = 0
         self.unsent_saves: list[Callable[[], None]] = []
-        self.saves_made: set[bytes] = set()  # their digests
+        # Those of this run that the store may hold. By name, then by digest: the request's ticket.
+        self.saves_made: dict[str, dict[bytes, int]] = {}
 
 
 state = State()

@@ -68,6 +68,20 @@ def _check_name(name: object) -> None:
         raise ValueError(f"a save's name is 1 to {MAX_NAME_BYTES} bytes of printable text")
 
 
+def _replacing(name: str, what: str, callback: Callback) -> Request:
+    """A request that, if it succeeds, puts an end to the earlier saves of that name."""
+
+    def forget_earlier(data: object) -> bool:
+        made = state.saves_made.pop(name, {})
+        if kept := {digest: each for digest, each in made.items() if each >= ticket}:
+            state.saves_made[name] = kept
+        return True
+
+    request = Request(what, callback, forget_earlier)
+    ticket = request.ticket
+    return request
+
+
 def _ask_host(request: Request, kind: int, name: str, space: int) -> Future:
     from . import hosts
 
@@ -80,10 +94,10 @@ def saveSpace(name: str, space: int | None = None, callback: Callback = None) ->
 
     _check_name(name)
     chosen = DEFAULT_SPACE if space is None else engine._checkSpace(space)
-    request = Request(f"save {name!r}", callback, lambda data: True)
+    request = _replacing(name, f"save {name!r}", callback)
     if engine._hostOf(chosen) not in (None, 0):
         return _ask_host(request, PUT, name, chosen)
-    return request.send(PUT, name, lambda: spaces.save(chosen))
+    return request.send(PUT, name, lambda: spaces.save(chosen, name, request.ticket))
 
 
 def loadSpace(name: str, space: int | None = None, callback: Callback = None) -> Future:
@@ -107,7 +121,7 @@ def loadSpace(name: str, space: int | None = None, callback: Callback = None) ->
 
 def deleteSave(name: str, callback: Callback = None) -> Future:
     _check_name(name)
-    return Request(f"delete the save {name!r}", callback, lambda data: True).send(DELETE, name)
+    return _replacing(name, f"delete the save {name!r}", callback).send(DELETE, name)
 
 
 def listSaves(callback: Callback = None) -> Future:

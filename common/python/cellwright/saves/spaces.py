@@ -77,7 +77,7 @@ def unseal(data: bytes) -> tuple[Any, bytes]:
     return json.loads(body[:size]), body[size:]
 
 
-def save(space: int) -> bytes:
+def save(space: int, name: str = "", ticket: int = 0) -> bytes:
     """Call it between two ticks."""
     for each in engine._entitiesIn(space):
         storage.native.take_in(each)
@@ -95,7 +95,7 @@ def save(space: int) -> bytes:
         "random": random.getstate(),
     }
     data = seal(scripts, engine._packSpace(space, saved))
-    state.saves_made.add(_digest(data))
+    state.saves_made.setdefault(name, {})[_digest(data)] = ticket
     _warn(packer.warnings)
     return data
 
@@ -119,7 +119,8 @@ class Loading:
             raise SaveError(f"it holds {len(listed)} entities, and the world has room for {room}")
         # With nothing else in the world, the save's ids, clock and random numbers can be its own.
         self.is_alone = engine._isEmptyButFor(len(self.replaced))
-        self.is_of_this_run = _digest(data) in state.saves_made
+        digest = _digest(data)
+        self.is_of_this_run = any(digest in made for made in state.saves_made.values())
         self.entities = [self.stand_in(type_name, number) for number, type_name in listed]
         self.entity_of = {number: each for (number, _), each in zip(listed, self.entities)}
         self.find_others()

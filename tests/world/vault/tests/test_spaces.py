@@ -2,6 +2,7 @@
 
 import cellwright
 from cellwright import SaveError
+from cellwright.gameplay.state import state
 from cellwright.saves import spaces
 from cellwright.testing import Sim, raises
 from vault import answer, chests
@@ -64,6 +65,23 @@ def test_players_and_stored_entities_are_never_doubled():
         (chest,) = [each for each in chests() if each is not stored]
         assert (len(cellwright.entities), stored.gold) == (3, 9)
         assert (chest.friend, chest.known) == (stored, [ann, stored])
+
+
+def test_a_run_knows_its_own_saves_only_while_the_store_has_them():
+    with Sim() as sim:
+        chest = sim.spawn("Chest", (0, 0, 0))
+        outsider = cellwright.spawn("Chest", (0, 0, 0), space=cellwright.createSpace())
+        chest.known = outsider
+        for gold in range(20):
+            chest.gold = gold
+            cellwright.saveSpace("auto")
+            cellwright.saveSpace(f"once {gold}")
+            last = cellwright.deleteSave(f"once {gold}")
+            sim.step()
+        answer(sim, last)
+        assert {name: len(made) for name, made in state.saves_made.items()} == {"auto": 1}
+        answer(sim, cellwright.loadSpace("auto"))
+        assert (chests()[0].gold, chests()[0].known) == (19, outsider)
 
 
 def test_a_player_is_found_by_name_in_another_run_or_else_has_left():

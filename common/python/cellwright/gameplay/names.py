@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .state import Entity
 
 DEFAULT_SPACE = 1
-LEAST_JOINS_BETWEEN_SWEEPS = 1000
+LEAST_JOINS_BETWEEN_SWEEPS = 8
 GROUPS = "@groups"  # an entity's attribute: when it joined each
 
 _joins = 0

@@ -39,7 +39,7 @@ def test_the_index_forgets_the_dead_and_the_last_sim():
     with void() as sim:
         for number in range(5000):
             sim.spawn("Bell", HERE, targetname=f"bell{number}").destroy()
-        assert len(state.groups) < 1100
+        assert len(state.groups) < 20
         sim.spawn("Bell", HERE, targetname="last")
         cellwright.later(None, 1, sim.errors.append, "a call outlived its world")
     with void() as sim:

@@ -53,7 +53,8 @@ typedef struct cw_seat {
     double shown_tick; /* what its client showed at its current call or latest input, or NAN */
     double call_credit;
     uint64_t credit_tick;
-    cw_buffer delayed; /* calls and refreshes, from `delayed_read` on */
+    size_t argument_bytes; /* of the calls that ran in that tick */
+    cw_buffer delayed;     /* calls and refreshes, from `delayed_read` on */
     size_t delayed_read;
     uint64_t requests_received, requests_done; /* in this session */
     uint32_t refusals;

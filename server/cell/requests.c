@@ -3,6 +3,7 @@
 
 #include "common/schema/codec.h"
 #include "common/wire/message.h"
+#include "common/wire/protocol.h"
 #include "common/wire/world.pb-c.h"
 
 /* A client may save up this much movement, so that lost and bunched moves are not refused. */
@@ -238,6 +239,7 @@ static bool takes_calls(const cw_seat *seat) {
 
 void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     double rate = cell->settings->net.calls_per_second;
+    seat->argument_bytes = seat->credit_tick == cell->tick ? seat->argument_bytes : 0;
     double earned = rate * seconds_since(cell, &seat->credit_tick);
     seat->call_credit = fmin(seat->call_credit + earned, rate);
 
@@ -246,15 +248,19 @@ void cw_run_delayed_requests(cw_cell *cell, cw_seat *seat) {
     cw_read_bytes(&reader, seat->delayed_read);
     while (reader.left && seat->call_credit >= 1 && takes_calls(seat)) {
         cw_reader ahead = reader;
-        if (cw_awaits_input(seat, cw_read_bounded(&ahead, UINT32_MAX))) {
+        uint32_t input = cw_read_bounded(&ahead, UINT32_MAX);
+        uint32_t shown = cw_read_bounded(&ahead, UINT32_MAX);
+        uint32_t id = cw_read_bounded(&ahead, UINT32_MAX);
+        uint64_t method = cw_read_varint(&ahead);
+        cw_bytes arguments = cw_read_sized(&ahead);
+        /* Large calls that were saved up must not all fall in one tick. */
+        if (cw_awaits_input(seat, input) ||
+            seat->argument_bytes + arguments.size > CW_MAX_REQUESTS_SIZE) {
             break;
         }
         reader = ahead;
         seat->call_credit--;
-        uint32_t shown = cw_read_bounded(&reader, UINT32_MAX);
-        uint32_t id = cw_read_bounded(&reader, UINT32_MAX);
-        uint64_t method = cw_read_varint(&reader);
-        cw_bytes arguments = cw_read_sized(&reader);
+        seat->argument_bytes += arguments.size;
         seat->requests_done++;
         const char *objection = NULL;
         double shown_by_input = seat->shown_tick;

@@ -143,3 +143,17 @@ def test_calls_beyond_the_rate_wait_their_turn_and_hold_nobody_else_up():
         sim.settle()
         assert [entry[2] for entry in ann.player.logged("note")] == list(range(500))
         assert sim.stats["calls_delayed"] == 450
+
+
+def test_large_calls_that_waited_behind_small_ones_take_a_tick_each():
+    with Sim(settings={"net.calls_per_second": 100}) as sim:
+        ann = sim.join("ann")
+        for number in range(1000):
+            ann.call(ann.player.id, "note", number)
+        for _ in range(4):
+            ann.call(ann.player.id, "upload", bytes(150_000))
+        uploaded = []
+        for _ in range(120):
+            sim.step()
+            uploaded.append(len(ann.player.logged("upload")))
+        assert uploaded[uploaded.count(0):][:4] == [1, 2, 3, 4]

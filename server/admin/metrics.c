@@ -15,6 +15,7 @@ static const struct description {
     {"players", "players", .help = "Entities that have a client."},
     {"base_entities", "base_entities", .help = "Entities on the base."},
     {"logins_waiting", "logins_waiting", .help = "Logins that the base has yet to answer."},
+    {"half_open", "half_open", .help = "Sessions that are logging in or closing."},
     {"spaces", "spaces", .help = "Spaces that exist."},
     {"enters", "cache_misses_total", .help = "Entities that were sent whole to a client."},
     {"returns", "cache_hits_total", .help = "Entities that came back from a client's cache."},

@@ -5,6 +5,7 @@ cw_library(cw_gateway
     admission.c
     gateway.c
     greeter.c
+    half_open.c
     key_file.c
     outbox.c
     secret_file.c

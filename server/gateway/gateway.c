@@ -47,6 +47,7 @@ void cw_gateway_free(cw_gateway *gateway) {
         cw_session_free(gateway, gateway->sessions.all.count - 1);
     }
     cw_session_table_free(&gateway->sessions);
+    cw_id_map_free(&gateway->half_open_by_host);
     cw_outbox_free(&gateway->outbox);
     cw_arena_free(&gateway->arena);
     cw_buffer_free(&gateway->scratch);

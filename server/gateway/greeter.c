@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <sodium.h>
 
+#include "server/gateway/half_open.h"
 #include "server/gateway/session.h"
 
 enum {
@@ -87,13 +88,11 @@ static cw_session *exchange_keys(cw_gateway *gateway, const cw_address *from,
 
 static void take_connect(cw_gateway *gateway, const cw_address *from, const cw_greeting *greeting,
                          cw_time now) {
-    const cw_gateway_config *config = &gateway->config;
     cw_bytes key = {greeting->client_key.bytes, CW_KEY_SIZE};
     cw_session *session = cw_session_table_find(&gateway->sessions, CW_ID_OF_KEY,
                                                 cw_session_table_hash(&gateway->sessions, key));
     if (!session) {
-        if (gateway->stats.half_open >= config->max_half_open ||
-            !cw_rate_take(&gateway->handshake_rate, 1, config->handshakes_per_second, now)) {
+        if (!cw_half_open_allow(gateway, cw_half_open_host(gateway, from), now)) {
             gateway->stats.throttled++;
             return;
         }

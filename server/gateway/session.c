@@ -5,6 +5,7 @@
 
 #include "common/core/text.h"
 #include "server/gateway/admission.h"
+#include "server/gateway/half_open.h"
 
 enum {
     LOGIN_TIME = 20 * CW_SECOND,
@@ -40,12 +41,13 @@ cw_session *cw_session_create(cw_gateway *gateway, const cw_address *address,
         .ends_at = now + LOGIN_TIME,
         .path = {.address = *address, .proven = *address},
         .gateway = gateway,
+        .host = cw_half_open_host(gateway, address),
         .packet_rate = cw_rate_full(now),
         .request_rate = cw_rate_full(now),
         .parcels = {.mode = CW_PARCELS_ORDERED, .next_id = (uint32_t)config->first_sequence},
         .client_key = *client_key};
     cw_session_table_add(&gateway->sessions, session);
-    gateway->stats.half_open++;
+    cw_half_open_add(gateway, session->host);
 
     cw__welcome__init(welcome);
     welcome->session = session->ids[CW_ID_ON_WIRE];
@@ -75,7 +77,7 @@ static void end(cw_session *session, cw_session_state state) {
         cw_tell_accounts_of_leaving(gateway, session->ids[CW_ID_ON_LINK]);
         gateway->client_left_at = gateway->flushed_at;
         gateway->stats.clients--;
-        gateway->stats.half_open++;
+        cw_half_open_add(gateway, session->host);
     }
     session->state = state;
     forget_login_bytes(session);
@@ -91,7 +93,7 @@ void cw_session_finish(cw_session *session) {
 void cw_session_free(cw_gateway *gateway, uint32_t index) {
     cw_session *session = gateway->sessions.all.items[index];
     cw_session_finish(session);
-    gateway->stats.half_open--;
+    cw_half_open_remove(gateway, session->host);
     cw_session_table_remove(&gateway->sessions, index);
     cw_channel_free(&session->channel);
     cw_buffer_free(&session->close_reason);
@@ -118,7 +120,7 @@ void cw_session_activate(cw_session *session, cw_bytes name) {
     session->was_active = true;
     forget_login_bytes(session);
     cw_session_table_add_name(&gateway->sessions, session, name);
-    gateway->stats.half_open--;
+    cw_half_open_remove(gateway, session->host);
     gateway->stats.clients++;
     gateway->stats.logins++;
 }

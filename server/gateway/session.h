@@ -31,6 +31,7 @@ struct cw_session {
     cw_channel channel;
     cw_gateway *gateway;
     uint32_t ids[CW_ID_KIND_COUNT];
+    uint32_t host; /* that opened it, and is charged while it is half open */
 
     cw_rate packet_rate, request_rate;
     cw_parcel_receiver parcels;

@@ -16,7 +16,8 @@ struct cw_gateway {
 
     cw_key cookie_secret;
     cw_rate handshake_rate, log_rate;
-    size_t login_bytes; /* taken from the sessions that have yet to log in */
+    cw_id_map half_open_by_host; /* see half_open.h */
+    size_t login_bytes;          /* taken from the sessions that have yet to log in */
 
     cw_arena arena; /* for the datagram at hand */
     cw_buffer scratch;

@@ -47,6 +47,7 @@ static cw_counters count_roles(const cw_node *node) {
         {"bytes_sent", gateway.bytes_sent},
         {"updates_delivered", gateway.updates_delivered},
         {"updates_lost", gateway.updates_lost},
+        {"half_open", gateway.half_open},
         {"logins", gateway.logins},
         {"refusals", gateway.refusals},
         {"timeouts", gateway.timeouts},

@@ -14,6 +14,59 @@ static void test_a_thousand_clients_log_in_at_once_through_half_loss(void) {
     rig_free(r);
 }
 
+/* Opens as many sessions as it is let, and says no more. */
+static void flood_from(rig *r, cw_address address, int connects) {
+    cw_outbox *outbox = cw_gateway_outbox(r->gateway);
+    for (int i = 0; i < connects; i++) {
+        cw_key key = {{0}};
+        uint64_t noise = cw_random_next(&r->random);
+        memcpy(key.bytes, &noise, sizeof noise);
+        cw_greeting greeting = cw_hello_of(CW_PROTOCOL_VERSION, &key);
+        rig_inject(r, &address, &greeting, sizeof greeting);
+        cw_challenge challenge;
+        memcpy(&challenge, cw_outbox_seal(outbox, outbox->datagrams.count - 1).data,
+               sizeof challenge);
+        greeting.kind = CW_DATAGRAM_CONNECT;
+        greeting.cookie = challenge.cookie;
+        rig_inject(r, &address, &greeting, sizeof greeting);
+    }
+}
+
+static void test_a_host_that_floods_leaves_room_for_others(void) {
+    rig *r = rig_create(1);
+    r->config.max_half_open = 100;
+    rig_start(r);
+    for (uint8_t i = 0; i < 120; i++) {
+        flood_from(r, (cw_address){.host = {0x20, 1, 0xd, 0xb8, [15] = i}, .version = 6}, 1);
+    }
+    CU_ASSERT_EQUAL(r->stats->half_open, 75);
+    flood_from(r, (cw_address){.host = {192, 0, 2, 1}, .version = 4}, 40);
+    flood_from(r, (cw_address){.host = {[10] = 0xff, 0xff, 192, 0, 2, 1}, .version = 6}, 40);
+    CU_ASSERT_EQUAL(r->stats->half_open, 75 + 16);
+    rig_add_client(r, rig_client_config(r, "ann"));
+    rig_run(r, CW_SECOND);
+    CU_ASSERT_EQUAL(r->logins, 1);
+    rig_run(r, 20 * CW_SECOND);
+    flood_from(r, (cw_address){.host = {192, 0, 2, 1}, .version = 4}, 100);
+    CU_ASSERT_EQUAL(r->stats->half_open, 75);
+    rig_free(r);
+}
+
+static void test_a_host_that_floods_leaves_key_exchanges_for_others(void) {
+    rig *r = rig_create(1);
+    r->config.handshakes_per_second = 200;
+    rig_start(r);
+    for (uint8_t other = 2; other < 12; other++) {
+        flood_from(r, (cw_address){.host = {192, 0, 2, 1}, .version = 4}, 60);
+        uint64_t before = r->stats->handshakes;
+        flood_from(r, (cw_address){.host = {192, 0, 2, other}, .version = 4}, 5);
+        CU_ASSERT_EQUAL(r->stats->handshakes, before + 5);
+        rig_run(r, RIG_TICK);
+    }
+    CU_ASSERT(r->stats->handshakes > 200 && r->stats->handshakes <= 251);
+    rig_free(r);
+}
+
 static void test_a_wrong_key_or_version_is_named(void) {
     rig *r = rig_create(1);
     cw_connection_config config = rig_client_config(r, "ann");
@@ -154,6 +207,8 @@ static void test_no_reply_to_a_stranger_is_larger_than_its_request(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_a_thousand_clients_log_in_at_once_through_half_loss),
+             CW_TEST(test_a_host_that_floods_leaves_room_for_others),
+             CW_TEST(test_a_host_that_floods_leaves_key_exchanges_for_others),
              CW_TEST(test_a_wrong_key_or_version_is_named),
              CW_TEST(test_a_server_without_the_secret_key_is_not_believed),
              CW_TEST(test_F36_both_sides_name_the_type_that_differs),

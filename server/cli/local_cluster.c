@@ -162,22 +162,33 @@ static bool start_postgres(cw_local_cluster *self, cw_arena *arena, cw_error *er
            fail_with_log(error, arena, "PostgreSQL", log);
 }
 
-cw_local_cluster *cw_local_cluster_open(const char *world, const cw_words *assignments,
-                                        cw_error *error) {
+static cw_local_cluster *open_cluster(const char *world, const cw_words *assignments,
+                                      bool has_services, cw_error *error) {
     cw_local_cluster *self = cw_alloc(1, sizeof *self);
     self->world = world;
     self->assignments = assignments;
     cw_arena arena = {0};
     cw_key_pair key;
-    bool is_open = cw_nursery_open(&self->nursery, error) &&
-                   cw_key_file_load_or_create(path_in(self, &arena, "own"), &key, error) &&
-                   start_nats(self, &arena, error) && start_postgres(self, &arena, error);
+    bool is_open =
+        cw_nursery_open(&self->nursery, error) &&
+        cw_key_file_load_or_create(path_in(self, &arena, "own"), &key, error) &&
+        (!has_services || (start_nats(self, &arena, error) && start_postgres(self, &arena, error)));
     cw_arena_free(&arena);
     if (!is_open) {
         cw_local_cluster_close(self);
         return NULL;
     }
     return self;
+}
+
+cw_local_cluster *cw_local_cluster_open(const char *world, const cw_words *assignments,
+                                        cw_error *error) {
+    return open_cluster(world, assignments, true, error);
+}
+
+cw_local_cluster *cw_local_cluster_open_bare(const char *world, const cw_words *assignments,
+                                             cw_error *error) {
+    return open_cluster(world, assignments, false, error);
 }
 
 void cw_local_cluster_close(cw_local_cluster *self) {

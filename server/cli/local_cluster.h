@@ -37,6 +37,9 @@ typedef struct cw_local_cluster {
  * are each member's --set, and may be NULL. */
 cw_local_cluster *cw_local_cluster_open(const char *world, const cw_words *assignments,
                                         cw_error *error);
+/* The same without the services, for members that have CW_NO_DUTY. */
+cw_local_cluster *cw_local_cluster_open_bare(const char *world, const cw_words *assignments,
+                                             cw_error *error);
 /* Kills what is left, and removes the folder. Accepts NULL. */
 void cw_local_cluster_close(cw_local_cluster *cluster);
 /* For a member that runs in this process. */

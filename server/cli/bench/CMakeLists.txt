@@ -17,12 +17,13 @@ target_sources(cellwright PRIVATE
   store.c
   traders.c
   workload.c)
+add_subdirectory(siege)
 # For anonymous mappings.
 set_source_files_properties(journal.c store.c TARGET_DIRECTORY cellwright
   PROPERTIES COMPILE_DEFINITIONS _DEFAULT_SOURCE)
 
 # Each of these is the town, with the files of its own folder laid over it.
-set(towns town world crowd brawl asleep shuttle)
+set(towns town world crowd brawl asleep shuttle siege)
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/worlds)
 set(worlds ${PROJECT_BINARY_DIR}/share/cellwright/bench)
 set(copies)

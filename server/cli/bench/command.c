@@ -9,13 +9,16 @@
 #include "server/cli/bench/cluster.h"
 #include "server/cli/bench/figures.h"
 #include "server/cli/bench/jobs.h"
+#include "server/cli/bench/siege/siege.h"
 #include "server/cli/bench/store.h"
 #include "server/cli/commands.h"
 #include "server/cli/progress.h"
 
 #define NAMES                                                                                      \
-    "town, world, crowd, brawl, asleep, border, rockets or store; or, alone, cells or cluster"
+    "town, world, crowd, brawl, asleep, border, rockets or store; or, alone, cells, cluster or "   \
+    "siege"
 #define USUAL_SECONDS 10
+#define USUAL_FLOOD_RATE 100000
 #define MOST_JOURNAL_SIZE ((size_t)3 << 30)
 /* A run is given up when it takes this many times as long as it should. */
 #define PATIENCE 5
@@ -27,6 +30,7 @@ typedef struct request {
     double seconds, warm_up; /* a warm-up of 0 is the workload's own */
     double radius, tick_rate;
     const char *baselines, *level;
+    uint64_t flood_rate;
     bool has_costs, is_json;
 } request;
 
@@ -183,6 +187,8 @@ int cw_command_bench(int argc, char **argv) {
          .help = "where the baselines are (default tests/bench of the build tree)"},
         {"--costs", .flag = &asked.has_costs,
          .help = "for cells: also what a ghost, a hand-over and a relayed byte cost"},
+        {"--flood", "N", .integer = &asked.flood_rate, .minimum = 1, .maximum = 1e7,
+         .help = "for siege: junk datagrams a second (default 100000)"},
         CW_OPTION_SET(&asked.assignments),
         CW_OPTION_JSON(&asked.is_json),
     };
@@ -196,11 +202,15 @@ int cw_command_bench(int argc, char **argv) {
     }
     bool is_cluster = asked.names.count == 1 && !strcmp(asked.names.items[0], "cluster");
     bool is_cells = asked.names.count == 1 && !strcmp(asked.names.items[0], "cells");
+    bool is_siege = asked.names.count == 1 && !strcmp(asked.names.items[0], "siege");
+    if (asked.flood_rate && !is_siege) {
+        return cw_usage_error("bench", "--flood is only for siege");
+    }
     if (asked.has_costs && !is_cells) {
         return cw_usage_error("bench", "--costs is only for cells");
     }
     asked.seconds = asked.seconds > 0 || is_cluster ? asked.seconds : USUAL_SECONDS;
-    status = is_cluster || is_cells ? CW_EXIT_OK : check_request(&asked);
+    status = is_cluster || is_cells || is_siege ? CW_EXIT_OK : check_request(&asked);
     if (status != CW_EXIT_OK) {
         return status;
     }
@@ -212,6 +222,13 @@ int cw_command_bench(int argc, char **argv) {
     if (is_cells) {
         cw_deployment_options how = {share, &asked.assignments, asked.warm_up, asked.seconds};
         status = cw_bench_cells(how, asked.has_costs, asked.is_json);
+        free(share);
+        return status;
+    }
+    if (is_siege) {
+        uint64_t rate = asked.flood_rate ? asked.flood_rate : USUAL_FLOOD_RATE;
+        status = cw_bench_siege(
+            &(cw_siege_options){share, &asked.assignments, asked.seconds, rate, asked.is_json});
         free(share);
         return status;
     }

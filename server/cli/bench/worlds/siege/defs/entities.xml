@@ -1,0 +1,4 @@
+<root>
+    <Walker/>
+    <Player/>
+</root>

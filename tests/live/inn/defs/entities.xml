@@ -1,0 +1,5 @@
+<root>
+    <Guest/>
+    <Parcel/>
+    <Porter/>
+</root>

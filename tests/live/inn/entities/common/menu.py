@@ -1,0 +1,2 @@
+# The soak rewrites this file before each reload.
+DISH = "soup"

@@ -14,7 +14,7 @@ import unittest
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = pathlib.Path(os.environ.get("CELLWRIGHT", ROOT / "build/cellwright")).resolve()
 SAMPLES = ROOT.parent / "shared/samples"
-TIMEOUT = 60  # seconds; it only ends a test that hangs
+TIMEOUT = int(os.environ.get("LIVE_TIMEOUT", 60))  # seconds; it only ends a test that hangs
 SANITIZER_STATUS = 99  # their default, 1, is also the status of a bad world
 
 ENVIRONMENT = {

@@ -1,3 +1,3 @@
 cw_library(cw_core
-  SOURCES alloc.c arena.c buffer.c error.c id_map.c log.c names.c random.c text.c
+  SOURCES alloc.c arena.c buffer.c error.c huge_pages.c id_map.c log.c names.c random.c text.c
   USES m)

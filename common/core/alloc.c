@@ -1,5 +1,6 @@
 #include "common/core/alloc.h"
 #include "common/core/alloc_count.h"
+#include "common/core/huge_pages.h"
 
 #include <stdarg.h>
 #include <stdint.h>
@@ -12,12 +13,13 @@ uint64_t cw_allocation_count(void) {
     return allocations;
 }
 
-static void *checked(void *memory) {
+static void *checked(void *memory, size_t size) {
     allocations++;
     if (!memory) {
         fputs("cellwright: out of memory\n", stderr);
         abort();
     }
+    cw_advise_huge_pages(memory, size);
     return memory;
 }
 
@@ -26,22 +28,23 @@ static void *checked(void *memory) {
 
 void *cw_alloc(size_t count, size_t size) {
     if (count == 1 && size && size <= LARGEST_CACHED_BLOCK) {
-        void *volatile block = checked(malloc(size)); /* or the compiler makes it calloc again */
+        void *volatile block =
+            checked(malloc(size), size); /* or the compiler makes it calloc again */
         return memset(block, 0, size);
     }
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return checked(calloc(count ? count : 1, size ? size : 1), count * size);
 }
 
 void *cw_realloc(void *memory, size_t count, size_t size) {
     if (size && count > SIZE_MAX / size) {
-        return checked(NULL);
+        return checked(NULL, 0);
     }
     size_t total = count * size;
-    return checked(realloc(memory, total ? total : 1));
+    return checked(realloc(memory, total ? total : 1), total);
 }
 
 char *cw_copy_bytes(const void *bytes, size_t size) {
-    char *copy = checked(malloc(size + 1));
+    char *copy = checked(malloc(size + 1), size);
     if (size) {
         memcpy(copy, bytes, size);
     }

@@ -37,6 +37,12 @@ uint32_t cw_id_map_get(const cw_id_map *map, uint32_t id) {
     return entry->id ? entry->value : CW_NOT_FOUND;
 }
 
+void cw_id_map_expect(const cw_id_map *map, uint32_t id) {
+    if (map->capacity) {
+        __builtin_prefetch(&map->entries[home_of(map, id)]);
+    }
+}
+
 void cw_id_map_set(cw_id_map *map, uint32_t id, uint32_t value) {
     assert(id);
     if (map->count >= map->capacity / 4 * 3) {

@@ -15,6 +15,8 @@ typedef struct cw_id_map {
 
 /* The value, or CW_NOT_FOUND. */
 uint32_t cw_id_map_get(const cw_id_map *map, uint32_t id);
+/* Asks memory for the entry that a look-up will try first. */
+void cw_id_map_expect(const cw_id_map *map, uint32_t id);
 void cw_id_map_set(cw_id_map *map, uint32_t id, uint32_t value);
 void cw_id_map_remove(cw_id_map *map, uint32_t id);
 void cw_id_map_free(cw_id_map *map);

@@ -16,7 +16,7 @@ typedef struct cw_settings {
     double tick_rate;
     uint32_t max_entities;
     uint32_t max_clients; /* never above max_entities */
-    bool dormancy;
+    bool dormancy, huge_pages;
     struct {
         double radius, margin;
         uint32_t cache_entities;

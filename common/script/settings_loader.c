@@ -34,6 +34,7 @@ static const field fields[] = {
     FIELD(max_entities),
     FIELD(max_clients),
     FIELD(dormancy),
+    FIELD(huge_pages),
     FIELD(interest.radius),
     FIELD(interest.margin),
     FIELD(interest.cache_entities),

@@ -178,16 +178,35 @@ void cw_entity_set_witnessed_afar(cw_cell *cell, cw_entity *real, bool is_witnes
     review_witnesses(cell, real);
 }
 
-static void pass_on(cw_cell *cell, const cw_sighting *sightings, uint32_t count, cw_reason reason,
-                    bool holds) {
-    bool is_swapped = reason == CW_SEEN_FROM_AFAR;
+/* Returns how many of the sightings concern a client. With `is_swapped`, the body is its player. */
+static uint32_t list_encounters(const cw_cell *cell, const cw_sighting *sightings, uint32_t count,
+                                bool is_swapped, cw_encounter *encounters) {
+    const cw_seat *seats[CW_MOST_ENCOUNTERS];
+    uint32_t listed = 0;
     for (uint32_t i = 0; i < count; i++) {
         const cw_entity *watcher = cw_cell_entity_in(cell, sightings[i].watcher);
         const cw_entity *body = cw_cell_entity_in(cell, sightings[i].body);
-        const cw_seat *seat = is_swapped ? body->seat : watcher->seat;
-        if (seat) {
-            cw_witness_set_reason(seat->witness, (is_swapped ? watcher : body)->replica, reason,
-                                  holds);
+        seats[i] = is_swapped ? body->seat : watcher->seat;
+        encounters[i].replica = (is_swapped ? watcher : body)->replica;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (seats[i]) {
+            encounters[listed++] = (cw_encounter){seats[i]->witness, encounters[i].replica};
+        }
+    }
+    return listed;
+}
+
+/* In batches, since each sighting is a long chain of reads from all over memory. */
+static void pass_on(cw_cell *cell, const cw_sighting *sightings, uint32_t count, cw_reason reason,
+                    bool holds) {
+    for (uint32_t first = 0; first < count; first += CW_MOST_ENCOUNTERS) {
+        cw_encounter batch[CW_MOST_ENCOUNTERS];
+        uint32_t size = count - first < CW_MOST_ENCOUNTERS ? count - first : CW_MOST_ENCOUNTERS;
+        size = list_encounters(cell, sightings + first, size, reason == CW_SEEN_FROM_AFAR, batch);
+        cw_expect_encounters(batch, size, holds);
+        for (uint32_t i = 0; i < size; i++) {
+            cw_witness_set_reason(batch[i].witness, batch[i].replica, reason, holds);
         }
     }
 }

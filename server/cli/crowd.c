@@ -4,6 +4,7 @@
 
 #include "client/api/definitions.h"
 #include "common/core/clock.h"
+#include "common/core/huge_pages.h"
 #include "server/cli/crowd_sockets.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
     DEFAULT_LOGINS_PER_SECOND = 500,
     /* Clients take their frames in this many turns, so that the server gets no single burst. */
     MAX_TURNS = 5,
+    LARGE_CROWD = 500,
 };
 
 typedef struct route {
@@ -178,6 +180,9 @@ static bool open_members(cw_crowd *crowd, cw_error *error) {
 }
 
 cw_crowd *cw_crowd_start(const cw_crowd_config *config, cw_error *error) {
+    if (config->count >= LARGE_CROWD) {
+        cw_use_huge_pages();
+    }
     cw_crowd *crowd = cw_alloc(1, sizeof *crowd);
     crowd->config = *config;
     if (!config->logins_per_second) {

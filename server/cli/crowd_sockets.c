@@ -17,7 +17,7 @@ enum {
     BATCH_SIZE = 256,
     /* The loop's timers get their turn after this many. */
     MOST_BATCHES = 8,
-    /* So many sockets rest between batches, so that the next ones are full. */
+    /* So many sockets are read on a timer, so that the batches are full. */
     MANY_SOCKETS = 64,
     REST_MILLISECONDS = 2,
 };
@@ -54,21 +54,10 @@ static int read_batch(const cw_crowd_sockets *self) {
     return count;
 }
 
-static void on_readable(uv_poll_t *poll, int status, int events);
-static void on_rested(uv_timer_t *timer);
-
-static void drain(cw_crowd_sockets *self) {
-    int count = read_batch(self);
-    bool has_read = count > 0;
-    for (int i = 1; i < MOST_BATCHES && count > 0; i++) {
-        count = read_batch(self);
-    }
-    if (has_read && count <= 0 && self->opened >= MANY_SOCKETS) {
-        uv_poll_stop(&self->poll);
-        uv_update_time(self->config.loop);
-        uv_timer_start(&self->rest, on_rested, REST_MILLISECONDS, 0);
-    } else if (!uv_is_active((uv_handle_t *)&self->poll)) {
-        uv_poll_start(&self->poll, UV_READABLE, on_readable);
+static void drain(const cw_crowd_sockets *self) {
+    int batches = 0;
+    while (batches < MOST_BATCHES && read_batch(self) > 0) {
+        batches++;
     }
 }
 
@@ -138,7 +127,11 @@ cw_crowd_sockets *cw_crowd_sockets_open(const cw_crowd_sockets_config *config, c
             return NULL;
         }
     }
-    uv_poll_start(&self->poll, UV_READABLE, on_readable);
+    if (config->count >= MANY_SOCKETS) {
+        uv_timer_start(&self->rest, on_rested, REST_MILLISECONDS, REST_MILLISECONDS);
+    } else {
+        uv_poll_start(&self->poll, UV_READABLE, on_readable);
+    }
     return self;
 }
 

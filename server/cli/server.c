@@ -1,5 +1,6 @@
 #include "server/cli/server.h"
 
+#include "common/core/huge_pages.h"
 #include "server/cli/cluster_loop.h"
 #include "server/cli/commands.h"
 #include "server/cli/file_watch.h"
@@ -291,6 +292,9 @@ static bool start(cw_server *server, const char *command) {
 }
 
 cw_server *cw_server_open(const cw_server_config *config, const char *command) {
+    if (config->world->settings.huge_pages) {
+        cw_use_huge_pages();
+    }
     cw_server *server = cw_alloc(1, sizeof *server);
     server->config = *config;
     int status = uv_loop_init(&server->loop);

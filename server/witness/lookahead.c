@@ -96,3 +96,67 @@ void cw_replicator_expect_fates(const cw_replicator *replicator) {
         }
     }
 }
+
+static void expect_pair(const cw_encounter *encounter, const cw_pair **found) {
+    const cw_witness *witness = encounter->witness;
+    uint32_t index = cw_id_map_get(&witness->pair_of_id, encounter->replica->id);
+    *found = index == CW_NOT_FOUND ? NULL : &witness->pairs.items[index];
+    uint32_t next =
+        witness->first_free_pair == CW_NONE ? witness->pairs.count : witness->first_free_pair;
+    if (witness->pairs.items) {
+        cw_prefetch(*found ? *found : &witness->pairs.items[next], sizeof(cw_pair));
+    }
+    if (witness->cached_count) {
+        __builtin_prefetch(&witness->pairs.items[witness->newest_cached].newer);
+    }
+}
+
+/* The member that gives up its place when one is shown, or hidden. NULL if there is none. */
+static const cw_member *displaced_member(const cw_audience *audience, bool is_shown) {
+    uint32_t place = audience ? audience->shown_count - !is_shown : CW_NONE;
+    return audience && place < audience->members.count ? &audience->members.items[place] : NULL;
+}
+
+void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool holds) {
+    const cw_pair *pairs[CW_MOST_ENCOUNTERS];
+    const cw_member *displaced[CW_MOST_ENCOUNTERS];
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_witness *witness = encounters[i].witness;
+        __builtin_prefetch(witness);
+        cw_prefetch(&witness->pairs, offsetof(cw_witness, postponed) - offsetof(cw_witness, pairs));
+        cw_prefetch(encounters[i].replica, sizeof(cw_replica));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_witness *witness = encounters[i].witness;
+        cw_id_map_expect(&witness->pair_of_id, encounters[i].replica->id);
+        __builtin_prefetch(witness->queue.items);
+        if (witness->player) {
+            __builtin_prefetch(&witness->player->space);
+        }
+        if (encounters[i].replica->audience) {
+            cw_prefetch(encounters[i].replica->audience, offsetof(cw_audience, reckoning));
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_audience *audience = encounters[i].replica->audience;
+        expect_pair(&encounters[i], &pairs[i]);
+        displaced[i] = displaced_member(audience, holds);
+        __builtin_prefetch(displaced[i]);
+        if (audience && audience->members.count) {
+            __builtin_prefetch(&audience->members.items[audience->members.count]);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (pairs[i]) {
+            __builtin_prefetch(&pairs[i]->replica->audience->members.items[pairs[i]->place]);
+        }
+        if (displaced[i]) {
+            __builtin_prefetch(&displaced[i]->witness->pairs);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (displaced[i]) {
+            __builtin_prefetch(&displaced[i]->witness->pairs.items[displaced[i]->pair].place);
+        }
+    }
+}

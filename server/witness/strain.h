@@ -13,6 +13,8 @@ typedef struct cw_strain {
     double load;    /* smoothed */
     uint32_t ticks; /* since the level changed */
     double easy_seconds;
+    double trial_seconds; /* left, for a lower level to prove enough */
+    unsigned failed_tries;
 } cw_strain;
 
 /* `busy_seconds` is how long the busiest thread worked for this tick. Returns the level. */

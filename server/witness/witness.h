@@ -50,6 +50,18 @@ bool cw_witness_is_in_line(const cw_witness *witness);
 void cw_witness_set_whereabouts(cw_witness *witness, const cw_whereabouts *whereabouts);
 
 void cw_witness_set_reason(cw_witness *witness, cw_replica *replica, cw_reason reason, bool holds);
+
+typedef struct cw_encounter {
+    cw_witness *witness;
+    cw_replica *replica;
+} cw_encounter;
+
+enum {
+    CW_MOST_ENCOUNTERS = 32
+};
+
+/* Asks memory for all that cw_witness_set_reason will need for each of these. */
+void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool holds);
 /* For every witness. */
 void cw_replica_clear_reason(cw_replica *replica, cw_reason reason);
 void cw_witness_set_layers(cw_witness *witness, uint32_t layers);

@@ -66,6 +66,7 @@ SETTINGS = {
     "max_entities": Setting(1_000_000, 1, 16_000_000),
     "max_clients": Setting(10_000, 0, 1_000_000),
     "dormancy": Setting(True),
+    "huge_pages": Setting(True),
     "interest.radius": Setting(500.0, 0, 10_000),
     "interest.margin": Setting(5.0, 0, 10_000),
     "interest.cache_entities": Setting(1024, 0, 1_000_000),

@@ -11,7 +11,7 @@ static unsigned run(cw_strain *strain, int ticks, double busy_seconds) {
 static void test_the_level_rises_before_a_tick_overruns(void) {
     cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
     CU_ASSERT_EQUAL(run(&strain, 1000, 0.08), 0);
-    CU_ASSERT_EQUAL(run(&strain, 3, 0.095), 1);
+    CU_ASSERT_EQUAL(run(&strain, 5, 0.095), 1);
     CU_ASSERT_EQUAL(run(&strain, 1000, 0.095), CW_MAX_OVERLOAD);
 }
 
@@ -25,11 +25,23 @@ static void test_one_long_tick_is_no_overload(void) {
 static void test_the_level_holds_while_it_is_needed_and_then_falls_by_steps(void) {
     cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
     run(&strain, 100, 0.2);
-    CU_ASSERT_EQUAL(run(&strain, 1000, 0.06), CW_MAX_OVERLOAD);
-    CU_ASSERT_EQUAL(run(&strain, 40, 0.01), CW_MAX_OVERLOAD - 1);
-    CU_ASSERT_EQUAL(run(&strain, 70, 0.01), 0);
+    CU_ASSERT_EQUAL(run(&strain, 1000, 0.08), CW_MAX_OVERLOAD);
+    CU_ASSERT_EQUAL(run(&strain, 30, 0.07), CW_MAX_OVERLOAD - 1);
+    CU_ASSERT_EQUAL(run(&strain, 50, 0.07), 0);
 }
 
-CW_TEST_MAIN(CW_TEST(test_the_level_rises_before_a_tick_overruns),
+static void test_a_level_that_is_needed_is_seldom_given_up(void) {
+    cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
+    int late_ticks = 0;
+    for (int tick = 0; tick < 6000; tick++) {
+        late_ticks += !strain.level;
+        run(&strain, 1, strain.level ? 0.06 : 0.11);
+    }
+    CU_ASSERT(late_ticks > 20 && late_ticks < 80);
+    CU_ASSERT_EQUAL(run(&strain, 700, 0.06), 0);
+}
+
+CW_TEST_MAIN(CW_TEST(test_a_level_that_is_needed_is_seldom_given_up),
+             CW_TEST(test_the_level_rises_before_a_tick_overruns),
              CW_TEST(test_one_long_tick_is_no_overload),
              CW_TEST(test_the_level_holds_while_it_is_needed_and_then_falls_by_steps))

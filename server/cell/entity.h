@@ -31,6 +31,8 @@ struct cw_entity {
     cw_replica *replica;
     struct cw_extras *extras; /* what few entities have, or NULL */
     uint32_t slot;
+    uint32_t id; /* 0 for a free slot */
+    uint32_t generation;
     bool is_player : 1, is_always_active : 1, is_near_player : 1, is_witnessed : 1, is_running : 1;
     bool is_unplaced : 1;      /* it arrived since the last interest update */
     bool is_placed_nearby : 1; /* and a look has found a player near */
@@ -44,8 +46,6 @@ struct cw_entity {
     cw_vec3 acceleration;
     cw_direction angular_velocity;
 
-    uint32_t id; /* 0 for a free slot */
-    uint32_t generation;
     uint32_t mover_place, ticker_place;
     uint32_t first_timer, timer_count, think_timer;
     float top_speed;   /* 0 for no limit */

@@ -2,6 +2,7 @@
 #include "server/cell/internal.h"
 
 #include "common/core/prefetch.h"
+#include "common/core/sorting.h"
 
 /* Movers are fetched from memory this many turns before what they point to. */
 #define LOOK_AHEAD 8
@@ -323,11 +324,22 @@ static void report_straight_step(cw_cell *cell, cw_entity *entity) {
     cw_replica_went_straight(replica, sure_steps);
 }
 
+static void sort_movers(cw_cell *cell) {
+    cw_sort_by_id((void **)cell->movers.items, cell->movers.count, offsetof(cw_entity, id));
+    for (uint32_t i = 0; i < cell->movers.count; i++) {
+        cell->movers.items[i]->mover_place = i;
+    }
+}
+
 void cw_move_entities(cw_cell *cell) {
     double seconds = cell->seconds_per_tick;
+    uint32_t descents = 0;
+    uint32_t last_id = 0;
     cell->handles.count = 0;
     for (uint32_t i = 0; i < cell->movers.count; i++) {
         cw_entity *entity = cell->movers.items[i];
+        descents += entity->id < last_id;
+        last_id = entity->id;
         if (entity->goal.follows) {
             aim_at_quarry(cell, entity);
         }
@@ -361,6 +373,9 @@ void cw_move_entities(cw_cell *cell) {
         } else {
             cw_entity_moved(cell, entity);
         }
+    }
+    if (cw_is_worth_sorting(cell->movers.count, descents)) {
+        sort_movers(cell);
     }
     if (cell->physics) {
         cw_step_bodies(cell);

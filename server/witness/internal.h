@@ -279,6 +279,7 @@ struct cw_replicator {
     cw_ledger ledger;
     CW_ARRAY(cw_row) rows;
     cw_u32_array free_rows;
+    bool has_postponed;  /* some witness may */
     uint8_t row_step;    /* centimetres */
     cw_traffic *traffic; /* NULL unless it is being counted */
 
@@ -459,7 +460,8 @@ void cw_look_ahead_of_members(const cw_audience *audience);
 
 /* overload.c */
 void cw_postpone_distant(cw_witness *witness);
-void cw_resume_distant(cw_witness *witness);
+/* Before the witnesses tick, so that their look-ahead finds what has waited. */
+void cw_give_turns(cw_replicator *replicator);
 
 /* Whether the server is overloaded, and it is not this client's turn. */
 static inline bool cw_hears_only_near(const cw_witness *witness) {

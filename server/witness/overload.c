@@ -29,10 +29,19 @@ void cw_postpone_distant(cw_witness *witness) {
     witness->queue.count = kept;
 }
 
-void cw_resume_distant(cw_witness *witness) {
+static void resume_distant(cw_witness *witness) {
     for (uint32_t i = 0; i < witness->postponed.count; i++) {
-        witness->pairs.items[witness->postponed.items[i]].is_queued = false;
-        cw_pair_queue(witness, witness->postponed.items[i]);
+        cw_array_push(&witness->queue, witness->postponed.items[i]);
     }
     witness->postponed.count = 0;
+}
+
+void cw_give_turns(cw_replicator *replicator) {
+    for (uint32_t i = 0; replicator->has_postponed && i < replicator->witnesses.count; i++) {
+        cw_witness *witness = replicator->witnesses.items[i];
+        if (witness->postponed.count && !cw_hears_only_near(witness)) {
+            resume_distant(witness);
+        }
+    }
+    replicator->has_postponed = replicator->stats.overload > 0;
 }

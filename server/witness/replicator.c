@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "common/core/sorting.h"
+
 /* More than this is not kept from one tick to the next. */
 enum {
     KEPT_SCRATCH_SIZE = 1 << 20
@@ -50,6 +52,8 @@ void cw_replicator_destroy(cw_replicator *replicator) {
 
 static void spread_changes(cw_replicator *replicator) {
     uint32_t kept = 0;
+    uint32_t descents = 0;
+    uint32_t last_id = 0;
     for (uint32_t i = 0; i < replicator->changed.count; i++) {
         cw_replica *replica = replicator->changed.items[i];
         cw_look_ahead_of_replica(replicator, i);
@@ -60,8 +64,13 @@ static void spread_changes(cw_replicator *replicator) {
             continue;
         }
         replicator->changed.items[kept++] = replica;
+        descents += replica->id < last_id;
+        last_id = replica->id;
     }
     replicator->changed.count = kept;
+    if (cw_is_worth_sorting(kept, descents)) {
+        cw_sort_by_id((void **)replicator->changed.items, kept, offsetof(cw_replica, id));
+    }
 }
 
 /* Clients have gone on extrapolating through ticks in which nothing moved. */
@@ -78,6 +87,7 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
     cw_changes_start_round(replicator);
     cw_remains_expire(replicator, false);
     spread_changes(replicator);
+    cw_give_turns(replicator);
     for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
         cw_look_ahead_of_witness(replicator, i);
         cw_witness_tick(replicator->witnesses.items[i]);

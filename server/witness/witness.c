@@ -199,7 +199,6 @@ void cw_witness_tick(cw_witness *witness) {
     }
     bool hears_all = !cw_hears_only_near(witness);
     if (hears_all) {
-        cw_resume_distant(witness);
         evict(witness);
     }
     cw_temporaries_expire(witness);

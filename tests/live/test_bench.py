@@ -9,8 +9,7 @@ import time
 
 from harness import PROGRAM, TIMEOUT, LiveTest
 
-# On a busy machine the server would put off updates, and the views would be wrong.
-BRIEFLY = ["--warm-up", 2, "--seconds", 1, "--set", "net.overload_levels=0"]
+BRIEFLY = ["--warm-up", 2, "--seconds", 1]
 ALONE = ["--baselines", "nowhere"]
 
 

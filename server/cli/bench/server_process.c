@@ -84,7 +84,8 @@ static void await_logins(recorder *self, cw_server *server, const cw_cell_stats 
     if (stats->players == players) {
         journal->first_tick = (uint32_t)stats->ticks + journal->plan.warm_up_ticks + 1;
     } else if (stats->ticks == journal->last_login_tick) {
-        cw_command_error("bench", "only %u of %u clients logged in%s%s", stats->players, players, journal->dropped ? ": " : "", journal->first_drop.message);
+        cw_command_error("bench", "only %u of %u clients logged in%s%s", stats->players, players,
+                         journal->dropped ? ": " : "", journal->first_drop.message);
         self->has_failed = true;
         cw_server_stop(server);
     }

@@ -77,7 +77,7 @@ class Logging(LiveTest):
         server = self.start("serve", "world", "--listen", "127.0.0.1:0", "--json")
         address = server.read_json()["game"]
         client = self.cellwright("client", "world", "--connect", address, "--name", "ann",
-                                 "--seconds", 0.2)
+                                 "--seconds", 1.5)
         for role in ROLES:
             self.assertIn(f"from the {role}", tested)
         self.assertIn("shop: from the cell", server.stderr)

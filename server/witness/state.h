@@ -1,0 +1,292 @@
+/* What a replicator keeps: witnesses, the audiences of replicas, and the pairs that join the two.
+ * Private to this folder. */
+#pragma once
+
+#include "common/core/clock.h"
+#include "common/core/id_map.h"
+#include "common/wire/parcel.h"
+#include "common/wire/record.h"
+#include "common/wire/table.h"
+#include "server/witness/budget.h"
+#include "server/witness/ledger.h"
+#include "server/witness/reckoning.h"
+#include "server/witness/temporary.h"
+#include "server/witness/traffic.h"
+#include "server/witness/witness.h"
+
+#define CW_NONE UINT32_MAX
+
+/* One encoded cw_call, shared by the pairs that still owe it. */
+typedef struct cw_shared_call {
+    uint32_t references, method, size;
+    uint8_t bytes[];
+} cw_shared_call;
+
+/* A call, and who is to hear it. */
+typedef struct cw_issued_call {
+    cw_shared_call *call;
+    const cw_method *method;
+    uint32_t number;
+    unsigned audience;
+    uint32_t only; /* the id of the one player that hears it, or 0 */
+    uint64_t tick;
+} cw_issued_call;
+typedef CW_ARRAY(cw_issued_call) cw_recent_calls;
+
+typedef struct cw_owed_call {
+    cw_shared_call *call;
+    uint32_t from_serial;
+} cw_owed_call;
+typedef CW_ARRAY(cw_owed_call) cw_owed_calls;
+
+typedef enum cw_pair_state {
+    CW_PAIR_UNKNOWN, /* the client has nothing */
+    CW_PAIR_SHOWN,
+    CW_PAIR_CACHED,
+    CW_PAIR_FORGETTING, /* its drop or destroy is not yet acknowledged */
+    CW_PAIR_COUNT,
+} cw_pair_state;
+
+/* One client's knowledge of one entity.
+ *
+ * Its records are numbered by `serial`. Each carries all that is owed, so acknowledging one settles
+ * every debt that arose before it was written: each `_from` is the first serial that covers one. */
+typedef struct cw_pair {
+    cw_replica *replica;  /* NULL while this one is free */
+    cw_owed_calls *calls; /* NULL if there are none */
+    uint32_t place;       /* in the audience's `members` */
+    uint32_t alias;       /* or CW_NONE */
+    uint32_t acked_version;
+    uint32_t serial, acked_serial;
+    uint32_t presence_from, motion_from, detail_from;
+    uint32_t queued_tick, cached_tick;
+    uint32_t older, newer; /* in the cache, or `newer` in the list of free pairs */
+
+    uint8_t state;          /* a cw_pair_state */
+    uint8_t reasons;        /* of cw_reason */
+    uint8_t level;          /* the nearest detail level that its last record included */
+    uint8_t stale_levels;   /* properties of the levels below this must be sent whole */
+    uint8_t withheld_parts; /* of its motion, because it was too far */
+
+    bool has_baseline : 1; /* `acked_version` means something */
+    bool owes_presence : 1;
+    bool owes_motion : 1;
+    bool owes_checksum : 1;
+    bool owes_last_state : 1; /* it was destroyed in view */
+    bool is_untold : 1;       /* shown, but no record has said so */
+    bool is_queued : 1;       /* in the witness's `queue`, `postponed` or `backlog` */
+    bool is_waiting : 1;      /* in the witness's `waiting` */
+    bool is_sighted : 1;      /* in the witness's `sightings` */
+    bool is_announced : 1;
+    bool has_written_off : 1; /* `acked_serial` was not acknowledged, only given up */
+    bool is_quiet : 1;        /* it had nothing to say when it was last served */
+    bool is_moving : 1;       /* as far as the client knows */
+    bool is_relative : 1;     /* the client has its motion relative to its vehicle */
+    bool is_large : 1;        /* its record needs a parcel, and there was no room */
+    bool in_parcel : 1;
+    bool is_loading : 1;
+    bool is_tabled : 1; /* its motions go in the witness's `table` */
+} cw_pair;
+
+typedef struct cw_member {
+    cw_witness *witness;
+    uint32_t pair;
+} cw_member;
+
+typedef struct cw_logged_edit {
+    uint32_t version, property, size;
+} cw_logged_edit;
+
+/* Which changes a record carries. Pairs that agree on this share one encoding. */
+typedef struct cw_view {
+    uint32_t acked_version;
+    bool has_baseline;
+    uint8_t audience; /* CW_TO_OWN_CLIENT or CW_TO_OTHER_CLIENTS */
+    uint8_t level, stale_levels;
+} cw_view;
+
+typedef struct cw_changes {
+    cw_bytes bytes;
+    uint8_t withheld_levels; /* a property below this level has changed, and is left out */
+} cw_changes;
+
+/* The witnesses that are concerned with one replica, and what is kept only for their sake. */
+typedef struct cw_audience {
+    bool is_listed; /* in the replicator's `changed` */
+    bool is_shared; /* it has a twin, or had one a moment ago */
+    bool must_resend_motion;
+    uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
+    uint8_t unrest;      /* a bit for each recent tick on which it needed a new motion */
+    uint32_t shown_count, observer_count, tabled_count;
+    uint32_t row;                 /* in the replicator's `rows` while it is restless, or 0 */
+    CW_ARRAY(cw_member) members;  /* those that are shown it come first */
+    cw_reckoning *ride_reckoning; /* NULL unless it rides */
+    cw_reckoning reckoning;
+
+    CW_ARRAY(cw_logged_edit) edits; /* oldest first */
+    cw_buffer edit_bytes;
+    cw_recent_calls recent_calls; /* only while it is shared; oldest first */
+
+    struct {
+        uint64_t round; /* 0 for none */
+        cw_view view;
+        size_t offset, size; /* in the replicator's `changes` */
+        uint8_t withheld_levels;
+    } encoded;
+} cw_audience;
+
+/* A record whose fate is unknown. A temporary's has CW_NONE as `pair`, and its number as `serial`.
+ */
+typedef struct cw_sent_record {
+    uint32_t pair, serial, version;
+    uint8_t level;
+    bool brings_state; /* its arrival gives the client `version` */
+} cw_sent_record;
+
+typedef struct cw_flight {
+    uint32_t first_record; /* in the witness's `sent` */
+    uint16_t record_count, size;
+    bool is_resolved;
+} cw_flight;
+
+typedef struct cw_owed_temporary {
+    cw_temporary *temporary; /* NULL once it is settled */
+    uint32_t tick;
+} cw_owed_temporary;
+
+typedef struct cw_temporaries {
+    CW_ARRAY(cw_owed_temporary) list; /* with consecutive numbers; settled before `first` */
+    uint32_t first, next_number;
+    uint32_t unsent;   /* how many at the end of the list have never been sent */
+    cw_u32_array lost; /* numbers */
+} cw_temporaries;
+
+typedef struct cw_ranked_pair {
+    float priority;
+    uint32_t pair;
+} cw_ranked_pair;
+typedef CW_ARRAY(cw_ranked_pair) cw_pair_heap;
+
+typedef struct cw_backlog {
+    cw_pair_heap small, large; /* the large ones wait for room among the parcels */
+    /* When and where all were last ranked, and how many have been taken since. */
+    uint64_t ranked_tick;
+    cw_vec3 ranked_at;
+    uint32_t taken;
+} cw_backlog;
+
+/* What shares a client's budget, in the order in which it is sent while there is enough. */
+typedef enum cw_stream {
+    CW_STREAM_TEMPORARIES,
+    CW_STREAM_RECORDS,
+    CW_STREAM_PARCELS,
+    CW_STREAM_COUNT,
+} cw_stream;
+
+typedef enum cw_epoch_stage {
+    CW_EPOCH_SETTLED,
+    CW_EPOCH_UNHEARD, /* each update names it, until one has arrived */
+    CW_EPOCH_FILLING,
+    CW_EPOCH_SWEEPING, /* likewise */
+} cw_epoch_stage;
+
+typedef struct cw_epoch {
+    uint8_t stage;       /* a cw_epoch_stage */
+    uint64_t tick;       /* on which it began */
+    uint32_t cursor;     /* the pairs before this one have entered */
+    uint32_t sweep_from; /* a ticket */
+} cw_epoch;
+
+typedef struct cw_client_table {
+    cw_u32_array rows; /* by alias: in the replicator's `rows`, or 0 */
+    uint32_t count;
+    uint32_t declined; /* on this tick, because it was closed */
+    bool is_open;
+} cw_client_table;
+typedef CW_ARRAY(cw_table_entry) cw_table_entries;
+
+struct cw_witness {
+    cw_replicator *replicator;
+    cw_replica *player; /* NULL once the client knows that it was destroyed */
+    cw_replica *former; /* the player before it, until the client knows that that one has gone */
+    uint32_t place;     /* in the replicator's `witnesses` */
+    uint32_t session;
+    uint32_t *wire_types, type_count;
+    uint32_t layers, correction;
+    bool announces, is_modern;
+    bool knows_player; /* until it does, it hears of nothing else */
+    const char *failure;
+    cw_epoch epoch;
+
+    /* The debts of the player's own pair, with the first serial that covers each. */
+    cw_buffer whereabouts; /* encoded */
+    uint32_t whereabouts_from, space_from;
+    bool owes_whereabouts, owes_space;
+    cw_temporaries temporaries;
+
+    CW_ARRAY(cw_pair) pairs;
+    cw_id_map pair_of_id;
+    uint32_t first_free_pair;
+    uint32_t oldest_cached, newest_cached, cached_count;
+    uint32_t moving_count;
+    cw_u32_array free_aliases;
+    uint32_t alias_count;
+    size_t call_backlog;
+
+    cw_u32_array queue;     /* pairs that may have something to send */
+    cw_u32_array postponed; /* those of them that wait for its turn, in an overload */
+    cw_u32_array waiting;   /* pairs with something withheld until they are nearer */
+    cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
+    uint32_t sightings_read;
+    cw_backlog backlog;   /* the queued pairs that have been ranked */
+    bool player_took_all; /* its last record left no budget for others that waited */
+    cw_client_table table;
+
+    cw_buffer walk;
+    uint64_t walk_tick; /* the tick that `walk` is for */
+    bool walk_gave_way;
+
+    cw_budget budget;
+    float arrears[CW_STREAM_COUNT]; /* bytes by which each is behind the best served */
+    uint64_t last_sent_tick, next_checksum_tick;
+    uint32_t checksum_cursor;
+
+    CW_ARRAY(cw_flight) flights; /* with consecutive tickets; resolved before `flights_read` */
+    uint32_t flights_read, next_ticket;
+    uint32_t overdue_before; /* the tickets whose fates should be known by `overdue_tick` */
+    uint64_t overdue_tick;
+    CW_ARRAY(cw_sent_record) sent;
+    cw_parcel_sender parcels;
+    CW_ARRAY(cw_sent_record) parcel_records;
+};
+
+typedef struct cw_ended {
+    cw_replica *replica;
+    uint64_t tick;
+} cw_ended;
+
+struct cw_replicator {
+    cw_replicator_config config;
+    cw_replicator_stats stats;
+    uint64_t tick;
+    double seconds_per_tick;
+    CW_ARRAY(cw_witness *) witnesses;
+    CW_ARRAY(cw_replica *) changed;
+    cw_id_map lingering_ids;
+    cw_u32_array stirred; /* ids */
+    CW_ARRAY(cw_replica *) remains;
+    cw_id_map place_of_remains;
+    CW_ARRAY(cw_ended) ended; /* oldest first */
+    cw_ledger ledger;
+    CW_ARRAY(cw_row) rows;
+    cw_u32_array free_rows;
+    bool has_postponed;  /* some witness may */
+    uint8_t row_step;    /* centimetres */
+    cw_traffic *traffic; /* NULL unless it is being counted */
+
+    /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
+    uint64_t encoding_round;
+    cw_buffer changes, calls, checked, value, record, records, motions, table, message;
+    cw_table_entries entries;
+    cw_packed_motion frozen_motion;
+};

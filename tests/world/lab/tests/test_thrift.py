@@ -113,16 +113,19 @@ def test_a_thrifty_server_hears_of_a_loss_with_the_next_packet():
     with Sim(settings=THRIFTY) as sim:
         probe, other = ring(sim, 2, 10, "Probe")
         ann = sim.join("ann", (0, 0, 0), scripts=False)
-        for _ in range(42):
-            other.hp += 1
+
+        def chatter(ticks):
+            for _ in range(ticks):
+                other.hp += 1
+                sim.step()
+
+        for phase in range(5):
+            chatter(40 + phase)
+            probe.hp, ann.link.loss = phase + 1, 1
             sim.step()
-        probe.label, ann.link.loss = "news", 1
-        sim.step()
-        ann.link.loss = 0
-        for _ in range(4):
-            other.hp += 1
-            sim.step()
-        assert ann.active[probe.id]["label"] == "news"
+            ann.link.loss = 0
+            chatter(3)
+            assert ann.active[probe.id]["hp"] == phase + 1
 
 
 def test_shown_positions_advance_evenly_between_a_thrifty_servers_heartbeats():

@@ -5,7 +5,7 @@ function(cw_limits_test name)
   set(environment
     CELLWRIGHT=$<TARGET_FILE:cellwright>
     CELLWRIGHT_IS_SANITIZED=$<$<BOOL:${CELLWRIGHT_SANITIZE}>:1>
-    PYTHONPATH=tests/limits:tests/live)
+    PYTHONPATH=tests/limits:tests/limits/world/tests:tests/live)
   set_tests_properties(limits.${name} PROPERTIES
     TIMEOUT 300 ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "Ran 0 tests")
 endfunction()
@@ -28,9 +28,9 @@ foreach(name definitions page programs)
   cw_limits_test(${name} ${CELLWRIGHT_PYTHON} -B -m unittest -v test_${name})
 endforeach()
 
-set(simulated test_calls.py test_entities.py test_sessions.py test_storage.py)
-if(NOT CELLWRIGHT_SANITIZE)
-  list(APPEND simulated test_multitudes.py)
+set(simulated) # all of the world's tests
+if(CELLWRIGHT_SANITIZE)
+  file(GLOB simulated CONFIGURE_DEPENDS world/tests/test_*.py)
+  list(FILTER simulated EXCLUDE REGEX "/test_multitudes\\.py$")
 endif()
-list(TRANSFORM simulated PREPEND tests/limits/)
 cw_limits_test(simulated $<TARGET_FILE:cellwright> test tests/limits/world ${simulated})

@@ -71,6 +71,7 @@ class Page(unittest.TestCase):
 
     def test_each_row_has_a_test_or_is_marked(self):
         files = [each for each in HERE.glob("test_*") if each.name != "test_page.py"]
+        files += HERE.glob("world/tests/test_*")
         tests = "".join(each.read_text() for each in files)
         untested = {row for row, _ in ROWS if f'"{row}"' not in tests}
         self.assertEqual(untested, {row for row, figure in ROWS if "†" in figure})

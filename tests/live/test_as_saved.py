@@ -1,6 +1,7 @@
 """A world's files as other editors and systems save and name them."""
 
 import shutil
+import textwrap
 
 from harness import ROOT, LiveTest
 
@@ -10,16 +11,16 @@ DOOR = """<root><!-- déjà vu -->
 noir</Default></style></Properties></root>
 """
 SCRIPT = 'import cellwright\nclass Door(cellwright.Entity):\n    sign = """Café\nnoir"""\n'
-TEST = """
-import cellwright
-from cellwright.testing import Sim
+TEST = textwrap.dedent("""
+    import cellwright
+    from cellwright.testing import Sim
 
-def test_what_was_read():
-    with Sim() as sim:
-        player = sim.join("ann").player
-        assert player.style == player.sign == "Café\\nnoir"
-        assert [each.classname for each in cellwright.find(targetname="1")] == ["func_door"]
-"""
+    def test_what_was_read():
+        with Sim() as sim:
+            player = sim.join("ann").player
+            assert player.style == player.sign == "Café\\nnoir"
+            assert [each.classname for each in cellwright.find(targetname="1")] == ["func_door"]
+""")
 
 
 class AsSaved(LiveTest):

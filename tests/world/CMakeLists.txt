@@ -38,7 +38,7 @@ cw_world_test(stored_cell tests/world/hoard)
 cw_world_test(stored_base tests/world/treasury)
 cw_world_test(fair tests/world/fair)
 cw_world_test(template server/cli/template)
-cw_world_test(demo . tests/world/demo)
+cw_world_test(demo .)
 
 # Scripts across the borders of four cells.
 cw_world_test(marches tests/world/marches)

@@ -5,7 +5,7 @@ import pathlib
 import re
 from unittest import mock
 
-ROOT = pathlib.Path(__file__).resolve().parents[2]
+ROOT = pathlib.Path(__file__).resolve().parents[4]
 _TEXT = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"(?m)^\| (?!What \|)(.*?) \| (.*?) \|", _TEXT)
 _UNITS = {None: 1, " KiB": 1 << 10, " MiB": 1 << 20}

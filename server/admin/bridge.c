@@ -4,6 +4,7 @@
 #include "common/script/helper.h"
 #include "common/script/report.h"
 #include "common/script/watchdog.h"
+#include "server/node/counters_script.h"
 
 /* In the capsule's context, which is cleared on closing, since scripts may outlast the listener. */
 cw_admin *cw_admin_of(PyObject *capsule) {
@@ -67,19 +68,7 @@ static PyObject *write_log(PyObject *capsule, PyObject *text) {
 static PyObject *get_counters(PyObject *capsule, PyObject *unused) {
     (void)unused;
     const cw_admin *admin = cw_admin_of(capsule);
-    if (!admin) {
-        return NULL;
-    }
-    cw_counters counters = cw_admin_counters(admin);
-    PyObject *dict = PyDict_New();
-    for (size_t i = 0; dict && counters.items[i].name; i++) {
-        PyObject *value = PyLong_FromUnsignedLongLong(counters.items[i].value);
-        if (!value || PyDict_SetItemString(dict, counters.items[i].name, value) < 0) {
-            Py_CLEAR(dict);
-        }
-        Py_XDECREF(value);
-    }
-    return dict;
+    return admin ? cw_counters_to_python(cw_admin_counters(admin)) : NULL;
 }
 
 static PyObject *count_clients(PyObject *capsule, PyObject *unused) {

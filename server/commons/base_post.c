@@ -19,7 +19,8 @@ static void give_to_base(const cw_base_post *post, const cw_mail *mail) {
 
 /* ---- Sending ---- */
 
-static void route(cw_base_post *post, cw_mail mail) {
+static void route(void *context, cw_mail mail) {
+    cw_base_post *post = context;
     uint32_t self = post->config.cluster->self;
     uint32_t addressee = cw_mail_address(&mail, self);
     if (addressee && addressee != self) {
@@ -47,11 +48,7 @@ void cw_base_post_exchange(cw_base_post *post) {
         return;
     }
     post->is_exchanging = true;
-    for (int round = 0; round < CW_MAX_MAIL_ROUNDS && cw_post_start_round(office); round++) {
-        for (cw_mail mail; cw_post_take(office, &mail);) {
-            route(post, mail);
-        }
-    }
+    cw_post_exchange(office, UINT32_MAX, route, post);
     post->is_exchanging = false;
 }
 

@@ -51,7 +51,8 @@ static void send_end_of_part(cw_cell_post *post, cw_mail mail) {
     cw_buffer_free(&copy);
 }
 
-static void route(cw_cell_post *post, cw_mail mail) {
+static void route(void *context, cw_mail mail) {
+    cw_cell_post *post = context;
     cw_cluster *cluster = post->config.cluster;
     uint32_t addressee = cw_mail_address(&mail, cluster->self);
     if (addressee == cluster->self) {
@@ -73,11 +74,7 @@ void cw_cell_post_exchange(cw_cell_post *post) {
         return;
     }
     post->is_exchanging = true;
-    for (int round = 0; round < CW_MAX_MAIL_ROUNDS && cw_post_start_round(office); round++) {
-        for (cw_mail mail; cw_post_take(office, &mail);) {
-            route(post, mail);
-        }
-    }
+    cw_post_exchange(office, UINT32_MAX, route, post);
     post->is_exchanging = false;
 }
 

@@ -74,7 +74,9 @@ void cw_post_drop(cw_post_office *office, const cw_mail *call) {
     }
 }
 
-bool cw_post_start_round(cw_post_office *office) {
+/* Makes what has been posted the next round, unless some of the last is left. False if there is
+ * nothing to take. */
+static bool start_round(cw_post_office *office) {
     if (office->read == office->round.size) {
         cw_buffer spent = office->round;
         office->round = office->posted;
@@ -84,7 +86,8 @@ bool cw_post_start_round(cw_post_office *office) {
     return office->read < office->round.size;
 }
 
-bool cw_post_take(cw_post_office *office, cw_mail *mail) {
+/* False at the end of the round. */
+static bool take(cw_post_office *office, cw_mail *mail) {
     if (office->read == office->round.size) {
         return false;
     }
@@ -93,6 +96,14 @@ bool cw_post_take(cw_post_office *office, cw_mail *mail) {
     office->read += sizeof *mail + mail->body.size;
     office->delivered++;
     return true;
+}
+
+void cw_post_exchange(cw_post_office *office, uint32_t most, cw_mail_taker *taker, void *context) {
+    for (int round = 0; most && round < CW_MAX_MAIL_ROUNDS && start_round(office); round++) {
+        for (cw_mail mail; most && take(office, &mail); most--) {
+            taker(context, mail);
+        }
+    }
 }
 
 void cw_post_free(cw_post_office *office) {

@@ -104,9 +104,9 @@ bool cw_post_is_empty(const cw_post_office *office);
 /* For a call whose entity or client is gone. Whoever awaits it is told. */
 void cw_post_drop(cw_post_office *office, const cw_mail *call);
 
-/* Makes what has been posted the next round, unless some of the last is left. False if there is
- * nothing to take. */
-bool cw_post_start_round(cw_post_office *office);
-/* False at the end of the round. The body lasts until the next one starts. */
-bool cw_post_take(cw_post_office *office, cw_mail *mail);
+/* The body lasts until it returns. It may post more mail. */
+typedef void cw_mail_taker(void *context, cw_mail mail);
+/* Hands over the mail, and then what that causes, for CW_MAX_MAIL_ROUNDS rounds or `most` messages.
+ * The rest waits for the next exchange. */
+void cw_post_exchange(cw_post_office *office, uint32_t most, cw_mail_taker *taker, void *context);
 void cw_post_free(cw_post_office *office);

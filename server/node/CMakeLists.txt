@@ -4,6 +4,7 @@ cw_library(cw_node
     base_commons.c
     commons.c
     counters.c
+    counters_script.c
     exchange.c
     guest_book.c
     joint_reload.c

@@ -2,22 +2,21 @@
 
 #include "server/cell/ties.h"
 
+static void deliver(void *context, cw_mail mail) {
+    cw_node *node = context;
+    if (mail.to == CW_ROLE_BASE) {
+        cw_base_runtime_take(node->base, &mail);
+    } else {
+        cw_cell_take(node->cell, &mail);
+    }
+}
+
 void cw_node_exchange(void *context) {
     cw_node *node = context;
     if (node->member.cluster) {
         cw_commons_exchange(&node->member.commons);
-        return;
-    }
-    uint32_t left = CW_MAX_MAIL_PER_EXCHANGE;
-    for (int round = 0; left && round < CW_MAX_MAIL_ROUNDS && cw_post_start_round(&node->post);
-         round++) {
-        for (cw_mail mail; left && cw_post_take(&node->post, &mail); left--) {
-            if (mail.to == CW_ROLE_BASE) {
-                cw_base_runtime_take(node->base, &mail);
-            } else {
-                cw_cell_take(node->cell, &mail);
-            }
-        }
+    } else {
+        cw_post_exchange(&node->post, CW_MAX_MAIL_PER_EXCHANGE, deliver, node);
     }
 }
 

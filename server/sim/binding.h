@@ -3,6 +3,8 @@
 
 #include "server/sim/sim.h"
 
+#include "server/node/counters_script.h"
+
 typedef struct cw_world_object {
     PyObject_HEAD
     cw_sim *sim;        /* NULL once it is closed */
@@ -21,8 +23,6 @@ PyObject *cw_raise_problems(PyObject *world, cw_problems *problems);
 /* Calls a function of _cellwright_host.crossing in the entered interpreter, and appends the bytes
  * that it returns. Those can pass between interpreters, as objects cannot. */
 bool cw_cross(const char *function, PyObject *argument, cw_buffer *out);
-
-PyObject *cw_counters_to_python(cw_counters counters);
 
 /* client_methods.c: World's methods about one client, which each names by its number. */
 extern const PyMethodDef cw_sim_client_methods[];

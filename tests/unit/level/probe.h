@@ -6,13 +6,6 @@
 #include "tests/unit/support/suite.h"
 
 #define FIXTURES "tests/unit/level/fixtures/"
-#define REQUIRE(condition)                                                                         \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            CU_FAIL(#condition);                                                                   \
-            return;                                                                                \
-        }                                                                                          \
-    } while (0)
 
 enum {
     SOLID = CW_CONTENTS_SOLID,

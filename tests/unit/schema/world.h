@@ -4,13 +4,6 @@
 #include "common/schema/schema.h"
 #include "tests/unit/support/suite.h"
 
-#define REQUIRE(condition)                                                                         \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            CU_FAIL(#condition);                                                                   \
-            return;                                                                                \
-        }                                                                                          \
-    } while (0)
 #define ROOT(body) "<root>" body "</root>"
 #define PROPERTIES(body) "<Properties>" body "</Properties>"
 #define PROPERTY(name, type, flags, more)                                                          \

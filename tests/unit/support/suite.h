@@ -16,6 +16,15 @@ typedef struct cw_test {
 /* Runs the tests whose names contain `filter` (all for NULL), and returns the exit status. */
 int cw_run_tests(const char *suite_name, const cw_test *tests, size_t count, const char *filter);
 
+/* Fails the test and returns, where going on would crash. */
+#define REQUIRE(condition)                                                                         \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            CU_FAIL(#condition);                                                                   \
+            return;                                                                                \
+        }                                                                                          \
+    } while (0)
+
 #define CW_TEST(function) ((cw_test){#function, function})
 
 #define CW_TEST_MAIN(...)                                                                          \

@@ -2,8 +2,9 @@
 
 #include "common/schema/nested.h"
 
-const cw_value *cw_edit_target(const cw_edit *edit, const cw_type *type, const cw_value *root,
-                               const cw_type **target_type) {
+/* The container that the path leads to, with its type; NULL if the path leads nowhere. */
+static const cw_value *find_target(const cw_edit *edit, const cw_type *type, const cw_value *root,
+                                   const cw_type **target_type) {
     if (edit->depth >= CW_MAX_VALUE_DEPTH) {
         return NULL;
     }
@@ -59,7 +60,7 @@ bool cw_edit_check(const cw_edit *edit, const cw_type *type, const cw_value *roo
     if (edit->items.kind != CW_VALUE_LIST) {
         return cw_fail(error, "an edit's items must be a list");
     }
-    if (!cw_edit_target(edit, type, root, NULL)) {
+    if (!find_target(edit, type, root, NULL)) {
         return cw_fail(error, "the container to change is not there");
     }
     cw_place places[CW_MAX_VALUE_DEPTH];
@@ -88,7 +89,7 @@ bool cw_edit_check(const cw_edit *edit, const cw_type *type, const cw_value *roo
 }
 
 int64_t cw_edit_growth(const cw_edit *edit, const cw_type *type, const cw_value *root) {
-    const cw_value *target = cw_edit_target(edit, type, root, &type);
+    const cw_value *target = find_target(edit, type, root, &type);
     uint32_t count = target->count - (edit->end - edit->start) + edit->items.count;
     size_t before = cw_count_size(type, target->kind, target->count);
     size_t after = cw_count_size(type, target->kind, count);
@@ -103,7 +104,7 @@ int64_t cw_edit_growth(const cw_edit *edit, const cw_type *type, const cw_value 
 
 void cw_edit_encode(const cw_edit *edit, const cw_type *type, const cw_value *root,
                     cw_buffer *out) {
-    cw_edit_target(edit, type, root, &type);
+    find_target(edit, type, root, &type);
     cw_write_varint(out, edit->depth * 2 + edit->is_slice);
     for (uint32_t i = 0; i < edit->depth; i++) {
         cw_write_varint(out, edit->path[i]);

@@ -14,9 +14,6 @@ typedef struct cw_edit {
     cw_value items; /* a CW_VALUE_LIST, which the edit owns */
 } cw_edit;
 
-/* The container that the path leads to, with its type; NULL if the path leads nowhere. */
-const cw_value *cw_edit_target(const cw_edit *edit, const cw_type *type, const cw_value *root,
-                               const cw_type **target_type);
 /* Whether `root` still passes cw_value_check after the edit. Costs only the edit's size, so it
  * trusts the edit's maker, who has the dict's index, not to add a key that the dict keeps. */
 bool cw_edit_check(const cw_edit *edit, const cw_type *type, const cw_value *root, cw_error *error);

@@ -199,7 +199,6 @@ static void tell_whereabouts(cw_courier *courier, uint32_t id, uint32_t to) {
 static void search(cw_courier *courier, letter each) {
     const cw_plan *plan = courier->config.plan;
     each.flags |= IS_SEARCH | IS_DETOUR;
-    courier->stats.searches++;
     for (uint32_t i = 0; i < plan->peers.count; i++) {
         const cw_peer *peer = &plan->peers.items[i];
         if (peer->duties & courier->config.duty && peer->id != courier->config.self) {
@@ -235,7 +234,6 @@ static void pass_on(cw_courier *courier, letter each) {
     if (next && other_member(courier, next) == next && each.hops < MOST_HOPS) {
         each.flags |= IS_DETOUR;
         each.hops++;
-        courier->stats.forwarded++;
         transmit(courier, next, &each);
         each.flags |= IS_SEARCH; /* the rest of the trail sees to that */
     }
@@ -285,7 +283,6 @@ static bool handle(cw_courier *courier, const letter *each, bool skips_gap) {
     if (each->flags & IS_DETOUR) {
         tell_whereabouts(courier, each->id, each->origin);
     }
-    courier->stats.delivered++;
     courier->config.deliver(courier->config.context, each->id, each->origin, each->body);
     return true;
 }
@@ -316,7 +313,6 @@ void cw_courier_send(cw_courier *courier, uint32_t id, uint32_t guess, cw_bytes 
     known->sent_version = each.version;
     known->sent_at = courier->now;
     known->holder = known->holder ? known->holder : guess;
-    courier->stats.sent++;
     if (courier->copies[1].size < CW_MAX_WAITING_LETTERS_SIZE) {
         cw_write_sized(&courier->copies[1], encode(courier, &each));
     }

@@ -27,10 +27,8 @@ typedef struct cw_courier_config {
 } cw_courier_config;
 
 typedef struct cw_courier_stats {
-    uint64_t sent, delivered, forwarded;
-    uint64_t searches; /* letters that went to every member, for want of an address */
-    uint64_t dropped;  /* there was no room for them to wait */
-    uint64_t gaps;     /* times that a letter stopped waiting for an earlier one */
+    uint64_t dropped; /* there was no room for them to wait */
+    uint64_t gaps;    /* times that a letter stopped waiting for an earlier one */
 } cw_courier_stats;
 
 cw_courier *cw_courier_create(const cw_courier_config *config);

@@ -276,8 +276,6 @@ static void restore(cw_journal *journal, cw_inheritance *inheritance) {
     send_for_each(journal, CW_STORE_JOURNAL_CLEAR, &inheritance->addresses);
     send_for_each(journal, CW_STORE_FREE_CLAIMS, &inheritance->members);
     if (inheritance->heirlooms.count) {
-        journal->stats.recoveries++;
-        journal->stats.entries_restored += inheritance->heirlooms.count;
         cw_log_write(journal->config.cluster->log, CW_LOG_INFO,
                      "took over from member %u, whose journal had %u entries",
                      inheritance->members.items[0], inheritance->heirlooms.count);

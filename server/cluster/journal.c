@@ -299,7 +299,6 @@ static void start_checkpoint(cw_journal *journal) {
     if (journal->next_checkpoint <= journal->now) {
         journal->next_checkpoint = journal->now + CHECKPOINT_INTERVAL;
     }
-    journal->stats.checkpoints++;
 }
 
 /* Those at the end, which are written next, are fetched from memory side by side. */

@@ -65,8 +65,7 @@ typedef struct cw_journal_config {
 
 typedef struct cw_journal_stats {
     uint32_t entries, rows; /* that it holds now */
-    uint64_t checkpoints, entries_written, bytes_written;
-    uint64_t recoveries, entries_restored;
+    uint64_t entries_written, bytes_written;
 } cw_journal_stats;
 
 /* It does its work within cw_cluster_work. */

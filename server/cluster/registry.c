@@ -282,7 +282,6 @@ static void note_contact(cw_registry *registry, const cw_roll *answer) {
     registry->has_contact = has_contact;
     registry->stats.failures += !has_contact;
     registry->stats.renewals += answer->outcome == CW_ROLL_PRESENT;
-    registry->stats.plans_made += answer->has_passed_verdict && answer->plan.size;
     registry->stats.dismissals += answer->has_passed_verdict ? registry->verdict_dismissals : 0;
 }
 

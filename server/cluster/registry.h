@@ -22,7 +22,7 @@ typedef struct cw_registry_config {
 } cw_registry_config;
 
 typedef struct cw_registry_stats {
-    uint64_t renewals, failures, plans_made, dismissals;
+    uint64_t renewals, failures, dismissals;
     bool is_judge;
 } cw_registry_stats;
 

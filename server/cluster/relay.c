@@ -239,7 +239,6 @@ static bool take_for_client(void *context, const cw_mesh_message *received) {
     message.session = known->own_id;
     /* A client takes a later packet for newer news, so an overtaken update must not be sent. */
     if (hops < known->hops && (message.kind != CW_LINK_CLOSE || message.ticket == CW_IF_CURRENT)) {
-        relay->stats.overtaken += message.kind <= CW_LINK_HEARTBEAT;
         if (message.kind == CW_LINK_UPDATE) {
             cw_link_send(relay->config.from_gateway,
                          (cw_link_message){CW_LINK_LOST, known->own_id, .ticket = message.ticket});
@@ -360,7 +359,5 @@ void cw_relay_destroy(cw_relay *relay) {
 }
 
 cw_relay_stats cw_relay_get_stats(const cw_relay *relay) {
-    cw_relay_stats stats = relay->stats;
-    stats.sessions = relay->sessions.count;
-    return stats;
+    return relay->stats;
 }

@@ -18,9 +18,7 @@ typedef struct cw_relay_config {
 } cw_relay_config;
 
 typedef struct cw_relay_stats {
-    uint32_t sessions;
     uint64_t bytes_to_cells, bytes_to_clients;
-    uint64_t overtaken; /* updates from a cell that the seat had left, after one from the next */
     uint64_t resumed, logged_in_again;
 } cw_relay_stats;
 

@@ -7,7 +7,8 @@
 
 /* ---- Sending ---- */
 
-void cw_cell_post_send_letter(cw_cell_post *post, uint32_t id, const cw_mail *mail) {
+/* To the mail retinue of that entity. */
+static void send_letter(cw_cell_post *post, uint32_t id, const cw_mail *mail) {
     cw_buffer letter = {0};
     cw_mail_write(&letter, mail);
     cw_frontier_send(post->config.frontier, id, CW_RETINUE_MAIL, cw_buffer_bytes(&letter));
@@ -27,7 +28,7 @@ static void send_to_entity(cw_cell_post *post, const cw_mail *mail) {
     } else if (!entity && cw_base_of(config->almanac, mail->id)) {
         cw_base_lines_send(&post->lines, mail);
     } else {
-        cw_cell_post_send_letter(post, mail->id, mail);
+        send_letter(post, mail->id, mail);
     }
 }
 
@@ -119,9 +120,8 @@ void cw_cell_post_detain(cw_cell_post *post, uint32_t id) {
 }
 
 void cw_cell_post_summon(cw_cell_post *post, uint32_t id) {
-    cw_cell_post_send_letter(
-        post, id,
-        &(cw_mail){.kind = CW_MAIL_SUMMONS, .id = id, .peer = post->config.cluster->self});
+    send_letter(post, id,
+                &(cw_mail){.kind = CW_MAIL_SUMMONS, .id = id, .peer = post->config.cluster->self});
 }
 
 static bool is_summoned(const cw_cell_post *post, uint32_t until) {

@@ -43,8 +43,6 @@ static inline cw_entity *cw_cell_post_find_real(const cw_cell_post *post, uint32
 /* cell_post.c */
 /* Keeps it here for a second, if it comes. */
 void cw_cell_post_detain(cw_cell_post *post, uint32_t id);
-/* To the mail retinue of that entity. */
-void cw_cell_post_send_letter(cw_cell_post *post, uint32_t id, const cw_mail *mail);
 
 /* cell_orders.c */
 /* Mail that has come to this cell, from whichever member. */

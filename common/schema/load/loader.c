@@ -24,7 +24,8 @@ void cw_report(cw_loader *loader, cw_severity severity, cw_source source, const 
     cw_problems_add(loader->problems, severity, source.file, source.line, "%s", text.message);
 }
 
-bool cw_wants_hints(const cw_loader *loader) {
+/* Whether to search for a hint. Searching after each of countless errors would be quadratic. */
+static bool wants_hints(const cw_loader *loader) {
     return loader->error_count < MAX_HINTED_PROBLEMS && loader->warning_count < MAX_REPORTS;
 }
 
@@ -38,7 +39,7 @@ const char *cw_hint(cw_loader *loader, const cw_nearest_name *nearest) {
 }
 
 const char *cw_name_hint(cw_loader *loader, const char *path) {
-    return cw_wants_hints(loader) ? cw_misnaming_hint(&loader->scratch, path) : "";
+    return wants_hints(loader) ? cw_misnaming_hint(&loader->scratch, path) : "";
 }
 
 bool cw_spend(cw_loader *loader, uint64_t amount, cw_source source) {

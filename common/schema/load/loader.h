@@ -137,8 +137,6 @@ void cw_report(cw_loader *loader, cw_severity severity, cw_source source, const 
 #define cw_load_fault(loader, ...)                                                                 \
     cw_report(loader, cw_is_own_dialect(loader) ? CW_SEVERITY_ERROR : CW_SEVERITY_WARNING,         \
               __VA_ARGS__)
-/* Whether to search for a hint. Searching after each of countless errors would be quadratic. */
-bool cw_wants_hints(const cw_loader *loader);
 /* "; did you mean X?", or "". */
 const char *cw_hint(cw_loader *loader, const cw_nearest_name *nearest);
 /* cw_misnaming_hint, while hints are wanted. */

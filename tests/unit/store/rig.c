@@ -162,7 +162,7 @@ cw_store_message create_hero(rig *self, const char *nick) {
     return request;
 }
 
-cw_bytes encoded_nick(rig *self, const char *nick) {
+static cw_bytes encoded_nick(rig *self, const char *nick) {
     cw_bytes patch = set_nick(self, 0, nick).parts[CW_ROLE_CELL];
     return (cw_bytes){patch.data + 1, patch.size - 1};
 }

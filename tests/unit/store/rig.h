@@ -59,7 +59,6 @@ cw_store_message next_reply(rig *self);
 cw_store_message create_hero(rig *self, const char *nick);
 cw_store_message set_number(rig *self, int64_t id, uint32_t property, int64_t number);
 cw_store_message set_nick(rig *self, int64_t id, const char *nick);
-cw_bytes encoded_nick(rig *self, const char *nick);
 /* From the store; -1 if there is no such Hero. */
 int64_t stored_number(rig *self, int64_t id, uint32_t property);
 int64_t id_of_nick(rig *self, const char *nick); /* or 0 */

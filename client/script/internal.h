@@ -121,12 +121,39 @@ cw_client_entity *cw_client_entity_new(cw_scripted_client *owner, const cw_repli
 cw_replica *cw_client_entity_replica(const cw_client_entity *entity);
 /* Frees what a cached entity should not keep. */
 void cw_client_entity_release_resources(cw_client_entity *entity);
+/* Unlike the field `is_player`, it asks the client, which may be ahead of the scripts. */
+bool cw_client_entity_is_player(const cw_client_entity *entity);
+
+/* ---- entity_properties.c ---- */
+
+/* They try the declared properties before any other attribute. */
+PyObject *cw_client_entity_get_attribute(PyObject *self, PyObject *name);
+int cw_client_entity_set_attribute(PyObject *self, PyObject *name, PyObject *value);
+
+/* ---- entity_pose.c ---- */
+
+typedef enum cw_pose_part {
+    CW_POSE_POSITION,
+    CW_POSE_DIRECTION,
+    CW_POSE_ROLL,
+    CW_POSE_PITCH,
+    CW_POSE_YAW,
+    CW_POSE_VEHICLE,
+} cw_pose_part;
+
+/* Each part at its own index: the closures of the next two. */
+extern const cw_pose_part cw_pose_parts[];
+PyObject *cw_pose_get_attribute(PyObject *object, void *closure);
+int cw_pose_set_attribute(PyObject *object, PyObject *value, void *closure);
 /* A vector that assigns the attribute `name` when it is changed, if the entity can be moved. */
 PyObject *cw_client_entity_vector(cw_client_entity *self, cw_vec3 value, const char *name);
 /* These two raise if they return false. */
-PyObject *cw_client_entity_drive(PyObject *object, PyObject *arguments, PyObject *keywords);
 bool cw_pose_read_position(const cw_client_module *module, PyObject *object, cw_pose *pose);
 bool cw_pose_read_direction(const cw_client_module *module, PyObject *object, cw_pose *pose);
+
+/* ---- driving.c ---- */
+
+PyObject *cw_client_entity_drive(PyObject *object, PyObject *arguments, PyObject *keywords);
 
 /* ---- events.c ---- */
 

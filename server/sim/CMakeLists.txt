@@ -4,6 +4,7 @@ cw_library(cw_sim
     clients.c
     cluster_methods.c
     cluster_tick.c
+    link_methods.c
     module.c
     network.c
     ownership.c

@@ -1,4 +1,4 @@
-/* What the two halves of `_cellwright_sim` share. */
+/* What the files of `_cellwright_sim` share. */
 #pragma once
 
 #include "server/sim/sim.h"
@@ -26,5 +26,14 @@ bool cw_cross(const char *function, PyObject *argument, cw_buffer *out);
 
 /* client_methods.c: World's methods about one client, which each names by its number. */
 extern const PyMethodDef cw_sim_client_methods[];
+/* Reads the client's number, and then the rest of the arguments by `format`. Raises if it returns
+ * NULL. */
+cw_sim_client *cw_parse_client(PyObject *world, PyObject *arguments, const char *format, ...);
+
+/* link_methods.c: the same about a client's link. */
+extern const PyMethodDef cw_sim_link_methods[];
+/* An `O&` converter to a cw_link_quality. */
+int cw_read_link_quality(PyObject *tuple, void *out);
+
 /* cluster_methods.c */
 extern const PyMethodDef cw_sim_cluster_methods[];

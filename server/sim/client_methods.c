@@ -6,8 +6,7 @@
 #include "common/script/vector.h"
 #include "server/sim/recording.h"
 
-/* Reads the client's number, and then the rest of the arguments by `format`. */
-static cw_sim_client *parse(PyObject *world, PyObject *arguments, const char *format, ...) {
+cw_sim_client *cw_parse_client(PyObject *world, PyObject *arguments, const char *format, ...) {
     const cw_sim *sim = cw_sim_of(world);
     PyObject *number = sim ? PyTuple_GetItem(arguments, 0) : NULL;
     size_t index = number ? PyLong_AsSize_t(number) : 0;
@@ -31,12 +30,6 @@ static PyObject *raise_client_error(const cw_sim_client *client) {
     return PyErr_Format(PyExc_ValueError, "%s", cw_client_error(client->client));
 }
 
-static int read_quality(PyObject *tuple, void *out) {
-    cw_link_quality *quality = out;
-    return PyArg_ParseTuple(tuple, "dddddd", &quality->latency, &quality->jitter, &quality->loss,
-                            &quality->reorder, &quality->duplicate, &quality->bandwidth);
-}
-
 static PyObject *join(PyObject *world, PyObject *arguments) {
     cw_sim *sim = cw_sim_of(world);
     cw_sim_login login = {0};
@@ -47,7 +40,7 @@ static PyObject *join(PyObject *world, PyObject *arguments) {
     cw_vec3 position;
     if (!sim ||
         !PyArg_ParseTuple(arguments, "sy#OO&pzzp", &login.name, &login.data.data, &size,
-                          &position_object, read_quality, &login.quality, &has_scripts,
+                          &position_object, cw_read_link_quality, &login.quality, &has_scripts,
                           &login.password, &login.token, &registers) ||
         (position_object != Py_None &&
          !cw_vec3_from_python_within(sim->config.interpreter, position_object, "position",
@@ -93,7 +86,7 @@ static PyObject *sign_token(PyObject *world, PyObject *arguments) {
 }
 
 static PyObject *player(PyObject *world, PyObject *arguments) {
-    const cw_sim_client *client = parse(world, arguments, "");
+    const cw_sim_client *client = cw_parse_client(world, arguments, "");
     if (!client) {
         return NULL;
     }
@@ -102,12 +95,12 @@ static PyObject *player(PyObject *world, PyObject *arguments) {
 }
 
 static PyObject *player_id(PyObject *world, PyObject *arguments) {
-    const cw_sim_client *client = parse(world, arguments, "");
+    const cw_sim_client *client = cw_parse_client(world, arguments, "");
     return client ? PyLong_FromLong(cw_client_player(client->client)) : NULL;
 }
 
 static PyObject *reason(PyObject *world, PyObject *arguments) {
-    const cw_sim_client *client = parse(world, arguments, "");
+    const cw_sim_client *client = cw_parse_client(world, arguments, "");
     return client ? Py_BuildValue("z", client->reason) : NULL;
 }
 
@@ -148,7 +141,7 @@ static PyObject *describe_entity(const cw_sim_client *client, int32_t id) {
 
 static PyObject *entities(PyObject *world, PyObject *arguments) {
     int list = 0;
-    const cw_sim_client *client = parse(world, arguments, "i", &list);
+    const cw_sim_client *client = cw_parse_client(world, arguments, "i", &list);
     PyObject *dict = client ? PyDict_New() : NULL;
     for (uint32_t i = 0; dict && i < cw_client_count(client->client, list); i++) {
         int32_t id = cw_client_entity_at(client->client, list, i);
@@ -164,7 +157,7 @@ static PyObject *entities(PyObject *world, PyObject *arguments) {
 }
 
 static PyObject *take_events(PyObject *world, PyObject *arguments) {
-    cw_sim_client *client = parse(world, arguments, "");
+    cw_sim_client *client = cw_parse_client(world, arguments, "");
     if (!client) {
         return NULL;
     }
@@ -175,7 +168,7 @@ static PyObject *take_events(PyObject *world, PyObject *arguments) {
 }
 
 static PyObject *client_stats(PyObject *world, PyObject *arguments) {
-    const cw_sim_client *client = parse(world, arguments, "");
+    const cw_sim_client *client = cw_parse_client(world, arguments, "");
     if (!client) {
         return NULL;
     }
@@ -223,7 +216,7 @@ static PyObject *call(PyObject *world, PyObject *arguments) {
     const char *method = NULL;
     PyObject *values = NULL;
     const cw_sim_client *client =
-        parse(world, arguments, "isO!", &id, &method, &PyTuple_Type, &values);
+        cw_parse_client(world, arguments, "isO!", &id, &method, &PyTuple_Type, &values);
     if (!client) {
         return NULL;
     }
@@ -246,7 +239,7 @@ static PyObject *call(PyObject *world, PyObject *arguments) {
 static PyObject *move(PyObject *world, PyObject *arguments) {
     double position[3];
     const cw_sim_client *client =
-        parse(world, arguments, "ddd", &position[0], &position[1], &position[2]);
+        cw_parse_client(world, arguments, "ddd", &position[0], &position[1], &position[2]);
     if (!client) {
         return NULL;
     }
@@ -262,8 +255,8 @@ static PyObject *drive(PyObject *world, PyObject *arguments) {
     cw_drive wanted = {0};
     double *wish = wanted.wish_velocity;
     int jumps = 0;
-    const cw_sim_client *client = parse(world, arguments, "dddddp", &wish[0], &wish[1], &wish[2],
-                                        &wanted.yaw, &wanted.pitch, &jumps);
+    const cw_sim_client *client = cw_parse_client(world, arguments, "dddddp", &wish[0], &wish[1],
+                                                  &wish[2], &wanted.yaw, &wanted.pitch, &jumps);
     if (!client) {
         return NULL;
     }
@@ -274,7 +267,7 @@ static PyObject *drive(PyObject *world, PyObject *arguments) {
 
 static PyObject *shown_position(PyObject *world, PyObject *arguments) {
     int id = 0;
-    const cw_sim_client *client = parse(world, arguments, "i", &id);
+    const cw_sim_client *client = cw_parse_client(world, arguments, "i", &id);
     if (!client) {
         return NULL;
     }
@@ -286,7 +279,7 @@ static PyObject *shown_position(PyObject *world, PyObject *arguments) {
 
 static PyObject *evaluate(PyObject *world, PyObject *arguments) {
     const char *expression = NULL;
-    const cw_sim_client *client = parse(world, arguments, "s", &expression);
+    const cw_sim_client *client = cw_parse_client(world, arguments, "s", &expression);
     if (!client) {
         return NULL;
     }
@@ -310,7 +303,7 @@ static PyObject *evaluate(PyObject *world, PyObject *arguments) {
 }
 
 static PyObject *disconnect(PyObject *world, PyObject *arguments) {
-    const cw_sim_client *client = parse(world, arguments, "");
+    const cw_sim_client *client = cw_parse_client(world, arguments, "");
     if (!client) {
         return NULL;
     }
@@ -323,7 +316,7 @@ static PyObject *disconnect(PyObject *world, PyObject *arguments) {
 static PyObject *corrupt(PyObject *world, PyObject *arguments) {
     int id = 0;
     const char *name = NULL;
-    const cw_sim_client *client = parse(world, arguments, "is", &id, &name);
+    const cw_sim_client *client = cw_parse_client(world, arguments, "is", &id, &name);
     if (!client) {
         return NULL;
     }
@@ -331,72 +324,14 @@ static PyObject *corrupt(PyObject *world, PyObject *arguments) {
                                                        : raise_client_error(client);
 }
 
-static PyObject *set_link(PyObject *world, PyObject *arguments) {
-    cw_link_quality quality;
-    unsigned short port = 0;
-    int is_holding = 0;
-    int is_tapped = 0;
-    cw_sim_client *client =
-        parse(world, arguments, "O&Hpp", read_quality, &quality, &port, &is_holding, &is_tapped);
-    if (!client) {
-        return NULL;
-    }
-    client->route.quality = quality;
-    client->port = port;
-    client->is_holding = is_holding;
-    client->is_tapped = is_tapped;
-    Py_RETURN_NONE;
-}
-
 static PyObject *pause_loading(PyObject *world, PyObject *arguments) {
     int is_paused = 0;
-    cw_sim_client *client = parse(world, arguments, "p", &is_paused);
+    cw_sim_client *client = cw_parse_client(world, arguments, "p", &is_paused);
     if (!client) {
         return NULL;
     }
     client->is_loading_paused = is_paused;
     Py_RETURN_NONE;
-}
-
-static PyObject *take_held(PyObject *world, PyObject *arguments) {
-    cw_sim_client *client = parse(world, arguments, "");
-    if (!client) {
-        return NULL;
-    }
-    PyObject *list = PyList_New(0);
-    for (uint32_t i = 0; i < client->held.count; i++) {
-        cw_transit *datagram = &client->held.items[i];
-        PyObject *bytes =
-            PyBytes_FromStringAndSize((char *)datagram->bytes, (Py_ssize_t)datagram->size);
-        if (list && (!bytes || PyList_Append(list, bytes) < 0)) {
-            Py_CLEAR(list);
-        }
-        Py_XDECREF(bytes);
-        free(datagram->bytes);
-    }
-    client->held.count = 0;
-    return list;
-}
-
-static PyObject *deliver(PyObject *world, PyObject *arguments) {
-    const uint8_t *bytes = NULL;
-    Py_ssize_t size = 0;
-    cw_sim_client *client = parse(world, arguments, "y#", &bytes, &size);
-    if (!client) {
-        return NULL;
-    }
-    cw_world_set_busy(world, true);
-    cw_sim_deliver(client, (cw_bytes){bytes, (size_t)size});
-    cw_world_set_busy(world, false);
-    Py_RETURN_NONE;
-}
-
-static PyObject *tapped(PyObject *world, PyObject *arguments) {
-    const cw_sim_client *client = parse(world, arguments, "");
-    if (!client) {
-        return NULL;
-    }
-    return PyBytes_FromStringAndSize((char *)client->tapped.data, (Py_ssize_t)client->tapped.size);
 }
 
 static PyObject *record(PyObject *object, PyObject *path) {
@@ -426,10 +361,6 @@ const PyMethodDef cw_sim_client_methods[] = {
     {"evaluate", evaluate, METH_VARARGS, NULL},
     {"disconnect", disconnect, METH_VARARGS, NULL},
     {"corrupt", corrupt, METH_VARARGS, NULL},
-    {"set_link", set_link, METH_VARARGS, NULL},
     {"pause_loading", pause_loading, METH_VARARGS, NULL},
-    {"take_held", take_held, METH_VARARGS, NULL},
-    {"deliver", deliver, METH_VARARGS, NULL},
-    {"tapped", tapped, METH_VARARGS, NULL},
     {0},
 };

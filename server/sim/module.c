@@ -346,7 +346,8 @@ static PyObject *make_world_type(PyObject *module) {
                         slots};
     PyObject *type = PyType_FromModuleAndSpec(module, &spec, NULL);
     if (type &&
-        !(add_methods(type, cw_sim_client_methods) && add_methods(type, cw_sim_cluster_methods))) {
+        !(add_methods(type, cw_sim_client_methods) && add_methods(type, cw_sim_link_methods) &&
+          add_methods(type, cw_sim_cluster_methods))) {
         Py_CLEAR(type);
     }
     return type;

@@ -15,14 +15,6 @@ add_executable(cellwright
   crowd.c
   crowd_sockets.c
   debugging.c
-  demo.c
-  demo_cluster.c
-  demo_lines.c
-  demo_map.c
-  demo_page.c
-  demo_screen.c
-  demo_terminal.c
-  demo_watch.c
   file_watch.c
   generate.c
   generate_c.c
@@ -52,6 +44,7 @@ target_link_libraries(cellwright PRIVATE cw_admin cw_cli cw_credentials cw_clien
   PkgConfig::nats)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(bench)
+add_subdirectory(demo)
 
 set(template ${PROJECT_BINARY_DIR}/share/cellwright/template)
 file(GLOB_RECURSE template_files CONFIGURE_DEPENDS template/*)

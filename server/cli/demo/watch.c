@@ -1,5 +1,5 @@
 /* What the demo measures. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #include "server/cell/player.h"
 

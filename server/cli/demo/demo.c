@@ -1,6 +1,6 @@
 /* `cellwright demo`: a server and a crowd of clients on one event loop. They have an interpreter
  * each, and speak only through their UDP sockets. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #include <errno.h>
 #include <limits.h>

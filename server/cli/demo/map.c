@@ -1,5 +1,5 @@
 /* One client's surroundings, as characters. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #include <ctype.h>
 #include <math.h>

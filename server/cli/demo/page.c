@@ -1,5 +1,5 @@
 /* The demo's page, and what it needs to know of the world. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #include "common/source/files.h"
 #include "server/cli/generate_ts.h"

@@ -1,6 +1,6 @@
 /* `demo --cells`: the cells and the base are processes of their own, and the demo is the gateway.
  */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #include "server/admin/data_files.h"
 

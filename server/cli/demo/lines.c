@@ -1,5 +1,5 @@
 /* The demo as plain lines. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation,
                           const char *inspection) {

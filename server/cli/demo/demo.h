@@ -10,7 +10,7 @@
 #include "common/core/id_map.h"
 #include "server/cli/local_cluster.h"
 
-/* ---- demo_cluster.c ---- */
+/* ---- cluster.c ---- */
 
 enum {
     CW_DEMO_MAX_CELLS = 16
@@ -44,7 +44,7 @@ char *cw_demo_cluster_inspection(const cw_demo_cluster *cluster);
 /* After the loop has ended, whether it started or not. */
 void cw_demo_cluster_end(cw_demo_cluster *cluster);
 
-/* ---- demo_watch.c ---- */
+/* ---- watch.c ---- */
 
 typedef enum cw_passage_kind {
     CW_PASSAGE_ENTERED,
@@ -107,7 +107,7 @@ const char *cw_passage_name(cw_passage_kind kind);
 double cw_passage_mean_bytes(const cw_passage_tally *tally);
 cw_demo_rates cw_demo_rates_of(cw_demo_totals span);
 
-/* ---- demo_page.c ---- */
+/* ---- page.c ---- */
 
 typedef struct cw_demo_page {
     const char *absence; /* why there is none, or NULL */
@@ -123,7 +123,7 @@ char *cw_demo_page_invitation(const cw_demo_page *page, const cw_server *server)
 char *cw_demo_inspection(const cw_server *server);
 void cw_demo_page_free(cw_demo_page *page);
 
-/* ---- demo_lines.c ---- */
+/* ---- lines.c ---- */
 
 void cw_lines_print_start(const cw_watch *watch, const char *join_command, const char *invitation,
                           const char *inspection);
@@ -131,7 +131,7 @@ void cw_lines_print_start(const cw_watch *watch, const char *join_command, const
 void cw_lines_print_second(cw_watch *watch);
 void cw_lines_print_summary(const cw_watch *watch);
 
-/* ---- demo_terminal.c ---- */
+/* ---- terminal.c ---- */
 
 enum {
     CW_SCREEN_COLUMNS = 80,
@@ -157,7 +157,7 @@ void cw_terminal_show(cw_terminal *terminal, const char *frame);
 void cw_terminal_forget(cw_terminal *terminal);
 void cw_terminal_close(cw_terminal *terminal);
 
-/* ---- demo_map.c ---- */
+/* ---- map.c ---- */
 
 enum {
     CW_MAP_COLUMNS = 41,
@@ -186,7 +186,7 @@ typedef struct cw_map {
 cw_map cw_map_of(const cw_watch *watch);
 char cw_map_letter_of(const char *type);
 
-/* ---- demo_screen.c ---- */
+/* ---- screen.c ---- */
 
 enum {
     CW_FEED_ROWS = 5

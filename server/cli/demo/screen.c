@@ -1,5 +1,5 @@
 /* The demo on a terminal: a map on the left, and figures on the right. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #define FRAME_SECONDS 0.09
 /* Passages come faster than anyone reads, so the feed shows a sample. */

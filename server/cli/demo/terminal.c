@@ -1,5 +1,5 @@
 /* Taking the terminal over, and giving it back as it was. */
-#include "server/cli/demo.h"
+#include "server/cli/demo/demo.h"
 
 #include <signal.h>
 #include <sys/ioctl.h>

@@ -1,9 +1,9 @@
 /** What a client holds during one session. The other files of this folder work on it. */
-import { ServerClock } from "../motion/clock.js";
 import type { Motion } from "../motion/motion.js";
 import type { Predictor } from "../prediction/predictor.js";
 import type { EntityType } from "../schema/definitions.js";
 import type { Whereabouts } from "../wire/record.js";
+import { ServerClock } from "./clock.js";
 import type { EventsOf } from "./events.js";
 import type { List, Replica } from "./replica.js";
 import type { Resources } from "./resources.js";

@@ -1,6 +1,6 @@
 /** The server's time as a client sees it, from the ticks of its packets and when they arrive. */
+import { clamp } from "../motion/vector.js";
 import { SECOND } from "../wire/protocol.js";
-import { clamp } from "./vector.js";
 
 /** Packets that the means reach back over. */
 const MEMORY = 32;

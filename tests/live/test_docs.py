@@ -4,26 +4,20 @@ import re
 
 from harness import ROOT, LiveTest
 
-PAGES = ["README.md", "docs/scripting.md", "docs/testing.md", "docs/visibility.md"]
-PAGES += ["docs/physics.md", "docs/client-scripts.md", "docs/visual-entities.md", "docs/worlds.md"]
-PAGES += ["docs/prediction.md"]
-PAGES += ["docs/gameplay.md", "docs/stock.md", "docs/components.md"]
-PAGES += ["docs/accounts.md", "docs/async.md"]
-PAGES += ["docs/base.md"]
-PAGES += ["docs/persistence.md"]
-PAGES += ["docs/console.md", "docs/inspector.md"]
-PAGES += ["docs/saves.md", "docs/reload.md"]
-PAGES += ["docs/cluster-failures.md", "docs/cluster-scripts.md"]
 FILE = re.compile(r"(?ms)^```\w+\n(?:#|//|<!--) (\S+\.\w+)(?: -->)?\n(.*?)^```")
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+TESTED_ELSEWHERE = {"definitions", "tutorial", "web-client"}
 
 
 class Docs(LiveTest):
     def test_the_examples_run_in_a_new_world(self):
-        for number, page in enumerate(PAGES):
-            with self.subTest(page):
-                files = dict(FILE.findall((ROOT / page).read_text()))
-                world = f"world{number}"
-                if page != "docs/worlds.md":  # which starts from an empty folder
+        for page in [ROOT / "README.md", *PAGES]:
+            files = dict(FILE.findall(page.read_text()))
+            if page.stem in TESTED_ELSEWHERE or not files:
+                continue
+            with self.subTest(page.name):
+                world = page.stem
+                if world != "worlds":  # which starts from an empty folder
                     self.cellwright("new", world)
                 self.write(files, under=world)
                 tests = [name for name in files if name.startswith("tests/")]
@@ -31,9 +25,8 @@ class Docs(LiveTest):
                 self.assertIn(" passed, 0 failed", self.cellwright("test", world, *tests).stdout)
 
     def test_every_link_leads_somewhere_and_the_readme_lists_every_page(self):
-        pages = sorted((ROOT / "docs").glob("*.md"))
-        for page in [ROOT / "README.md", *pages]:
+        for page in [ROOT / "README.md", *PAGES]:
             for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
-        for page in pages:
+        for page in PAGES:
             self.assertIn(f"(docs/{page.name})", (ROOT / "README.md").read_text())

@@ -519,6 +519,7 @@ void cw_frontier_sample_load(const cw_frontier *frontier, cw_report *report) {
 cw_frontier_stats cw_frontier_get_stats(const cw_frontier *frontier) {
     cw_frontier_stats stats = frontier->stats;
     stats.ghosts = cw_cell_get_stats(frontier->cell).ghosts;
+    stats.letters_dropped = cw_courier_get_stats(frontier->courier)->dropped;
     for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
         stats.unreleased += frontier->neighbours.items[i]->held.count;
     }

@@ -94,8 +94,9 @@ typedef struct cw_frontier_stats {
     uint32_t unreleased;     /* transfers */
     uint64_t departures, arrivals, restores, transfer_bytes;
     uint64_t ghost_records, ghost_bytes;
-    uint64_t ghosts_refused; /* for want of room */
-    uint64_t conflicts;      /* entities that arrived while they were real here */
+    uint64_t ghosts_refused;  /* for want of room */
+    uint64_t letters_dropped; /* likewise */
+    uint64_t conflicts;       /* entities that arrived while they were real here */
 } cw_frontier_stats;
 
 cw_frontier *cw_frontier_create(const cw_frontier_config *config);

@@ -88,6 +88,7 @@ static cw_counters count_cluster(const cw_node_member *member) {
         {"handover_bytes", frontier.transfer_bytes},
         {"handovers_waiting", frontier.strays},
         {"handover_conflicts", frontier.conflicts},
+        {"letters_dropped", frontier.letters_dropped},
         {"restored", frontier.restores},
         {"checkpointed", journal.entries_written},
         {"journal_bytes", journal.bytes_written},

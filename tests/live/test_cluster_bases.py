@@ -32,7 +32,8 @@ COUNTER = {
 
         class Avatar(cellwright.Entity):
             def relay(self, beats, text):
-                self.client.beat(beats, text)
+                if self.client:  # a last beat may come after the logout
+                    self.client.beat(beats, text)
     """,
 }
 MAKER = {

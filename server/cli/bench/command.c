@@ -168,6 +168,47 @@ static char *usual_baselines(const char *share) {
     return cw_format("%.*s/tests/bench", (int)(strlen(share) - strlen("/share/cellwright")), share);
 }
 
+static int run_workloads(request asked, const char *share) {
+    int status = check_request(&asked);
+    if (status != CW_EXIT_OK) {
+        return status;
+    }
+    char *level = asked.level ? realpath(asked.level, NULL) : NULL;
+    if (asked.level && !level) {
+        return cw_usage_error("bench", "cannot read %s: %s", asked.level, strerror(errno));
+    }
+    char *usual = usual_baselines(share);
+    asked.level = level;
+    asked.baselines = asked.baselines ? asked.baselines : usual;
+    status = run_all(&asked, share);
+    free(usual);
+    free(level);
+    return status;
+}
+
+static bool is_only(const request *asked, const char *name) {
+    return asked->names.count == 1 && !strcmp(asked->names.items[0], name);
+}
+
+static int run_request(const request *asked, const char *share) {
+    if (is_only(asked, "cells")) {
+        cw_deployment_options how = {share, &asked->assignments, asked->warm_up, asked->seconds};
+        return cw_bench_cells(how, asked->has_costs, asked->is_json);
+    }
+    if (is_only(asked, "siege")) {
+        uint64_t rate = asked->flood_rate ? asked->flood_rate : USUAL_FLOOD_RATE;
+        return cw_bench_siege(
+            &(cw_siege_options){share, &asked->assignments, asked->seconds, rate, asked->is_json});
+    }
+    if (is_only(asked, "cluster")) {
+        char *folder = cw_format("%s/bench/cluster", share);
+        int status = cw_bench_cluster(folder, &asked->assignments, asked->seconds, asked->is_json);
+        free(folder);
+        return status;
+    }
+    return run_workloads(*asked, share);
+}
+
 int cw_command_bench(int argc, char **argv) {
     request asked = {.radius = CW_BENCH_RADIUS, .tick_rate = CW_BENCH_TICK_RATE};
     const cw_option options[] = {
@@ -200,57 +241,19 @@ int cw_command_bench(int argc, char **argv) {
     if (!asked.names.count) {
         asked.names = (cw_words){{"town", "border"}, 2};
     }
-    bool is_cluster = asked.names.count == 1 && !strcmp(asked.names.items[0], "cluster");
-    bool is_cells = asked.names.count == 1 && !strcmp(asked.names.items[0], "cells");
-    bool is_siege = asked.names.count == 1 && !strcmp(asked.names.items[0], "siege");
-    if (asked.flood_rate && !is_siege) {
+    if (asked.flood_rate && !is_only(&asked, "siege")) {
         return cw_usage_error("bench", "--flood is only for siege");
     }
-    if (asked.has_costs && !is_cells) {
+    if (asked.has_costs && !is_only(&asked, "cells")) {
         return cw_usage_error("bench", "--costs is only for cells");
     }
-    asked.seconds = asked.seconds > 0 || is_cluster ? asked.seconds : USUAL_SECONDS;
-    status = is_cluster || is_cells || is_siege ? CW_EXIT_OK : check_request(&asked);
-    if (status != CW_EXIT_OK) {
-        return status;
-    }
+    asked.seconds = asked.seconds > 0 || is_only(&asked, "cluster") ? asked.seconds : USUAL_SECONDS;
     cw_error error;
     char *share = cw_find_share_folder(&error);
     if (!share) {
         return cw_command_error("bench", "%s", error.message);
     }
-    if (is_cells) {
-        cw_deployment_options how = {share, &asked.assignments, asked.warm_up, asked.seconds};
-        status = cw_bench_cells(how, asked.has_costs, asked.is_json);
-        free(share);
-        return status;
-    }
-    if (is_siege) {
-        uint64_t rate = asked.flood_rate ? asked.flood_rate : USUAL_FLOOD_RATE;
-        status = cw_bench_siege(
-            &(cw_siege_options){share, &asked.assignments, asked.seconds, rate, asked.is_json});
-        free(share);
-        return status;
-    }
-    if (is_cluster) {
-        char *folder = cw_format("%s/bench/cluster", share);
-        status = cw_bench_cluster(folder, &asked.assignments, asked.seconds, asked.is_json);
-        free(folder);
-        free(share);
-        return status;
-    }
-    char *level = asked.level ? realpath(asked.level, NULL) : NULL;
-    if (asked.level && !level) {
-        status = cw_usage_error("bench", "cannot read %s: %s", asked.level, strerror(errno));
-        free(share);
-        return status;
-    }
-    asked.level = level;
-    char *usual = usual_baselines(share);
-    asked.baselines = asked.baselines ? asked.baselines : usual;
-    status = run_all(&asked, share);
-    free(usual);
-    free(level);
+    status = run_request(&asked, share);
     free(share);
     return status;
 }

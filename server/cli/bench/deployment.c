@@ -338,7 +338,7 @@ int cw_deployment_measure(const cw_deployment *deployment, const cw_deployment_o
                    : cw_command_error("bench", "%s: %s", deployment->title, self.error.message);
 }
 
-double cw_cpu_of_cells(const cw_measurement *measured) {
+static double cpu_of_cells(const cw_measurement *measured) {
     double sum = 0;
     for (size_t i = 0; i < CW_MOST_DEPLOYED_CELLS; i++) {
         sum += measured->cells[i];
@@ -347,5 +347,5 @@ double cw_cpu_of_cells(const cw_measurement *measured) {
 }
 
 double cw_cpu_with_nats(const cw_measurement *measured) {
-    return measured->front + cw_cpu_of_cells(measured) + measured->nats;
+    return measured->front + cpu_of_cells(measured) + measured->nats;
 }

@@ -50,6 +50,5 @@ typedef struct cw_measurement {
 int cw_deployment_measure(const cw_deployment *deployment, const cw_deployment_options *options,
                           cw_measurement *measured);
 
-double cw_cpu_of_cells(const cw_measurement *measured);
 /* All but PostgreSQL's. */
 double cw_cpu_with_nats(const cw_measurement *measured);

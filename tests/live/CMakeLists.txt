@@ -7,6 +7,8 @@ endif()
 set(patience 60)
 if(CELLWRIGHT_SANITIZE_THREADS)
   set(patience 300)
+  # Their workloads need the server's full speed.
+  list(FILTER files EXCLUDE REGEX "/test_bench(_cluster)?\\.py$")
 endif()
 math(EXPR file_patience "5 * ${patience}")
 foreach(file ${files})

@@ -41,6 +41,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .borders import onReal as onReal  # noqa: F401 - a decorator must have its type
+
     def __getattr__(name: str) -> Any:
         """The role's names, which a type checker cannot know."""
 

@@ -48,8 +48,14 @@ class PlayerVisitor(Visitor):
             yield
         door = random.choice(doors)
         yield from self.walkTo(door.position.copy())
-        if door.inWorld and door.position.distTo(self.position) <= town.DOOR_REACH:
-            door.cell.open()
+        opened = self.doorsOpened
+        for _ in range(PATIENCE):  # it waits its turn, if another has opened the door
+            is_there = door.inWorld and door.position.distTo(self.position) <= town.DOOR_REACH
+            if not is_there or self.doorsOpened > opened:
+                return
+            if not door.isOpen:
+                door.cell.open()
+            yield
 
     def doorsAShortWalkAway(self) -> list[cellwright.Entity]:
         return [

@@ -1,6 +1,7 @@
 cw_library(cw_client
   SOURCES
-    arguments.c data.c definitions.c driving.c entities.c requests.c session.c socket.c visual.c
+    arguments.c data.c definitions.c driving.c entities.c lookahead.c requests.c
+    session.c socket.c visual.c
   USES cw_client_manager cw_connection PkgConfig::uv)
 target_include_directories(cw_client INTERFACE ${PROJECT_SOURCE_DIR}/client/include)
 

@@ -11,7 +11,7 @@
 
 enum {
     /* The heap grows by this much at a time, which is advised before it is touched. */
-    HEAP_STEP = 16 << 20,
+    HEAP_STEP = 4 << 20,
     /* A block of this size has a mapping of its own. */
     LARGE_BLOCK = 4 << 20,
 };

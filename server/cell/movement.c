@@ -350,7 +350,7 @@ void cw_move_entities(cw_cell *cell) {
         if (i + 2 * LOOK_AHEAD < cell->movers.count) {
             const cw_entity *soon = cell->movers.items[i + LOOK_AHEAD];
             cw_prefetch(cell->movers.items[i + 2 * LOOK_AHEAD], offsetof(cw_entity, acceleration));
-            __builtin_prefetch(&soon->replica->has_moved);
+            __builtin_prefetch(&soon->replica->sure_steps);
             cw_interest_expect_move(cell->interest, soon->slot);
         }
         cw_motion *pose = cw_own_pose(entity);

@@ -15,6 +15,7 @@ enum {
     SPARE_FILES = 256,
     RECEIVE_BUFFER_SIZE = 1 << 20,
     BATCH_SIZE = 256,
+    SAMPLE_PERIOD = 8,
     /* The loop's timers get their turn after this many. */
     MOST_BATCHES = 8,
     /* So many sockets are read on a timer, so that the batches are full. */
@@ -38,18 +39,29 @@ static bool is_connected(const cw_crowd_sockets *self) {
     return self->config.servers->count == 1;
 }
 
-/* One datagram from each socket that has any. Returns how many had. */
+/* Returns how many datagrams it had, up to `most`. */
+static int read_socket(const cw_crowd_sockets *self, uint32_t socket, int most) {
+    int count = 0;
+    for (; count < most; count++) {
+        uint8_t datagram[CW_MAX_DATAGRAM_SIZE + 1];
+        ssize_t size = recv(self->files[socket], datagram, sizeof datagram, 0);
+        if (size <= 0) {
+            break;
+        }
+        self->config.on_datagram(self->config.context, socket, (cw_bytes){datagram, (size_t)size});
+    }
+    return count;
+}
+
+/* Returns how many sockets had anything. Most have one datagram, and a second read would be wasted.
+ * But clients that have fallen behind catch up only by reading all, and answering once. */
 static int read_batch(const cw_crowd_sockets *self) {
     struct epoll_event events[BATCH_SIZE];
     int count = epoll_wait(self->epoll, events, BATCH_SIZE, 0);
+    bool is_behind = false;
     for (int i = 0; i < count; i++) {
-        uint32_t socket = events[i].data.u32;
-        uint8_t datagram[CW_MAX_DATAGRAM_SIZE + 1];
-        ssize_t size = recv(self->files[socket], datagram, sizeof datagram, 0);
-        if (size > 0) {
-            self->config.on_datagram(self->config.context, socket,
-                                     (cw_bytes){datagram, (size_t)size});
-        }
+        bool reads_all = is_behind || i % SAMPLE_PERIOD == 0;
+        is_behind = read_socket(self, events[i].data.u32, reads_all ? BATCH_SIZE : 1) > 1;
     }
     return count;
 }

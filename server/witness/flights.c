@@ -83,6 +83,7 @@ void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_t
     if (!resolve(witness, ticket, &flight)) {
         return;
     }
+    cw_look_ahead_of_flight(witness, &flight);
     cw_epoch_delivered(witness, ticket);
     cw_budget_delivered(&witness->budget, flight.size, cw_time_to_seconds(round_trip));
     for (uint32_t i = 0; i < flight.record_count; i++) {

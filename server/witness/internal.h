@@ -169,6 +169,7 @@ void cw_flights_give_up_overdue(cw_witness *witness);
 /* `at` is the place in `changed`, or in `witnesses`, that the loop has come to. */
 void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at);
 void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at);
+void cw_look_ahead_of_flight(const cw_witness *witness, const cw_flight *flight);
 void cw_look_ahead_of_members(const cw_audience *audience);
 
 /* overload.c */

@@ -34,6 +34,15 @@ void cw_look_ahead_of_members(const cw_audience *audience) {
     }
 }
 
+void cw_look_ahead_of_flight(const cw_witness *witness, const cw_flight *flight) {
+    for (uint32_t i = 0; i < flight->record_count; i++) {
+        uint32_t index = witness->sent.items[flight->first_record + i].pair;
+        if (index != CW_NONE) {
+            cw_prefetch(&witness->pairs.items[index], sizeof(cw_pair));
+        }
+    }
+}
+
 static uint32_t queued_count(const cw_witness *witness) {
     return witness->queue.count < MOST_QUEUED ? witness->queue.count : MOST_QUEUED;
 }

@@ -31,18 +31,19 @@ struct cw_replica {
     uint32_t id, space, layers;
     uint32_t version, last_call;
     uint32_t visible_size;
-    uint32_t row;          /* the keeper's to write: 0 unless it is stored */
-    bool is_place_saved;   /* the keeper's to write: its next move goes into the ledger */
-    bool is_client_driven; /* the caller's to write: its own client knows where it is */
+    uint32_t row;            /* the keeper's to write: 0 unless it is stored */
+    uint8_t coasts;          /* the caller's to set: this many steps straight on do not stir it */
+    uint8_t sure_steps;      /* straight on, for which clients' extrapolation is known to hold */
+    bool is_client_driven;   /* the caller's to write: its own client knows where it is */
+    bool is_place_saved : 1; /* the keeper's to write: its next move goes into the ledger */
     bool is_released : 1, is_unlinked : 1;
     /* The caller's to set before it is destroyed: its entity lives on, out of this cell's reach,
      * and clients that see it cache it. */
-    bool has_departed;
-    bool is_calm;   /* the caller's to set: its next change lists it as stirred */
-    uint8_t coasts; /* the caller's to set: this many steps straight on do not stir it */
-    bool has_moved; /* only while it is listed; here, so that moving need not touch the audience */
-    uint8_t sure_steps; /* straight on, for which clients' extrapolation is known to hold */
-    bool has_stepped;   /* its only change since the last tick is one of those */
+    bool has_departed : 1;
+    bool is_calm : 1;   /* the caller's to set: its next change lists it as stirred */
+    bool has_moved : 1; /* only while it is listed; here, so that moving need not touch the audience
+                         */
+    bool has_stepped : 1;         /* its only change since the last tick is a sure step */
     cw_stored_value properties[]; /* by property index */
 };
 

@@ -1,5 +1,6 @@
 /* Real clients, which note what they receive and, now and then, all that they hold. */
 #include "client/api/definitions.h"
+#include "client/api/lookahead.h"
 #include "server/cli/crowd.h"
 
 #include "server/cli/bench/journal.h"
@@ -76,6 +77,7 @@ static void observe(const cw_client *client, cw_observation *observation, uint32
     observation->tick = cw_client_tick(client);
     observation->player = (uint32_t)cw_client_player(client);
     observation->count = cw_client_count(client, CW_LIST_ACTIVE);
+    cw_client_expect_view(client);
     for (uint32_t i = 0; i < observation->count && i < room; i++) {
         int32_t id = cw_client_entity_at(client, CW_LIST_ACTIVE, i);
         cw_pose pose = {0};
@@ -175,7 +177,7 @@ static int run_crowd(bots *all, const cw_schema *schema) {
                               .name = "bot",
                               .is_numbered = true,
                               .frames_per_second = journal->plan.tick_rate,
-                              .logins_per_second = CW_BENCH_LOGINS_PER_SECOND,
+                              .logins_per_second = cw_logins_per_second(journal->plan.workload),
                               .on_client = on_client,
                               .on_datagram = on_datagram,
                               .on_finished = on_finished,

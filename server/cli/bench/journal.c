@@ -29,7 +29,8 @@ static layout lay_out(const cw_bench_plan *plan) {
     const cw_workload *workload = plan->workload;
     layout made = {.head = {.plan = *plan, .size = sizeof(cw_logbook)}};
     cw_logbook *head = &made.head;
-    uint32_t login_seconds = workload->players / CW_BENCH_LOGINS_PER_SECOND + LOGIN_GRACE_SECONDS;
+    uint32_t login_seconds =
+        workload->players / cw_logins_per_second(workload) + LOGIN_GRACE_SECONDS;
     head->last_login_tick = (uint32_t)(login_seconds * plan->tick_rate);
     double widening = fmax(plan->radius / CW_BENCH_RADIUS, 1);
     head->most_in_view =
@@ -66,6 +67,10 @@ cw_logbook *cw_logbook_create(const cw_bench_plan *plan, cw_error *error) {
     journal->tick_cpu = (cw_time *)(memory + parts.tick_cpu);
     journal->observations = memory + parts.observations;
     return journal;
+}
+
+void cw_logbook_touch_spots(const cw_logbook *journal) {
+    memset(journal->spots, 0, (size_t)((char *)journal->tick_cpu - (char *)journal->spots));
 }
 
 void cw_logbook_free(cw_logbook *journal) {

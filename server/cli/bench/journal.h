@@ -15,6 +15,11 @@
 /* Below the gateway's limit on handshakes. */
 #define CW_BENCH_LOGINS_PER_SECOND 800
 
+/* A large world leaves the machine little time for key exchanges. */
+static inline uint32_t cw_logins_per_second(const cw_workload *workload) {
+    return CW_BENCH_LOGINS_PER_SECOND / (workload->players > 5000 ? 2 : 1);
+}
+
 typedef struct cw_bench_plan {
     const cw_workload *workload;
     const char *folder;
@@ -104,6 +109,8 @@ static inline cw_time cw_read_clock(clockid_t clock) {
 /* The most memory that a run may fill. */
 size_t cw_logbook_size(const cw_bench_plan *plan);
 cw_logbook *cw_logbook_create(const cw_bench_plan *plan, cw_error *error);
+/* So that the server meets no new page when it records a tick. */
+void cw_logbook_touch_spots(const cw_logbook *journal);
 void cw_logbook_free(cw_logbook *journal);
 
 cw_spot *cw_logbook_spots(const cw_logbook *journal, uint32_t tick);

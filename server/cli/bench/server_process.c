@@ -145,6 +145,7 @@ static int serve(cw_logbook *journal, cw_world *world) {
         .world = world, .key = journal->key, .log = &log, .on_tick = on_tick, .context = &self};
     cw_address_parse("127.0.0.1:0", &config.address, NULL);
     journal->sleepers_begin = INFINITY;
+    cw_logbook_touch_spots(journal);
     cw_host_main(world->host)->on_exception = count_error;
     cw_host_main(world->host)->exception_context = journal;
     int status = CW_EXIT_FAILED;

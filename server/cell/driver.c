@@ -18,7 +18,7 @@ cw_build cw_build_of(const cw_cell *cell, const cw_entity *player) {
                       .mask = cw_body_clip_mask(body),
                       .avoids_ledges = body->traits.avoids_ledges,
                       .gravity = body->scene->gravity * body->traits.gravity,
-                      .top_speed = player->top_speed,
+                      .top_speed = cw_entity_top_speed(cell, player),
                       .jump_speed = cell->settings->movement.jump_speed};
 }
 

@@ -22,7 +22,6 @@ void cw_entity_set_up(cw_cell *cell, cw_entity *entity, const cw_entity_type *ty
     entity->mover_place = entity->ticker_place = CW_NOWHERE;
     entity->first_timer = entity->think_timer = CW_NOWHERE;
     entity->next_think = NAN;
-    entity->top_speed = (float)cell->settings->movement.top_speed;
     entity->replica = cw_replica_create(cell->replicator, type, entity->id, space, &entity->pose);
     entity->replica->owner = entity;
     cw_interest_add(cell->interest, entity->slot, space, pose->position.x, pose->position.z,

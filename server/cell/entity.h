@@ -48,8 +48,6 @@ struct cw_entity {
 
     uint32_t mover_place, ticker_place;
     uint32_t first_timer, timer_count, think_timer;
-    float top_speed;   /* 0 for no limit */
-    float top_speed_y; /* the same, for the vertical part of a move alone */
     double next_think; /* NAN for none */
     void *script;
     struct cw_seat *seat; /* if it is a player, but for a proxy's cell part with no client */
@@ -98,6 +96,9 @@ void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_directi
 /* Like cw_entity_move_to, for a point that keeps `offset` from `quarry`, in the quarry's frame. */
 uint32_t cw_entity_follow(cw_cell *cell, cw_entity *entity, cw_goal goal, const cw_entity *quarry,
                           cw_vec3 offset);
+/* 0 for no limit. The second is for the vertical part of a move alone. */
+float cw_entity_top_speed(const cw_cell *cell, const cw_entity *entity);
+float cw_entity_top_speed_y(const cw_entity *entity);
 void cw_entity_set_top_speed(cw_entity *entity, double speed);
 void cw_entity_set_top_speed_y(cw_entity *entity, double speed);
 /* Takes the goal's user data, and returns its id. */

@@ -25,6 +25,8 @@ typedef struct cw_extras {
     cw_entity *vehicle;
     cw_motion ride; /* relative to it */
     cw_entity_array riders;
+    float top_speed, top_speed_y;
+    bool has_top_speed;      /* other than the setting's */
     cw_u32_array rider_ids;  /* beside `riders`, for its replica */
     uint32_t rider_place;    /* in its vehicle's `riders` */
     cw_u32_array traps;      /* its own, by id */

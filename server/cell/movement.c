@@ -150,12 +150,23 @@ void cw_entity_set_angular_velocity(cw_cell *cell, cw_entity *entity, cw_directi
     steer(cell, entity);
 }
 
+float cw_entity_top_speed(const cw_cell *cell, const cw_entity *entity) {
+    const cw_extras *extras = entity->extras;
+    return extras && extras->has_top_speed ? extras->top_speed
+                                           : (float)cell->settings->movement.top_speed;
+}
+
+float cw_entity_top_speed_y(const cw_entity *entity) {
+    return entity->extras ? entity->extras->top_speed_y : 0;
+}
+
 void cw_entity_set_top_speed(cw_entity *entity, double speed) {
-    entity->top_speed = (float)speed;
+    cw_extras_of(entity)->top_speed = (float)speed;
+    entity->extras->has_top_speed = true;
 }
 
 void cw_entity_set_top_speed_y(cw_entity *entity, double speed) {
-    entity->top_speed_y = (float)speed;
+    cw_extras_of(entity)->top_speed_y = (float)speed;
 }
 
 static cw_vec3 way_to(const cw_goal *goal, const cw_motion *pose) {

@@ -42,7 +42,7 @@ static double seconds_since(const cw_cell *cell, uint64_t *tick) {
 }
 
 static bool spend_allowance(const cw_cell *cell, cw_seat *seat, double distance) {
-    double speed = seat->player->top_speed * SPEED_SLACK;
+    double speed = cw_entity_top_speed(cell, seat->player) * SPEED_SLACK;
     if (speed == 0) {
         return true;
     }
@@ -57,7 +57,7 @@ static bool spend_allowance(const cw_cell *cell, cw_seat *seat, double distance)
 }
 
 static bool may_climb(const cw_cell *cell, cw_seat *seat, double height) {
-    double speed = seat->player->top_speed_y * SPEED_SLACK;
+    double speed = cw_entity_top_speed_y(seat->player) * SPEED_SLACK;
     if (speed == 0) {
         return true;
     }

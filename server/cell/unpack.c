@@ -75,8 +75,12 @@ bool cw_check_packed_model(const cw_packed_entity *packed, const cw_level *level
 }
 
 void cw_entity_take_limits(cw_cell *cell, cw_entity *entity, const cw_packed_entity *packed) {
-    entity->top_speed = packed->top_speed;
-    entity->top_speed_y = packed->top_speed_y;
+    if (packed->top_speed != cw_entity_top_speed(cell, entity)) {
+        cw_entity_set_top_speed(entity, packed->top_speed);
+    }
+    if (packed->top_speed_y != cw_entity_top_speed_y(entity)) {
+        cw_entity_set_top_speed_y(entity, packed->top_speed_y);
+    }
     entity->is_always_active = packed->is_always_active;
     /* No later timer may get an id that its script still remembers. */
     if (packed->last_controller > cell->last_controller) {

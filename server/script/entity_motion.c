@@ -129,7 +129,8 @@ static PyObject *get_top_speed(PyObject *object, void *closure) {
     if (!cw_resolve(object, &self)) {
         return NULL;
     }
-    return PyFloat_FromDouble(closure ? self.entity->top_speed_y : self.entity->top_speed);
+    return PyFloat_FromDouble(closure ? cw_entity_top_speed_y(self.entity)
+                                      : cw_entity_top_speed(self.cell, self.entity));
 }
 
 static int set_top_speed(PyObject *object, PyObject *value, void *closure) {

@@ -147,7 +147,7 @@ static void on_datagram(void *context, cw_client *client, uint32_t index, size_t
             time_frame(journal, client);
         }
     }
-    if (first && tick >= first && tick <= end) {
+    if (first && tick >= first && tick < end + journal->tail) {
         observe_if_due(journal, client, index, tick - first);
     }
     uint32_t active = cw_client_count(client, CW_LIST_ACTIVE);

@@ -4,6 +4,10 @@
 #include <math.h>
 #include <sys/mman.h>
 
+#define TAIL_SECONDS 0.3
+/* Wide views take long to copy, so they are checked up to this many times less often. */
+#define MOST_SPACING 5.0
+
 enum {
     LOGIN_GRACE_SECONDS = 20,
     ALIGNMENT = 64,
@@ -35,11 +39,13 @@ static layout lay_out(const cw_bench_plan *plan) {
     double widening = fmax(plan->radius / CW_BENCH_RADIUS, 1);
     head->most_in_view =
         (uint32_t)fmin(workload->most_in_view * widening * widening, workload->movers);
-    head->check_period =
-        workload->check_period < plan->ticks ? workload->check_period : plan->ticks;
+    double period = workload->check_period * fmin(widening, MOST_SPACING);
+    head->check_period = (uint32_t)fmin(period, plan->ticks);
+    head->tail = (uint32_t)ceil(TAIL_SECONDS * plan->tick_rate);
     head->checks_per_client = plan->ticks / head->check_period;
 
-    size_t ticks = (size_t)head->last_login_tick + plan->warm_up_ticks + plan->ticks + 2;
+    size_t ticks =
+        (size_t)head->last_login_tick + plan->warm_up_ticks + plan->ticks + head->tail + 2;
     made.movers = add_part(head, workload->movers, sizeof(cw_mover));
     made.spots = add_part(head, ticks * workload->movers, sizeof(cw_spot));
     made.tick_cpu = add_part(head, plan->ticks, sizeof(cw_time));

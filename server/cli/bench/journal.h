@@ -67,6 +67,7 @@ typedef struct cw_logbook {
     cw_key_pair key;
     uint32_t last_login_tick; /* the run is given up if clients are still missing then */
     uint32_t check_period, checks_per_client, most_in_view;
+    uint32_t tail; /* ticks after the measured ones, for clients that got no datagram on the last */
 
     /* The server writes these. */
     cw_address address;

@@ -109,8 +109,7 @@ static void on_tick(void *context, cw_server *server) {
     }
     uint32_t first = journal->first_tick;
     uint32_t end = first + journal->plan.ticks;
-    /* It runs a tick longer, for the clients that got no datagram on the last measured one. */
-    if (first && tick > end) {
+    if (first && tick >= end + journal->tail) {
         journal->resident_bytes = resident_bytes();
         cw_server_stop(server);
         return;

@@ -132,7 +132,7 @@ async function tryFromAnotherSite(t: TestContext, page: Page, address: string) {
     response.setHeader("Content-Type", "text/html").end("<p>Elsewhere</p>"),
   );
   await new Promise<void>((resolve) => site.listen(0, "127.0.0.1", resolve));
-  t.after(() => site.close().closeAllConnections());
+  t.after(() => (site.close(), site.closeAllConnections())); // on Node 18, close gives nothing
   const refusals = async () =>
     Number(
       /^cellwright_admin_refusals_total (\d+)/m.exec(

@@ -219,7 +219,9 @@ test("the demo prints an address that opens its inspector", async (t) => {
 
 test("a cell of a cluster shows every region, and its ghosts", async (t) => {
   const cells = process.env.CELLWRIGHT_SCREENSHOTS ? 4 : 2;
-  const demo = start(t, "demo", "--cells", `${cells}`, "--count", `${cells * cells}`);
+  // A border that moved could take the chosen ghost away.
+  const still = ["--set", "cluster.least_load=1000"];
+  const demo = start(t, "demo", "--cells", `${cells}`, "--count", `${cells * cells}`, ...still);
   try {
     const [, address] = await demo.line(/^Inspect: (.*)/);
     await withPage(

@@ -4,7 +4,7 @@ import json
 import sys
 from typing import Any
 
-WIDTH, ROW, TOP, LEFT, SCALE = 720, 44, 58, 70, 96
+WIDTH, ROW, TOP, LEFT, SCALE = 720, 44, 58, 70, 70
 INK, FAINT, MET, MISSED = "#24292f", "#d0d7de", "#2f81c4", "#d9822b"
 
 
@@ -38,7 +38,7 @@ def chart(runs: list[dict[str, Any]]) -> str:
         text(LEFT, 22, "Server CPU per tick ÷ the floor", 'font-weight="bold"'),
         text(LEFT, 41, "Shorter is better. The black mark is the target.", 'font-size="12"'),
     ]
-    for ratio in range(5):
+    for ratio in range(round(max(run["cpu_over_floor"] for run in runs)) + 1):
         parts += [upright(ratio, bottom - 4, bottom + 2, f'stroke="{INK}"'),
                   text(LEFT + ratio * SCALE, bottom + 18, f"{ratio}×", 'text-anchor="middle"')]
     parts.append(upright(1, TOP - 6, bottom, f'stroke="{FAINT}"'))

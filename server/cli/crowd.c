@@ -6,6 +6,7 @@
 #include "common/core/clock.h"
 #include "common/core/huge_pages.h"
 #include "server/cli/crowd_sockets.h"
+#include "server/gateway/udp.h"
 
 enum {
     DEFAULT_FRAMES_PER_SECOND = 20,
@@ -42,10 +43,6 @@ struct cw_crowd {
     uint32_t created, logged_in, finished; /* how many of the members */
 };
 
-static cw_time read_clock(void) {
-    return (cw_time)(uv_hrtime() / 1000);
-}
-
 static void acquire_gil(const cw_crowd *crowd) {
     if (crowd->config.host) {
         cw_host_acquire_gil(crowd->config.host);
@@ -71,7 +68,7 @@ static bool connect_member(cw_crowd *crowd, uint32_t index, cw_time now) {
 static void on_datagram(void *context, uint32_t index, cw_bytes datagram) {
     const cw_crowd *crowd = context;
     member *self = &crowd->members[index];
-    cw_time now = read_clock();
+    cw_time now = cw_udp_now();
     acquire_gil(crowd);
     cw_client_receive(self->client, datagram.data, datagram.size, now);
     cw_client_update(self->client, now);
@@ -98,7 +95,7 @@ static void log_in_those_due(cw_crowd *crowd, cw_time now) {
 }
 
 static void run_frame(cw_crowd *crowd, member *self) {
-    cw_time now = read_clock();
+    cw_time now = cw_udp_now();
     cw_client_update(self->client, now);
     if (self->scripted) {
         cw_scripted_client_frame(self->scripted);
@@ -113,7 +110,7 @@ static void run_frame(cw_crowd *crowd, member *self) {
 static void on_turn(uv_timer_t *timer) {
     cw_crowd *crowd = timer->data;
     acquire_gil(crowd);
-    cw_time now = read_clock();
+    cw_time now = cw_udp_now();
     log_in_those_due(crowd, now);
     crowd->turn = (crowd->turn + 1) % crowd->turn_count;
     for (uint32_t i = crowd->turn; i < crowd->logged_in; i += crowd->turn_count) {

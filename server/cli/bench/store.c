@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <ftw.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "common/script/report.h"
 #include "server/cli/bench/jobs.h"
@@ -38,18 +37,12 @@ typedef struct run {
     bool has_failed;
 } run;
 
-static cw_time thread_cpu(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * CW_SECOND + now.tv_nsec / 1000;
-}
-
 static void on_tick(void *context, cw_server *server) {
     run *self = context;
     uint64_t tick = cw_cell_get_stats(server->node->cell).ticks;
     uint32_t warm_up = self->plan->warm_up_ticks;
     if (tick > warm_up && tick <= warm_up + self->plan->ticks) {
-        self->cpu[tick - warm_up - 1] = thread_cpu() - self->cpu_before;
+        self->cpu[tick - warm_up - 1] = cw_read_clock(CLOCK_THREAD_CPUTIME_ID) - self->cpu_before;
         self->lengths[tick - warm_up - 1] = server->busy_time - self->busy_before;
         cw_time lag = cw_store_get_stats(server->node->store).lag;
         if (lag > self->outcome->longest_lag) {
@@ -61,7 +54,7 @@ static void on_tick(void *context, cw_server *server) {
         cw_server_stop(server);
     }
     self->busy_before = server->busy_time;
-    self->cpu_before = thread_cpu();
+    self->cpu_before = cw_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static PyObject *call_main(run *self, const char *function, const char *format, PyObject *value) {

@@ -13,7 +13,7 @@ static void run(void *context) {
 
 bool cw_assault_start(cw_assault *assault, cw_error *error) {
     assert(cw_address_is_loopback(&assault->server));
-    assault->started_at = cw_siege_now();
+    assault->started_at = cw_udp_now();
     int status = uv_thread_create(&assault->thread, run, assault);
     return status == 0 || cw_fail(error, "cannot start a thread: %s", uv_strerror(status));
 }

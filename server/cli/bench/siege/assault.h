@@ -7,6 +7,7 @@
 #include "common/core/clock.h"
 #include "common/schema/schema.h"
 #include "common/wire/address.h"
+#include "server/gateway/udp.h"
 
 enum {
     CW_RUSH_SIZE = 1000
@@ -42,10 +43,6 @@ void cw_run_ruffians(cw_assault *assault);
 bool cw_assault_start(cw_assault *assault, cw_error *error);
 /* Calls it off, if need be. */
 void cw_assault_join(cw_assault *assault);
-
-static inline cw_time cw_siege_now(void) {
-    return (cw_time)(uv_hrtime() / 1000);
-}
 
 /* A socket that does not block, from a loopback host other than the players' to the server. On
  * failure it is -1, and the assault has the error. */

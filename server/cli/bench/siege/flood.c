@@ -111,7 +111,7 @@ static void hoard(flood *self, uint32_t index, cw_time now) {
 
 static void pour(flood *self) {
     while (!self->assault->is_called_off) {
-        cw_time now = cw_siege_now();
+        cw_time now = cw_udp_now();
         double seconds = cw_time_to_seconds(now - self->assault->started_at);
         if (now - self->hoarded_at >= HOARDING_GAP) {
             self->hoarded_at = now;

@@ -8,7 +8,7 @@ static void on_datagram(void *context, cw_client *client, uint32_t index, size_t
     (void)size;
     cw_onlookers *group = context;
     cw_onlooker *self = &group->members[index];
-    cw_time now = cw_siege_now();
+    cw_time now = cw_udp_now();
     if (!self->login_time && cw_client_player(client)) {
         self->login_time = now - self->connected_at;
         self->updated_at = now;
@@ -25,7 +25,7 @@ static void on_datagram(void *context, cw_client *client, uint32_t index, size_t
 bool cw_onlookers_start(cw_onlookers *group, cw_crowd_config config, cw_error *error) {
     *group = (cw_onlookers){.members = cw_alloc(config.count, sizeof *group->members),
                             .count = config.count,
-                            .since = cw_siege_now()};
+                            .since = cw_udp_now()};
     for (uint32_t i = 0; i < config.count; i++) {
         group->members[i].connected_at =
             group->since + (cw_time)i * CW_SECOND / config.logins_per_second;
@@ -43,7 +43,7 @@ void cw_onlookers_free(cw_onlookers *group) {
 }
 
 void cw_onlookers_reset(cw_onlookers *group) {
-    group->since = cw_siege_now();
+    group->since = cw_udp_now();
     group->longest_gap = 0;
     for (uint32_t i = 0; i < group->count; i++) {
         group->members[i].updates = 0;
@@ -52,7 +52,7 @@ void cw_onlookers_reset(cw_onlookers *group) {
 }
 
 cw_sightings cw_onlookers_sightings(const cw_onlookers *group) {
-    cw_time now = cw_siege_now();
+    cw_time now = cw_udp_now();
     cw_sightings seen = {.least_rate = INFINITY,
                          .longest_gap = cw_time_to_seconds(group->longest_gap)};
     for (uint32_t i = 0; i < group->count; i++) {

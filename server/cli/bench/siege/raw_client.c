@@ -34,7 +34,7 @@ void cw_raw_client_redial(cw_raw_client *client, cw_time now) {
 bool cw_raw_client_open(cw_raw_client *client) {
     client->socket = cw_assault_open_socket(client->assault);
     client->arena.limit = ARENA_LIMIT;
-    cw_raw_client_redial(client, cw_siege_now());
+    cw_raw_client_redial(client, cw_udp_now());
     return client->socket >= 0;
 }
 

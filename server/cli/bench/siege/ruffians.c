@@ -239,7 +239,7 @@ static void take_turns(cw_assault *assault, ruffian *all) {
         bool have_all_acted = true;
         for (size_t i = 0; i < CW_COUNT_OF(tricks); i++) {
             ruffian *self = &all[i];
-            self->now = cw_siege_now();
+            self->now = cw_udp_now();
             cw_raw_client_poll(&self->client, self->now);
             if (self->client.player) {
                 self->turns++;

@@ -24,7 +24,7 @@ static void count_logins(rush *self) {
             !cw_client_player(client) && cw_client_get_state(client) != CW_CLIENT_DISCONNECTED;
     }
     if (logins > assault->logins) {
-        assault->login_seconds = cw_time_to_seconds(cw_siege_now() - assault->started_at);
+        assault->login_seconds = cw_time_to_seconds(cw_udp_now() - assault->started_at);
     }
     assault->logins = logins;
     assault->needs_time = waiting > 0;

@@ -73,7 +73,7 @@ static void step(siege *self) {
 }
 
 static void step_for(siege *self, cw_time length) {
-    for (cw_time end = cw_siege_now() + length; cw_siege_now() < end;) {
+    for (cw_time end = cw_udp_now() + length; cw_udp_now() < end;) {
         step(self);
     }
 }
@@ -106,8 +106,8 @@ static bool start(siege *self) {
     if (!start_onlookers(self, &self->bystanders, "bystander", BYSTANDERS, 10 * BYSTANDERS)) {
         return false;
     }
-    cw_time deadline = cw_siege_now() + PATIENCE;
-    while (cw_onlookers_sightings(&self->bystanders).waiting && cw_siege_now() < deadline) {
+    cw_time deadline = cw_udp_now() + PATIENCE;
+    while (cw_onlookers_sightings(&self->bystanders).waiting && cw_udp_now() < deadline) {
         step(self);
     }
     step_for(self, AFTERMATH);
@@ -121,7 +121,7 @@ static uint32_t latecomer_count(const siege *self) {
 /* It goes on while anyone waits to be let in, so that none gets in only because it has ended. */
 static void endure(siege *self, cw_assault *assault) {
     cw_time end = assault->started_at + cw_time_from_seconds(self->options->seconds);
-    for (cw_time now; (now = cw_siege_now()) < end + PATIENCE; step(self)) {
+    for (cw_time now; (now = cw_udp_now()) < end + PATIENCE; step(self)) {
         if (now >= end && !assault->needs_time &&
             !cw_onlookers_sightings(&self->latecomers).waiting) {
             break;
@@ -155,7 +155,7 @@ static bool run_stage(siege *self, const struct stage *stage, cw_assault *assaul
         return false;
     }
     endure(self, assault);
-    found->seconds = cw_time_to_seconds(cw_siege_now() - assault->started_at);
+    found->seconds = cw_time_to_seconds(cw_udp_now() - assault->started_at);
     found->bystanders = cw_onlookers_sightings(&self->bystanders);
     found->latecomers = cw_onlookers_sightings(&self->latecomers);
     cw_crowd_stop(self->latecomers.crowd);

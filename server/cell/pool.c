@@ -1,4 +1,5 @@
 /* Slots, generations and ids. */
+#include "common/core/reserve.h"
 #include "server/cell/internal.h"
 
 /* In a cluster there are as many again for ghosts, and for arrivals, which cannot be refused. */
@@ -7,12 +8,12 @@ static uint32_t capacity_of(const cw_cell *cell) {
 }
 
 void cw_pool_init(cw_cell *cell) {
-    cell->pool.entities = cw_alloc(capacity_of(cell), sizeof(cw_entity));
+    cell->pool.entities = cw_reserve(capacity_of(cell), sizeof(cw_entity));
     cell->pool.last_id = cell->config.ids.take_block ? 0 : cell->config.first_number & INT32_MAX;
 }
 
 void cw_pool_free(cw_cell *cell) {
-    free(cell->pool.entities);
+    cw_release(cell->pool.entities, capacity_of(cell), sizeof(cw_entity));
     cw_array_free(&cell->pool.free_slots);
     cw_id_map_free(&cell->pool.slot_of_id);
 }

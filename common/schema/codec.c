@@ -3,41 +3,24 @@
 
 #include "common/core/text.h"
 #include "common/schema/nested.h"
-
-typedef enum python_tag {
-    TAG_NONE,
-    TAG_FALSE,
-    TAG_TRUE,
-    TAG_INT,
-    TAG_UINT,
-    TAG_FLOAT,
-    TAG_TEXT,
-    TAG_BYTES,
-    TAG_VECTOR2,
-    TAG_VECTOR3,
-    TAG_VECTOR4,
-    TAG_LIST,
-    TAG_TUPLE,
-    TAG_DICT,
-    TAG_ENTITY,
-    TAG_SMALL_INT = 128, /* plus an integer from 0 to 127 */
-} python_tag;
+#include "common/schema/python_tag.h"
 
 static uint8_t tag_of(const cw_value *value) {
     static const uint8_t tags[] = {
-        [CW_VALUE_NONE] = TAG_NONE,   [CW_VALUE_INT] = TAG_INT,   [CW_VALUE_UINT] = TAG_UINT,
-        [CW_VALUE_FLOAT] = TAG_FLOAT, [CW_VALUE_TEXT] = TAG_TEXT, [CW_VALUE_BYTES] = TAG_BYTES,
-        [CW_VALUE_LIST] = TAG_LIST,   [CW_VALUE_DICT] = TAG_DICT, [CW_VALUE_ENTITY] = TAG_ENTITY,
-        [CW_VALUE_TUPLE] = TAG_TUPLE,
+        [CW_VALUE_NONE] = CW_PY_TAG_NONE,     [CW_VALUE_INT] = CW_PY_TAG_INT,
+        [CW_VALUE_UINT] = CW_PY_TAG_UINT,     [CW_VALUE_FLOAT] = CW_PY_TAG_FLOAT,
+        [CW_VALUE_TEXT] = CW_PY_TAG_TEXT,     [CW_VALUE_BYTES] = CW_PY_TAG_BYTES,
+        [CW_VALUE_LIST] = CW_PY_TAG_LIST,     [CW_VALUE_DICT] = CW_PY_TAG_DICT,
+        [CW_VALUE_ENTITY] = CW_PY_TAG_ENTITY, [CW_VALUE_TUPLE] = CW_PY_TAG_TUPLE,
     };
     if (value->kind == CW_VALUE_BOOL) {
-        return value->integer ? TAG_TRUE : TAG_FALSE;
+        return value->integer ? CW_PY_TAG_TRUE : CW_PY_TAG_FALSE;
     }
     if (value->kind == CW_VALUE_VECTOR) {
-        return (uint8_t)(TAG_VECTOR2 + value->count - 2);
+        return (uint8_t)(CW_PY_TAG_VECTOR2 + value->count - 2);
     }
-    if (value->kind == CW_VALUE_INT && value->unsigned_integer < TAG_SMALL_INT) {
-        return (uint8_t)(TAG_SMALL_INT + value->integer);
+    if (value->kind == CW_VALUE_INT && value->unsigned_integer < CW_PY_TAG_SMALL_INT) {
+        return (uint8_t)(CW_PY_TAG_SMALL_INT + value->integer);
     }
     return tags[value->kind];
 }
@@ -65,7 +48,7 @@ size_t cw_value_encoded_size(const cw_type *type, const cw_value *value) {
     case CW_VALUE_INT:
     case CW_VALUE_UINT:
     case CW_VALUE_ENTITY:
-        if (type->size == 1 || (cw_is_python(type) && tag_of(value) >= TAG_SMALL_INT)) {
+        if (type->size == 1 || (cw_is_python(type) && tag_of(value) >= CW_PY_TAG_SMALL_INT)) {
             return 1;
         }
         return size + cw_varint_size(varint_of(type, value));
@@ -104,7 +87,7 @@ static bool encode_prefix(const cw_type *type, const cw_value *value, cw_buffer 
     if (cw_is_python(type)) {
         uint8_t tag = tag_of(value);
         cw_write_u8(out, tag);
-        return tag > TAG_TRUE && tag < TAG_SMALL_INT;
+        return tag > CW_PY_TAG_TRUE && tag < CW_PY_TAG_SMALL_INT;
     }
     bool is_present = value->kind != CW_VALUE_NONE;
     if (type->allows_none || !is_present) {
@@ -254,9 +237,10 @@ static cw_value decode_container(decoder *self, const cw_type *type, cw_value_ki
 }
 
 static bool tag_fits(const cw_type *type, uint8_t tag) {
-    return type->kind == CW_TYPE_PYTHON || (type->kind == CW_TYPE_PY_DICT && tag == TAG_DICT) ||
-           (type->kind == CW_TYPE_PY_LIST && tag == TAG_LIST) ||
-           (type->kind == CW_TYPE_PY_TUPLE && tag == TAG_TUPLE);
+    return type->kind == CW_TYPE_PYTHON ||
+           (type->kind == CW_TYPE_PY_DICT && tag == CW_PY_TAG_DICT) ||
+           (type->kind == CW_TYPE_PY_LIST && tag == CW_PY_TAG_LIST) ||
+           (type->kind == CW_TYPE_PY_TUPLE && tag == CW_PY_TAG_TUPLE);
 }
 
 static cw_value decode_python(decoder *self, const cw_type *type) {
@@ -266,37 +250,37 @@ static cw_value decode_python(decoder *self, const cw_type *type) {
         return refuse(reader);
     }
     switch (tag) {
-    case TAG_NONE:
+    case CW_PY_TAG_NONE:
         return (cw_value){0};
-    case TAG_FALSE:
-    case TAG_TRUE:
-        return (cw_value){.kind = CW_VALUE_BOOL, .integer = tag == TAG_TRUE};
-    case TAG_INT:
+    case CW_PY_TAG_FALSE:
+    case CW_PY_TAG_TRUE:
+        return (cw_value){.kind = CW_VALUE_BOOL, .integer = tag == CW_PY_TAG_TRUE};
+    case CW_PY_TAG_INT:
         return integer_of(cw_read_signed(reader));
-    case TAG_UINT:
+    case CW_PY_TAG_UINT:
         return unsigned_of(cw_read_varint(reader));
-    case TAG_FLOAT:
+    case CW_PY_TAG_FLOAT:
         return decode_float(sizeof(double), reader);
-    case TAG_TEXT:
+    case CW_PY_TAG_TEXT:
         return decode_bytes(CW_TYPE_UNICODE, reader);
-    case TAG_BYTES:
+    case CW_PY_TAG_BYTES:
         return decode_bytes(CW_TYPE_BLOB, reader);
-    case TAG_VECTOR2:
-    case TAG_VECTOR3:
-    case TAG_VECTOR4:
-        return decode_vector(tag - TAG_VECTOR2 + 2, reader);
-    case TAG_LIST:
+    case CW_PY_TAG_VECTOR2:
+    case CW_PY_TAG_VECTOR3:
+    case CW_PY_TAG_VECTOR4:
+        return decode_vector(tag - CW_PY_TAG_VECTOR2 + 2, reader);
+    case CW_PY_TAG_LIST:
         return decode_container(self, type, CW_VALUE_LIST);
-    case TAG_TUPLE:
+    case CW_PY_TAG_TUPLE:
         return decode_container(self, type, CW_VALUE_TUPLE);
-    case TAG_DICT:
+    case CW_PY_TAG_DICT:
         return decode_container(self, type, CW_VALUE_DICT);
-    case TAG_ENTITY: {
+    case CW_PY_TAG_ENTITY: {
         cw_value entity = decode_entity(reader);
         return entity.integer ? entity : refuse(reader);
     }
     default:
-        return tag >= TAG_SMALL_INT ? integer_of(tag - TAG_SMALL_INT) : refuse(reader);
+        return tag >= CW_PY_TAG_SMALL_INT ? integer_of(tag - CW_PY_TAG_SMALL_INT) : refuse(reader);
     }
 }
 

@@ -12,6 +12,7 @@ target_sources(cellwright PRIVATE
   judge.c
   process_cpu.c
   report.c
+  resident.c
   server_process.c
   stocktaking.c
   store.c

@@ -4,6 +4,7 @@
 #include "common/core/alloc_count.h"
 #include "server/cell/entity.h"
 #include "server/cli/bench/journal.h"
+#include "server/cli/bench/resident.h"
 #include "server/cli/commands.h"
 
 typedef struct recorder {
@@ -17,22 +18,6 @@ typedef struct recorder {
     uint64_t deferred_before, postponed_before, allocations_before, explosions_before;
     bool has_failed;
 } recorder;
-
-/* Without shared memory, which is the journal. */
-static double resident_bytes(void) {
-    FILE *file = fopen("/proc/self/status", "r");
-    if (!file) {
-        return NAN;
-    }
-    double kibibytes = 0;
-    for (char line[256]; fgets(line, sizeof line, file);) {
-        if (!strncmp(line, "RssAnon:", 8) || !strncmp(line, "RssFile:", 8)) {
-            kibibytes += strtod(line + 8, NULL);
-        }
-    }
-    fclose(file);
-    return kibibytes * 1024;
-}
 
 /* No workload that has movers destroys anything, so newcomers are in slots not yet seen. */
 static void find_newcomers(recorder *self, const cw_cell *cell, uint32_t tick) {
@@ -110,7 +95,7 @@ static void on_tick(void *context, cw_server *server) {
     uint32_t first = journal->first_tick;
     uint32_t end = first + journal->plan.ticks;
     if (first && tick >= end + journal->tail) {
-        journal->resident_bytes = resident_bytes();
+        journal->resident_bytes = cw_resident_bytes(getpid());
         cw_server_stop(server);
         return;
     }
@@ -151,7 +136,7 @@ static int serve(cw_logbook *journal, cw_world *world) {
     cw_server *server = cw_server_open(&config, "bench");
     if (server) {
         journal->address = cw_udp_address(server->udp);
-        journal->resident_before_logins = resident_bytes();
+        journal->resident_before_logins = cw_resident_bytes(getpid());
         journal->is_listening = true;
         status = cw_server_run(server);
     }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "common/core/random.h"
+#include "common/schema/python_tag.h"
 #include "common/wire/inputs.h"
 #include "server/cli/bench/siege/raw_client.h"
 
@@ -14,11 +15,6 @@ enum {
     /* At 200 calls a second, the first hold the queue for as long as the second take to arrive. */
     STALLING_PARCELS = 6,
     AMBUSHING_PARCELS = 3,
-    /* Of a PYTHON value, as in docs/value-encoding.md. */
-    TAG_NONE = 0,
-    TAG_INT = 3,
-    TAG_LIST = 11,
-    TAG_DICT = 13,
 };
 
 typedef struct ruffian {
@@ -56,10 +52,10 @@ static void add_call(ruffian *self, cw_role role, const char *method, uint32_t e
 /* The most objects that one call can make the server build. */
 static void write_lists(cw_buffer *out) {
     uint32_t count = (CW_MAX_CALL_SIZE - 4) / 2;
-    cw_write_u8(out, TAG_LIST);
+    cw_write_u8(out, CW_PY_TAG_LIST);
     cw_write_varint(out, count);
     for (uint32_t i = 0; i < count; i++) {
-        cw_write_u8(out, TAG_LIST);
+        cw_write_u8(out, CW_PY_TAG_LIST);
         cw_write_u8(out, 0);
     }
 }
@@ -78,12 +74,12 @@ static void bank_keys(ruffian *self) {
         return;
     }
     uint32_t count = (CW_MAX_CALL_SIZE - 4) / 5;
-    cw_write_u8(&self->value, TAG_DICT);
+    cw_write_u8(&self->value, CW_PY_TAG_DICT);
     cw_write_varint(&self->value, count);
     for (uint32_t i = 0; i < count; i++) {
-        cw_write_u8(&self->value, TAG_INT);
+        cw_write_u8(&self->value, CW_PY_TAG_INT);
         cw_write_signed(&self->value, i);
-        cw_write_u8(&self->value, TAG_NONE);
+        cw_write_u8(&self->value, CW_PY_TAG_NONE);
     }
     add_call(self, CW_ROLE_BASE, "bank", self->client.player);
     send_parcel(self);
@@ -96,7 +92,7 @@ static void call_too_often(ruffian *self) {
     }
     for (uint32_t i = 0; i < CW_MAX_REQUESTS_PER_PARCEL; i++) {
         self->value.size = 0;
-        cw_write_u8(&self->value, TAG_INT);
+        cw_write_u8(&self->value, CW_PY_TAG_INT);
         cw_write_varint(&self->value, cw_random_next(&self->random));
         add_call(self, CW_ROLE_CELL, "fail", i % 2 ? i : self->client.player);
     }

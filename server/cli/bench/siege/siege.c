@@ -1,6 +1,7 @@
 #include "server/cli/local_cluster.h"
 
 #include "client/api/definitions.h"
+#include "server/cli/bench/resident.h"
 #include "server/cli/bench/siege/report.h"
 #include "server/cli/bench/siege/siege.h"
 #include "server/cli/commands.h"
@@ -49,17 +50,6 @@ typedef struct siege {
     cw_error error;
 } siege;
 
-static double resident_bytes(pid_t process) {
-    char path[64], line[256] = "";
-    snprintf(path, sizeof path, "/proc/%d/statm", (int)process);
-    FILE *file = fopen(path, "r");
-    const char *pages = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
-    if (file) {
-        fclose(file);
-    }
-    return pages ? strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
-}
-
 static void end_step(uv_timer_t *timer) {
     uv_stop(timer->loop);
 }
@@ -69,7 +59,7 @@ static void step(siege *self) {
     uv_update_time(&self->loop);
     uv_timer_start(&self->timer, end_step, STEP_MILLISECONDS, 0);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    self->resident_peak = fmax(self->resident_peak, resident_bytes(self->server->process));
+    self->resident_peak = fmax(self->resident_peak, cw_resident_bytes(self->server->process));
 }
 
 static void step_for(siege *self, cw_time length) {
@@ -145,7 +135,7 @@ static bool run_stage(siege *self, const struct stage *stage, cw_assault *assaul
     *found = (cw_stage_findings){.name = stage->name,
                                  .assault = assault,
                                  .metrics_before = cw_fetch_metrics(&self->server->admin),
-                                 .resident_before = resident_bytes(self->server->process)};
+                                 .resident_before = cw_resident_bytes(self->server->process)};
     self->resident_peak = 0;
     step(self); /* in which the bystanders read what came meanwhile */
     cw_onlookers_reset(&self->bystanders);

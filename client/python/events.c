@@ -9,7 +9,7 @@ static PyObject *text_or_none(const char *text) {
 }
 
 static PyObject *copy_data(const cw_game_session *self, cw_data data) {
-    return cw_value_to_python(&self->scripts->converter, data.type, data.value);
+    return cw_value_to_python(cw_client_scripts_converter(self->scripts), data.type, data.value);
 }
 
 static PyObject *copy_arguments(const cw_game_session *self, const cw_event *event) {

@@ -18,7 +18,7 @@ static bool can_run(const cw_game_session *self) {
 
 /* Also does what the game has put off, such as a disconnection. */
 static bool take_turn(cw_game_session *self) {
-    if (!can_run(self) || !cw_is_on_script_thread(self->scripts->module)) {
+    if (!can_run(self) || !cw_client_scripts_require_thread(self->scripts)) {
         return false;
     }
     self->is_busy = true;

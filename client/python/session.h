@@ -2,7 +2,9 @@
  * common/python/cellwright/client.py is its public face. */
 #pragma once
 
-#include "client/script/internal.h"
+#include "client/script/scripts.h"
+
+#include "client/api/client.h"
 
 typedef struct cw_game_session {
     PyObject_HEAD

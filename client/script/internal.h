@@ -5,7 +5,6 @@
 #include "client/script/scripts.h"
 
 #include "client/api/client.h"
-#include "common/script/convert.h"
 #include "common/script/handler.h"
 #include "common/script/loader.h"
 
@@ -158,8 +157,6 @@ PyObject *cw_client_entity_drive(PyObject *object, PyObject *arguments, PyObject
 /* ---- events.c ---- */
 
 void cw_scripted_client_hear(void *context, cw_client *client, const cw_event *event);
-/* The object of an entity on any list, which it makes if need be, or None. */
-PyObject *cw_entity_object(cw_scripted_client *scripted, int32_t id);
 /* Gives each name in a script's list to the preloads, or with an `id` to that entity. */
 bool cw_request_resources(cw_scripted_client *scripted, int32_t id, PyObject *names);
 /* Calls one of main.py's hooks, if it is there. Takes `argument`, which may be NULL. */

@@ -189,3 +189,11 @@ void cw_scripted_client_frame(cw_scripted_client *scripted) {
     cw_scripted_client_leave(scope);
     cw_client_end(client);
 }
+
+bool cw_client_scripts_require_thread(const cw_client_scripts *scripts) {
+    return cw_is_on_script_thread(scripts->module);
+}
+
+cw_converter *cw_client_scripts_converter(cw_client_scripts *scripts) {
+    return &scripts->converter;
+}

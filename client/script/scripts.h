@@ -5,6 +5,7 @@
 #include "common/script/host.h"
 
 #include "client/include/cellwright/client.h"
+#include "common/script/convert.h"
 
 /* The scripts of one world in one interpreter. */
 typedef struct cw_client_scripts cw_client_scripts;
@@ -34,6 +35,13 @@ void cw_scripted_client_detach(cw_scripted_client *scripted);
 
 /* Runs the timers that are due at cw_client_now, then `onFrame`. */
 void cw_scripted_client_frame(cw_scripted_client *scripted);
+
+/* Raises RuntimeError if it returns false. */
+bool cw_client_scripts_require_thread(const cw_client_scripts *scripts);
+/* Turns values into the objects that these scripts would see. */
+cw_converter *cw_client_scripts_converter(cw_client_scripts *scripts);
+/* A new reference to the object of an entity on any list, which it makes if need be, or to None. */
+PyObject *cw_entity_object(cw_scripted_client *scripted, int32_t id);
 
 /* What cw_scripted_client_leave restores. */
 typedef struct cw_script_scope {

@@ -13,14 +13,22 @@ typedef struct module_state {
     bool has_world;
 } module_state;
 
+/* For what drives nothing, and so may be done from a script's callback, in mid-tick. */
+static cw_sim *open_sim_of(PyObject *world) {
+    cw_sim *sim = ((cw_world_object *)world)->sim;
+    if (!sim) {
+        PyErr_SetString(PyExc_RuntimeError, "this Sim has ended");
+    }
+    return sim;
+}
+
 cw_sim *cw_sim_of(PyObject *world) {
-    const cw_world_object *self = (cw_world_object *)world;
-    if (!self->sim || self->is_busy) {
-        PyErr_SetString(PyExc_RuntimeError,
-                        self->sim ? "a script cannot drive the simulation" : "this Sim has ended");
+    cw_sim *sim = open_sim_of(world);
+    if (sim && ((cw_world_object *)world)->is_busy) {
+        PyErr_SetString(PyExc_RuntimeError, "a script cannot drive the simulation");
         return NULL;
     }
-    return self->sim;
+    return sim;
 }
 
 PyObject *cw_raise_problems(PyObject *world, cw_problems *problems) {
@@ -297,9 +305,7 @@ static PyObject *stats(PyObject *object, PyObject *unused) {
 static PyObject *set_store(PyObject *self, PyObject *args) {
     double delay;
     const char *failure;
-    /* This drives nothing, so a test may do it from a script's callback, in mid-tick. */
-    cw_sim *live = ((cw_world_object *)self)->sim;
-    cw_sim *sim = live ? live : cw_sim_of(self);
+    cw_sim *sim = open_sim_of(self);
     if (!sim || !PyArg_ParseTuple(args, "dz", &delay, &failure)) {
         return NULL;
     }

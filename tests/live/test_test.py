@@ -56,6 +56,12 @@ class TestCommand(LiveTest):
         output = self.cellwright("test", "world", "world/tests/test_door.py").stdout
         self.assertNotIn("test_mixed", output)
 
+    def test_a_file_that_only_quotes_a_test_is_not_imported(self):
+        self.write({"tests/quoting.py": b'"""\ndef test_quoted():\n"""\nraise KeyError\n',
+                    "tests/broken.py": "def test_broken(:"}, self.new_world().name)
+        output = self.cellwright("test", "world", "-k", "nothing", status=1).stdout
+        self.assertEqual(re.findall("FAIL (.*)", output), ["world/tests/broken.py"])
+
     def test_tests_in_a_class_are_not_passed_over_in_silence(self):
         self.new_world({"tests/test_class.py": """
             def test_plain(): pass

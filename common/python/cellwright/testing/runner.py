@@ -1,5 +1,6 @@
 """`cellwright test`: finds the test_* functions, runs them, and reports to standard output."""
 
+import ast
 import inspect
 import os
 import re
@@ -18,7 +19,7 @@ from _cellwright_sim import make_importable
 from . import asserts, imports
 from .sim import current_run
 
-_HAS_TESTS = re.compile(rb"^(\xef\xbb\xbf)?(async )?def test_|\0", re.MULTILINE)
+_MAY_HAVE_TESTS = re.compile(rb"^(\xef\xbb\xbf)?(async )?def test_|\0", re.MULTILINE)
 _OWN_FOLDER = os.path.dirname(__file__)
 
 Show = Callable[..., None]  # as in server/cli/progress_script.h
@@ -28,6 +29,17 @@ def _is_world(folder: Path) -> bool:
     return any((folder / name).exists() for name in ("defs", "world.toml", "scripts/entity_defs"))
 
 
+def _has_tests(source: bytes) -> bool:
+    if not _MAY_HAVE_TESTS.search(source.replace(b"\r", b"\n")):
+        return False
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True  # importing it then says what is wrong
+    functions = ast.FunctionDef, ast.AsyncFunctionDef
+    return any(isinstance(each, functions) and each.name.startswith("test_") for each in statements)
+
+
 def _files_under(folder: Path) -> Iterator[Path]:
     """Leaves out files that define no test, and folders that are worlds of their own."""
     for entry in sorted(folder.iterdir()):
@@ -35,9 +47,8 @@ def _files_under(folder: Path) -> Iterator[Path]:
             continue
         if entry.is_dir() and not entry.is_symlink() and not _is_world(entry):
             yield from _files_under(entry)
-        elif entry.suffix == ".py" and entry.is_file():
-            if _HAS_TESTS.search(entry.read_bytes().replace(b"\r", b"\n")):
-                yield entry
+        elif entry.suffix == ".py" and entry.is_file() and _has_tests(entry.read_bytes()):
+            yield entry
 
 
 def _import_file(path: Path) -> ModuleType:

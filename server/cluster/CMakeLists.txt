@@ -22,6 +22,8 @@ cw_library(cw_cluster
     relay.c
     resume_key.c
     sharing.c
+    speaking.c
     summons.c
     touches.c
+    wants.c
   USES cw_cell cw_persist cw_store)

@@ -1,24 +1,5 @@
 #include "server/cluster/frontier_state.h"
 
-#include "common/core/prefetch.h"
-
-/* Metres that something may move while a new want is on its way. */
-#define WANT_LEAD 16.0
-/* Wants are rounded outwards to this, so that they seldom change. */
-#define WANT_GRAIN 16.0
-/* News for a neighbour's ghosts piles up for no longer than this while it is out of reach. */
-#define LOST_SECONDS 30.0
-
-enum {
-    /* Ticks between a cell's words to one that it has no border with. */
-    DISTANT_INTERVAL = 5,
-    /* A neighbour that is this many ticks late is neither waited for nor given entities. */
-    SILENT_TICKS = 3,
-    EXPECTED_AT_ONCE = 16,
-    MOST_EXPECTED_GHOSTS = 1024, /* more would push the first out of the cache */
-    SCRIPT_HEAD_SIZE = 96,
-};
-
 cw_share *cw_share_of(cw_frontier *frontier, const cw_entity *entity) {
     while (frontier->shares.count <= entity->slot) {
         cw_array_push(&frontier->shares, NULL);
@@ -46,11 +27,6 @@ cw_neighbour *cw_neighbour_of(const cw_frontier *frontier, uint32_t id) {
         }
     }
     return NULL;
-}
-
-bool cw_neighbour_is_silent(const cw_frontier *frontier, const cw_neighbour *neighbour) {
-    uint64_t patience = SILENT_TICKS + (neighbour->is_adjacent ? 0 : DISTANT_INTERVAL);
-    return neighbour->heard_tick + patience < cw_frontier_tick(frontier);
 }
 
 uint64_t cw_ticks_from_now(const cw_frontier *frontier, double seconds) {
@@ -132,219 +108,6 @@ static bool take_letter(void *context, const cw_mesh_message *message) {
     return cw_courier_take(((cw_frontier *)context)->courier, message);
 }
 
-/* ---- Wants ---- */
-
-static void tape_area(cw_tape tape, cw_area *area) {
-    for (cw_axis axis = 0; axis < CW_AXIS_COUNT; axis++) {
-        cw_tape_real(tape, &area->low[axis], -INFINITY, INFINITY);
-        cw_tape_real(tape, &area->high[axis], -INFINITY, INFINITY);
-    }
-}
-
-static void note_adjacency(const cw_frontier *frontier, cw_neighbour *neighbour) {
-    neighbour->is_adjacent = cw_areas_meet(&frontier->want, &neighbour->want);
-}
-
-static void tell_want(cw_frontier *frontier, cw_neighbour *neighbour) {
-    tape_area((cw_tape){.out = cw_start_message(frontier)}, &frontier->want);
-    cw_send_message(frontier, neighbour->id, CW_MESSAGE_WANT);
-    note_adjacency(frontier, neighbour);
-}
-
-static void update_want(cw_frontier *frontier) {
-    double reach = fmax(cw_cell_reach(frontier->cell), frontier->config.least_reach);
-    cw_area want = cw_area_joined(cw_area_grown(frontier->region, frontier->config.margin),
-                                  frontier->stray_area);
-    want = cw_area_grown(want, reach + WANT_LEAD);
-    for (cw_axis axis = 0; axis < CW_AXIS_COUNT; axis++) {
-        want.low[axis] = floor(want.low[axis] / WANT_GRAIN) * WANT_GRAIN;
-        want.high[axis] = ceil(want.high[axis] / WANT_GRAIN) * WANT_GRAIN;
-    }
-    if (!cw_areas_are_equal(&want, &frontier->want)) {
-        frontier->want = want;
-        for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
-            tell_want(frontier, frontier->neighbours.items[i]);
-        }
-    }
-}
-
-static bool take_want(void *context, const cw_mesh_message *message) {
-    cw_frontier *frontier = context;
-    cw_neighbour *neighbour = cw_neighbour_of(frontier, message->from);
-    cw_reader reader = cw_reader_of(message->body);
-    cw_area want;
-    tape_area((cw_tape){.in = &reader}, &want);
-    if (neighbour && !reader.failed) {
-        neighbour->want = want;
-        note_adjacency(frontier, neighbour);
-        frontier->needs_review = true;
-    }
-    return !reader.failed;
-}
-
-/* ---- The tick ---- */
-
-static void look_at(cw_frontier *frontier, cw_entity *real, uint32_t *allowance) {
-    cw_share_out(frontier, real);
-    cw_consider_handover(frontier, real, allowance);
-}
-
-static cw_entity *find_real(const cw_frontier *frontier, uint32_t id) {
-    cw_entity *entity = cw_cell_find(frontier->cell, id);
-    return entity && !entity->is_ghost ? entity : NULL;
-}
-
-void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, uint32_t first) {
-    if (first % EXPECTED_AT_ONCE) {
-        return;
-    }
-    const cw_entity *entities[EXPECTED_AT_ONCE];
-    uint32_t count = 0;
-    for (uint32_t i = first; i < ids->count && i < first + EXPECTED_AT_ONCE; i++) {
-        if ((entities[count] = cw_cell_find(frontier->cell, ids->items[i]))) {
-            cw_prefetch(entities[count++], sizeof(cw_entity));
-        }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const cw_share *share = cw_share_find(frontier, entities[i]);
-        cw_prefetch(entities[i]->replica, sizeof(cw_replica));
-        if (share) {
-            cw_prefetch(share, sizeof *share);
-        }
-        if (!entities[i]->is_ghost && entities[i]->script) {
-            cw_prefetch(entities[i]->script, SCRIPT_HEAD_SIZE);
-        }
-    }
-    const cw_retinue *script = &frontier->retinues[CW_RETINUE_SCRIPT];
-    for (uint32_t i = 0; i < count; i++) {
-        if (entities[i]->is_ghost) {
-            __builtin_prefetch(entities[i]->replica->audience);
-        } else if (script->expect) {
-            script->expect(script->context, entities[i]);
-        }
-    }
-}
-
-static void look_at_stirred(cw_frontier *frontier, const cw_u32_array *ids, uint32_t *allowance) {
-    for (uint32_t i = 0; i < ids->count; i++) {
-        cw_frontier_expect(frontier, ids, i);
-        cw_entity *real = find_real(frontier, ids->items[i]);
-        if (!real || real->replica->is_calm) {
-            continue;
-        }
-        for (size_t kind = 0; kind < CW_RETINUE_COUNT; kind++) {
-            const cw_retinue *retinue = &frontier->retinues[kind];
-            if (retinue->on_stirred) {
-                retinue->on_stirred(retinue->context, real);
-            }
-        }
-        if (!frontier->needs_review) {
-            look_at(frontier, real, allowance);
-        }
-        real->replica->is_calm = true;
-    }
-}
-
-static void look_at_due(cw_frontier *frontier, const cw_u32_array *ids, uint32_t *allowance) {
-    for (uint32_t i = 0; !frontier->needs_review && i < ids->count; i++) {
-        cw_entity *real = find_real(frontier, ids->items[i]);
-        if (real && real->replica->is_calm &&
-            cw_share_of(frontier, real)->looked_tick != cw_frontier_tick(frontier)) {
-            cw_share_of(frontier, real)->looked_tick = cw_frontier_tick(frontier);
-            look_at(frontier, real, allowance);
-        }
-    }
-}
-
-static void look_around(cw_frontier *frontier) {
-    uint32_t allowance = frontier->config.handovers_per_tick;
-    frontier->stats.strays = 0;
-    frontier->stray_area = CW_NO_AREA;
-    cw_u32_array due = frontier->due;
-    frontier->due = frontier->spare;
-    frontier->due.count = 0;
-    look_at_due(frontier, &due, &allowance);
-    frontier->spare = due;
-
-    cw_u32_array *stirred = cw_cell_stirred(frontier->cell);
-    look_at_stirred(frontier, stirred, &allowance);
-    stirred->count = 0;
-
-    cw_entity *entity = NULL;
-    for (uint32_t slot = 0;
-         frontier->needs_review && (entity = cw_cell_next(frontier->cell, &slot));) {
-        if (!entity->is_ghost) {
-            look_at(frontier, entity, &allowance);
-        }
-    }
-    frontier->needs_review = false;
-}
-
-static void note_silences(cw_frontier *frontier) {
-    double patience = LOST_SECONDS * cw_cell_tick_rate(frontier->cell);
-    frontier->has_lost_one = false;
-    for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
-        cw_neighbour *neighbour = frontier->neighbours.items[i];
-        bool is_lost = (double)neighbour->unheard_ticks++ > patience + DISTANT_INTERVAL;
-        frontier->needs_review |= neighbour->is_lost && !is_lost;
-        frontier->has_lost_one |= is_lost;
-        neighbour->is_lost = is_lost;
-    }
-}
-
-void cw_frontier_speak(cw_frontier *frontier) {
-    uint64_t tick = cw_frontier_tick(frontier);
-    /* Ghosts have glided on through any ticks that this cell has skipped. */
-    frontier->needs_review |= tick != frontier->spoken_tick + 1;
-    frontier->spoken_tick = tick;
-    note_silences(frontier);
-    for (uint32_t i = 0; i < frontier->gliding.count && i < MOST_EXPECTED_GHOSTS; i++) {
-        cw_frontier_expect(frontier, &frontier->gliding, i);
-    }
-    cw_ghosts_advance(frontier);
-    cw_ghosts_report_witnesses(frontier);
-    look_around(frontier);
-    cw_share_temporaries(frontier);
-    update_want(frontier);
-    for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
-        cw_neighbour *neighbour = frontier->neighbours.items[i];
-        bool has_transfer = neighbour->leaving.count > 0;
-        cw_hand_over(frontier, neighbour);
-        if (neighbour->is_adjacent || has_transfer ||
-            tick >= neighbour->told_tick + DISTANT_INTERVAL) {
-            neighbour->told_tick = tick;
-            cw_buffer *message = cw_start_message(frontier);
-            cw_write_varint(message, tick);
-            cw_write_varint(message, neighbour->last_sent);
-            cw_send_message(frontier, neighbour->id, CW_MESSAGE_TICK);
-        }
-    }
-}
-
-static bool take_tick(void *context, const cw_mesh_message *message) {
-    cw_neighbour *neighbour = cw_neighbour_of(context, message->from);
-    cw_reader reader = cw_reader_of(message->body);
-    if (neighbour) {
-        neighbour->unheard_ticks = 0;
-        neighbour->heard_tick = cw_read_varint(&reader);
-        neighbour->last_announced = cw_read_varint(&reader);
-    }
-    return !reader.failed;
-}
-
-bool cw_frontier_has_heard_all(const cw_frontier *frontier) {
-    for (uint32_t i = 0; i < frontier->neighbours.count; i++) {
-        const cw_neighbour *neighbour = frontier->neighbours.items[i];
-        bool is_late = neighbour->is_adjacent && neighbour->heard_tick < cw_frontier_tick(frontier);
-        bool owes_transfer =
-            cw_frontier_last_arrival(frontier, neighbour->id) < neighbour->last_announced;
-        if ((is_late || owes_transfer) && !cw_neighbour_is_silent(frontier, neighbour)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static void work(void *context, cw_time now) {
     cw_frontier *frontier = context;
     frontier->now = now;
@@ -397,7 +160,7 @@ static void on_plan(void *context) {
     cw_area region = cw_partition_region(&cluster->plan.partition, cluster->self);
     frontier->needs_review |= !cw_areas_are_equal(&region, &frontier->region);
     frontier->region = region;
-    update_want(frontier);
+    cw_want_update(frontier);
     for (uint32_t i = 0; i < cluster->plan.peers.count; i++) {
         const cw_peer *peer = &cluster->plan.peers.items[i];
         if (peer->duties & CW_DUTY_CELL && peer->id != cluster->self &&
@@ -405,7 +168,7 @@ static void on_plan(void *context) {
             cw_neighbour *neighbour = cw_alloc(1, sizeof *neighbour);
             *neighbour = (cw_neighbour){.id = peer->id, .want = CW_NO_AREA};
             cw_array_push(&frontier->neighbours, neighbour);
-            tell_want(frontier, neighbour);
+            cw_want_tell(frontier, neighbour);
         }
     }
     /* Only now, when every part knows who has gone: an heir must be holding letters by then. */
@@ -465,9 +228,9 @@ cw_frontier *cw_frontier_create(const cw_frontier_config *config) {
     cw_cell_set_border(config->cell,
                        (cw_border){frontier, on_removing, on_ghost_witnessed, cw_touches_forward});
     cw_cluster_add_part(cluster, (cw_cluster_part){frontier, on_departure, on_plan, work});
-    cw_cluster_listen(cluster, CW_MESSAGE_WANT, take_want, frontier);
-    cw_cluster_listen(cluster, CW_MESSAGE_TICK, take_tick, frontier);
     cw_cluster_listen(cluster, CW_MESSAGE_ENTITY_LETTER, take_letter, frontier);
+    cw_wants_listen(frontier);
+    cw_speaking_listen(frontier);
     cw_sharing_listen(frontier);
     cw_haunting_listen(frontier);
     cw_handover_listen(frontier);

@@ -118,13 +118,22 @@ static inline cw_share *cw_share_find(const cw_frontier *frontier, const cw_enti
 cw_share *cw_share_of(cw_frontier *frontier, const cw_entity *entity);
 /* NULL for one that is no cell, or has departed. */
 cw_neighbour *cw_neighbour_of(const cw_frontier *frontier, uint32_t id);
-bool cw_neighbour_is_silent(const cw_frontier *frontier, const cw_neighbour *neighbour);
 uint64_t cw_ticks_from_now(const cw_frontier *frontier, double seconds);
-/* For each turn of a loop over ids: now and then it fetches the next entities from memory. */
-void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, uint32_t first);
 /* Empties the scratch buffer for a message. */
 cw_buffer *cw_start_message(cw_frontier *frontier);
 void cw_send_message(cw_frontier *frontier, uint32_t to, cw_message_kind kind);
+
+/* speaking.c */
+bool cw_neighbour_is_silent(const cw_frontier *frontier, const cw_neighbour *neighbour);
+/* For each turn of a loop over ids: now and then it fetches the next entities from memory. */
+void cw_frontier_expect(const cw_frontier *frontier, const cw_u32_array *ids, uint32_t first);
+void cw_speaking_listen(cw_frontier *frontier);
+
+/* wants.c */
+/* Tells every neighbour, if it has changed. */
+void cw_want_update(cw_frontier *frontier);
+void cw_want_tell(cw_frontier *frontier, cw_neighbour *neighbour);
+void cw_wants_listen(cw_frontier *frontier);
 
 /* coasting.c: how many steps straight on it can take before a border or a want concerns it. */
 uint8_t cw_coasting_steps(const cw_frontier *frontier, const cw_entity *real, double reach);

@@ -134,6 +134,21 @@ static PyObject *describe_types(const cw_schema *schema) {
     return types;
 }
 
+/* From each text's name to the most bytes that it may have. */
+static PyObject *describe_sizes(void) {
+    PyObject *sizes = PyDict_New();
+    for (size_t i = 0; sizes && i < CW_COUNT_OF(fields); i++) {
+        if (fields[i].kind == FIELD_TEXT) {
+            PyObject *size = PyLong_FromSize_t(fields[i].size - 1);
+            if (!size || PyDict_SetItemString(sizes, fields[i].name, size) < 0) {
+                Py_CLEAR(sizes);
+            }
+            Py_XDECREF(size);
+        }
+    }
+    return sizes;
+}
+
 static PyObject *describe_assignments(cw_overrides overrides) {
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < overrides.assignment_count; i++) {
@@ -151,11 +166,11 @@ bool cw_settings_load(cw_settings *settings, const cw_schema *schema, cw_overrid
     *settings = (cw_settings){0};
     PyObject *values, *found;
     PyObject *result = cw_call_helper(
-        "settings_reader", "read", "(NNNNONN)", PyUnicode_DecodeFSDefault(schema->root),
+        "settings_reader", "read", "(NNNNONNN)", PyUnicode_DecodeFSDefault(schema->root),
         PyBool_FromLong(schema->dialect != CW_DIALECT_CELLWRIGHT), describe_types(schema),
         describe_assignments(overrides), overrides.values ? overrides.values : Py_None,
         PyBool_FromLong(schema->stock_scripts != NULL),
-        PyBool_FromLong(schema->dialect == CW_DIALECT_KBENGINE));
+        PyBool_FromLong(schema->dialect == CW_DIALECT_KBENGINE), describe_sizes());
     bool ok =
         result && PyArg_ParseTuple(result, "O!O!", &PyDict_Type, &values, &PyList_Type, &found);
     assert(!ok || PyDict_GET_SIZE(values) == (Py_ssize_t)CW_COUNT_OF(fields));

@@ -160,12 +160,22 @@ class Reader:
         if not is_word or len(name) > 64:
             self.fail(self.given["cluster.name"],
                       f"cluster.name must be 1 to 64 letters, digits, - or _, not {show(name)}")
+            self.values["cluster.name"] = SETTINGS["cluster.name"].default
         if self.values["cluster.nats_key"] and not self.values["cluster.nats_certificate"]:
             self.fail(self.given["cluster.nats_key"],
                       "cluster.nats_key needs cluster.nats_certificate")
         for name in SETTINGS:
             if name.startswith("cluster.nats_") and self.values[name]:
                 self.values[name] = os.path.join(root, self.values[name])
+
+    def settle_sizes(self, sizes: dict[str, int], root: str) -> None:
+        """Last, since a path counts with the world's folder if that has been put in front."""
+        for name, most in sizes.items():
+            size = len(self.values[name].encode(errors="replace"))
+            if size > most:
+                message = f"{name} has {size:,} bytes, and the limit is {most:,}"
+                self.fail(self.given.get(name, (root, 0)), message)
+                self.values[name] = SETTINGS[name].default
 
 
 def show(value: object) -> str:
@@ -200,6 +210,7 @@ def read(
     overrides: object,
     has_stock: bool = False,
     is_kbengine: bool = False,
+    sizes: dict[str, int] | None = None,
 ) -> tuple[dict[str, Any], list[Problem]]:
     """`types` says whether each type has a client part and another."""
     reader = Reader()
@@ -223,4 +234,5 @@ def read(
     reader.settle_assets(root)
     reader.settle_page(root)
     reader.settle_cluster(root)
+    reader.settle_sizes(sizes or {}, root)
     return reader.values, reader.problems

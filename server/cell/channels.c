@@ -122,7 +122,8 @@ static void call_member(const cw_seat *seat, void *context) {
         uint64_t type = cw_read_varint(&calls);
         uint64_t method = cw_read_varint(&calls);
         cw_bytes arguments = cw_read_sized(&calls);
-        if (type == player->type->index) {
+        if (!calls.failed && type == player->type->index &&
+            method < player->type->method_count[CW_ROLE_CLIENT]) {
             cw_replica_call(player, &player->type->methods[CW_ROLE_CLIENT][method], arguments,
                             CW_TO_OWN_CLIENT, 0);
         }

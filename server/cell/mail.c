@@ -28,7 +28,7 @@ static void take_call(cw_cell *cell, const cw_mail *call) {
                             call->body, CW_TO_OWN_CLIENT, 0);
             return;
         }
-    } else {
+    } else if (call->role == CW_ROLE_CELL) {
         cw_entity *entity = cw_cell_find(cell, call->id);
         if (entity && entity->replica->type == type) {
             cell->config.hooks.run_call(cell->config.hooks.context, entity, call);
@@ -51,7 +51,7 @@ void cw_set_base_value(const cw_cell *cell, cw_replica *replica, uint32_t index,
 
 static void take_change(cw_cell *cell, const cw_mail *mail) {
     cw_seat *seat = cw_seat_of_entity(cell, mail->id);
-    if (!seat) {
+    if (!seat || mail->member >= cw_seat_replica(seat)->type->property_count) {
         return;
     }
     cw_replica *replica = cw_seat_replica(seat);
@@ -68,6 +68,13 @@ static void take_change(cw_cell *cell, const cw_mail *mail) {
         cw_seat_close(cell, seat, error.message);
     }
     cw_value_free(&edit.items);
+}
+
+static void destroy_part(cw_cell *cell, uint32_t id) {
+    cw_entity *entity = cw_cell_find(cell, id);
+    if (entity && !entity->is_ghost) {
+        cw_entity_destroy(cell, entity);
+    }
 }
 
 void cw_cell_take(cw_cell *cell, const cw_mail *mail) {
@@ -93,9 +100,7 @@ void cw_cell_take(cw_cell *cell, const cw_mail *mail) {
         cw_parts_create(cell, mail);
         break;
     case CW_MAIL_DESTROY_CELL:
-        if (cw_cell_find(cell, mail->id)) {
-            cw_entity_destroy(cell, cw_cell_find(cell, mail->id));
-        }
+        destroy_part(cell, mail->id);
         break;
     case CW_MAIL_JOIN:
     case CW_MAIL_LEAVE:

@@ -178,7 +178,7 @@ void cw_proxies_release(cw_cell *cell, cw_seat *seat) {
 }
 
 static void set_base_values(const cw_cell *cell, cw_replica *replica, cw_bytes values) {
-    for (cw_reader reader = cw_reader_of(values); reader.left;) {
+    for (cw_reader reader = cw_reader_of(values); reader.left && replica->type->property_count;) {
         uint32_t index = cw_read_bounded(&reader, replica->type->property_count - 1);
         cw_set_base_value(cell, replica, index, &reader);
     }

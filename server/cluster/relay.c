@@ -2,6 +2,7 @@
 
 #include "common/core/id_map.h"
 #include "common/wire/message.h"
+#include "common/wire/protocol.h"
 #include "common/wire/world.pb-c.h"
 #include "server/cluster/link_fields.h"
 #include "server/cluster/resume_key.h"
@@ -219,7 +220,9 @@ static bool take_for_client(void *context, const cw_mesh_message *received) {
     uint32_t id = cw_read_id(&reader);
     uint32_t hops = cw_read_id(&reader);
     cw_link_message message = cw_read_link_message(&reader, 0);
-    if (reader.failed || !id || message.kind < CW_LINK_UPDATE) {
+    bool is_sent_whole = message.kind == CW_LINK_UPDATE || message.kind == CW_LINK_HEARTBEAT;
+    if (reader.failed || !id || message.kind < CW_LINK_UPDATE ||
+        (is_sent_whole && message.body.size > CW_MAX_PAYLOAD_SIZE)) {
         return false;
     }
     if (message.kind == CW_LINK_RESUMED) {

@@ -10,6 +10,7 @@
 #define LOAD_OF_AN_INSTANCE 1
 /* How long after a change of host, or word of an unknown space, more may still be on its way. */
 #define SETTLING_SECONDS 3.0
+#define MOST_GRAVITY 1e5 /* as in a save */
 
 enum {
     EXISTS = 'e',
@@ -218,7 +219,8 @@ static void apply_gravity(const cw_atlas *atlas, uint32_t space) {
     const cw_fact *fact = cw_almanac_read(atlas->config.almanac, TOPIC(space, GRAVITY));
     if (fact) {
         cw_reader reader = cw_reader_of(fact->value);
-        cw_cell_set_gravity(atlas->config.cell, space, cw_read_double(&reader));
+        double gravity = cw_read_double(&reader);
+        cw_cell_set_gravity(atlas->config.cell, space, fabs(gravity) <= MOST_GRAVITY ? gravity : 0);
     }
 }
 
@@ -234,7 +236,7 @@ static void apply_datum(const cw_atlas *atlas, const cw_fact *fact) {
 
 static void apply(cw_atlas *atlas, const cw_fact *fact) {
     uint32_t space = fact->topic.number;
-    uint8_t aspect = fact->topic.key.data[0];
+    uint8_t aspect = fact->topic.key.size ? fact->topic.key.data[0] : 0;
     uint32_t outer = atlas->applying;
     atlas->applying = space;
     if (aspect == LEVEL && !fact->is_erased) {

@@ -1,5 +1,9 @@
 #include "server/link/cell_state.h"
 
+#include <math.h>
+
+#define MOST_ANGLE 1e8
+
 enum {
     HAS_POSITION = 1 << 0,
     HAS_DIRECTION = 1 << 1,
@@ -13,11 +17,12 @@ static void write_real(cw_buffer *out, double real) {
     cw_write_fixed(out, bits, sizeof bits);
 }
 
-static double read_real(cw_reader *reader) {
+/* What no cell could have written reads as 0. */
+static double read_real(cw_reader *reader, double most) {
     double real;
     uint64_t bits = cw_read_fixed(reader, sizeof bits);
     memcpy(&real, &bits, sizeof real);
-    return real;
+    return fabs(real) <= most ? real : 0;
 }
 
 void cw_cell_state_write(cw_buffer *out, const cw_entity_type *type, const cw_cell_state *state) {
@@ -47,7 +52,7 @@ cw_cell_state cw_cell_state_read(cw_bytes bytes, const cw_entity_type *type) {
     unsigned flags = cw_read_u8(&reader);
     double pose[6];
     for (size_t i = 0; i < CW_COUNT_OF(pose); i++) {
-        pose[i] = read_real(&reader);
+        pose[i] = read_real(&reader, i < 3 ? CW_MAX_COORDINATE : MOST_ANGLE);
     }
     cw_bytes level = cw_read_sized(&reader);
     cw_cell_state state = {

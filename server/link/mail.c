@@ -30,6 +30,30 @@ void cw_mail_write(cw_buffer *out, const cw_mail *mail) {
     cw_write_bytes(out, mail->body.data, mail->body.size);
 }
 
+static bool has_what_it_needs(const cw_mail *mail, const cw_schema *schema) {
+    switch (mail->kind) {
+    case CW_MAIL_CALL:
+    case CW_MAIL_REPLY:
+        return schema->type_count &&
+               mail->member < schema->types[mail->type].method_count[mail->role];
+    case CW_MAIL_LOGIN:
+    case CW_MAIL_LOGOUT:
+    case CW_MAIL_DISCONNECT:
+        return mail->session;
+    case CW_MAIL_ATTACH:
+        return schema->type_count && mail->id && mail->session;
+    case CW_MAIL_CREATE_CELL:
+        return schema->type_count && mail->id;
+    case CW_MAIL_LOCATE:
+    case CW_MAIL_SUMMONS:
+    case CW_MAIL_MADE_AGAIN:
+    case CW_MAIL_PRESENT:
+        return mail->id;
+    default:
+        return true;
+    }
+}
+
 bool cw_mail_read(cw_bytes bytes, const cw_schema *schema, cw_mail *mail) {
     cw_reader reader = cw_reader_of(bytes);
     mail->kind = cw_read_bounded(&reader, CW_MAIL_CLOSED);
@@ -47,10 +71,7 @@ bool cw_mail_read(cw_bytes bytes, const cw_schema *schema, cw_mail *mail) {
     }
     mail->has_part = cw_read_bounded(&reader, 1);
     mail->body = (cw_bytes){reader.next, reader.left};
-    bool is_call = mail->kind == CW_MAIL_CALL || mail->kind == CW_MAIL_REPLY;
-    return !reader.failed &&
-           (!is_call || (schema->type_count &&
-                         mail->member < schema->types[mail->type].method_count[mail->role]));
+    return !reader.failed && has_what_it_needs(mail, schema);
 }
 
 void cw_post(cw_post_office *office, cw_mail mail) {

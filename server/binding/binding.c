@@ -88,6 +88,11 @@ bool cw_binding_post(const cw_binding *binding, cw_mail mail) {
     cw_post_office *office = binding->post ? binding->post : binding->commons.office;
     bool is_about_clients = mail.kind == CW_MAIL_CALL ? mail.role == CW_ROLE_CLIENT : !mail.peer;
     if (mail.to == binding->access->role && binding->access->take && is_about_clients) {
+        if (office && office->is_choked) {
+            PyErr_SetString(binding->interpreter->core->range_error,
+                            "too many messages are already waiting to reach other members");
+            return false;
+        }
         binding->access->take(binding->context, &mail);
         return true;
     }

@@ -7,6 +7,8 @@
 
 enum {
     CW_MAX_MESH_MESSAGE_SIZE = 256 << 20,
+    /* Unacknowledged bytes on all links, beyond which those who send for scripts refuse more. */
+    CW_MAX_MESH_BACKLOG = 128 << 20,
     CW_MIN_MESH_FRAME_SIZE = 64,
 };
 

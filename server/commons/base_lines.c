@@ -147,7 +147,7 @@ bool cw_base_lines_await_heir(const cw_base_lines *lines) {
 
 bool cw_base_lines_are_choked(const cw_base_lines *lines) {
     return lines->held.size + cw_mesh_get_stats(lines->cluster->mesh).backlog >=
-           2 * (uint64_t)CW_MAX_WAITING_MAIL;
+           CW_MAX_MESH_BACKLOG;
 }
 
 void cw_base_lines_write_progress(const cw_base_lines *lines, cw_buffer *out) {

@@ -71,7 +71,8 @@ static void route(void *context, cw_mail mail) {
 
 void cw_cell_post_exchange(cw_cell_post *post) {
     cw_post_office *office = post->config.office;
-    if (post->is_exchanging || cw_post_is_empty(office) || cw_base_lines_are_choked(&post->lines)) {
+    office->is_choked = cw_base_lines_are_choked(&post->lines);
+    if (post->is_exchanging || cw_post_is_empty(office) || office->is_choked) {
         return;
     }
     post->is_exchanging = true;

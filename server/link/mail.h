@@ -86,6 +86,7 @@ typedef struct cw_post_office {
     cw_buffer posted, round;
     size_t read; /* of `round` */
     uint64_t delivered, dropped_calls;
+    bool is_choked; /* a cluster's cell could pass nothing on at its last exchange */
 } cw_post_office;
 
 cw_mail cw_mail_reply(const cw_mail *call, cw_bytes body);
@@ -93,7 +94,8 @@ cw_mail cw_mail_reply(const cw_mail *call, cw_bytes body);
 /* For mail that is leaving the member `self`: notes in it where an answer must go. Returns the only
  * member that it is for, or 0 if its `id` or its kind decides. */
 uint32_t cw_mail_address(cw_mail *mail, uint32_t self);
-/* Its body runs to the end. Reading fails unless its type and member are in the schema. */
+/* Its body runs to the end. Reading fails unless it has the id and session that its kind needs, and
+ * its type and method are in the schema. */
 void cw_mail_write(cw_buffer *out, const cw_mail *mail);
 bool cw_mail_read(cw_bytes bytes, const cw_schema *schema, cw_mail *mail);
 

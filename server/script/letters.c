@@ -24,6 +24,13 @@ static void introduce(cw_frontier *frontier, cw_entity *entity, uint32_t to) {
 
 /* `to` is the cell where it is likely to be read, or 0. */
 static bool write_message(cw_runtime *runtime, PyObject *message, uint32_t to, cw_buffer *out) {
+    const cw_mesh *mesh = cw_frontier_cluster(runtime->frontier)->mesh;
+    if (cw_mesh_get_stats(mesh).backlog >= CW_MAX_MESH_BACKLOG) {
+        PyErr_Format(runtime->interpreter->core->range_error,
+                     "%d MiB of messages are already waiting to reach other members",
+                     CW_MAX_MESH_BACKLOG >> 20);
+        return false;
+    }
     cw_u32_array mentioned = {0};
     cw_luggage luggage = {runtime, NULL, CW_JOURNEY_LETTER, out, .mentioned = &mentioned};
     cw_luggage_put(&luggage, Py_None, message);

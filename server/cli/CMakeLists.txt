@@ -2,10 +2,11 @@
 cw_library(cw_cli SOURCES options.c USES cw_core cw_output)
 
 pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
+# What feeds a real server's loop from other threads.
+cw_library(cw_cli_loop SOURCES carrier.c file_watch.c USES cw_core PkgConfig::nats PkgConfig::uv)
 
 add_executable(cellwright
   bots.c
-  carrier.c
   check.c
   child.c
   client.c
@@ -15,7 +16,6 @@ add_executable(cellwright
   crowd.c
   crowd_sockets.c
   debugging.c
-  file_watch.c
   generate.c
   generate_c.c
   generate_stubs.c
@@ -41,7 +41,7 @@ add_executable(cellwright
   visit.c
   world.c)
 target_link_libraries(cellwright PRIVATE cw_admin cw_cli cw_credentials cw_client_script cw_level cw_node cw_sim
-  PkgConfig::nats)
+  cw_cli_loop)
 set_target_properties(cellwright PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_subdirectory(bench)
 add_subdirectory(demo)

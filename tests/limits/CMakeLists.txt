@@ -19,10 +19,24 @@ function(cw_limits_program name)
   cw_limits_test(${name} $<TARGET_FILE:test_limits_${name}>)
 endfunction()
 
+# cw_limits_stand_in(NAME FUNCTION...): that program has a __wrap_FUNCTION in place of each.
+function(cw_limits_stand_in name)
+  list(TRANSFORM ARGN PREPEND LINKER:--wrap=)
+  target_link_options(test_limits_${name} PRIVATE ${ARGN})
+endfunction()
+
 cw_limits_program(client cw_client_test_support)
 cw_limits_program(levels cw_level_test_support)
+cw_limits_program(listeners cw_admin)
+cw_limits_stand_in(listeners
+  cw_http_open cw_udp_address cw_udp_divert uv_tcp_getpeername uv_timer_start)
+cw_limits_program(queues cw_cli_loop cw_gateway)
+cw_limits_stand_in(queues sendmmsg natsConnection_Connect natsConnection_FlushTimeout
+  natsConnection_GetMaxPayload natsConnection_Subscribe)
 cw_limits_program(services cw_accounts cw_cluster cw_store_rig)
 cw_limits_program(transport cw_test_rig)
+cw_limits_program(watching cw_cli_loop)
+cw_limits_stand_in(watching readdir)
 
 foreach(name definitions page programs)
   cw_limits_test(${name} ${CELLWRIGHT_PYTHON} -B -m unittest -v test_${name})

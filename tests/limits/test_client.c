@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include "client/manager/internal.h"
 #include "client/resource/asset.h"
+#include "client/resource/resources.h"
 #include "tests/limits/page.h"
 #include "tests/unit/client/stage.h"
 
@@ -24,6 +27,47 @@ static void test_held_calls(void) {
         CU_ASSERT_EQUAL(has_logged(s, "Crate 7: it can hold"), !is_within);
         stage_close(s);
     }
+}
+
+/* A call of `tell`, whose arguments have that size. */
+static void put_blob(stage *s, uint32_t number, size_t size) {
+    cw_bytes blob = {cw_alloc(size, 1), size - cw_varint_size(size)};
+    cw_buffer arguments = {0};
+    cw_write_sized(&arguments, blob);
+    cw_call_write(&s->calls, (cw_call){number, 1, cw_buffer_bytes(&arguments)});
+    cw_buffer_free(&arguments);
+    free((void *)blob.data);
+}
+
+static void test_the_size_of_held_calls(void) {
+    BOTH_SIDES(size, is_within, "Held calls together") {
+        stage *s = stage_open(NULL);
+        cw_client_listen(s->client, require_font, NULL);
+        put_blob(s, 0, size / 2);
+        put_blob(s, 1, size - s->calls.size);
+        deliver(s, 1, ENTER(7, 7));
+        CU_ASSERT_EQUAL(stats_of(s).dropped_calls, !is_within);
+        stage_close(s);
+    }
+}
+
+static void test_the_file_of_a_resource(void) {
+    char path[] = "/tmp/cellwright-resource-XXXXXX";
+    int file = mkstemp(path);
+    const char *name = path + strlen("/tmp/");
+    BOTH_SIDES(size, is_within, "A resource's file") {
+        CU_ASSERT(ftruncate(file, size) == 0);
+        cw_resources *store =
+            cw_resources_create(&(cw_resources_config){.folder = "/tmp", .is_manual = true});
+        cw_resource *resource = cw_resources_acquire(store, name, strlen(name));
+        cw_resources_update(store);
+        CU_ASSERT_FALSE(cw_resource_is_loading(resource));
+        CU_ASSERT_EQUAL(cw_resource_is_loaded(resource), is_within);
+        cw_resource_release(resource);
+        cw_resources_destroy(store);
+    }
+    close(file);
+    unlink(path);
 }
 
 static void create_another(void *context, cw_client *client, const cw_event *event) {
@@ -124,6 +168,7 @@ static void test_idle_levels(void) {
     stage_close(s);
 }
 
-CW_TEST_MAIN(CW_TEST(test_held_calls), CW_TEST(test_entities), CW_TEST(test_riders),
+CW_TEST_MAIN(CW_TEST(test_held_calls), CW_TEST(test_the_size_of_held_calls),
+             CW_TEST(test_the_file_of_a_resource), CW_TEST(test_entities), CW_TEST(test_riders),
              CW_TEST(test_visual_entities), CW_TEST(test_names_and_gateways),
              CW_TEST(test_idle_levels))

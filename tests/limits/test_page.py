@@ -14,30 +14,7 @@ from page import ROOT, ROWS, limit
 HERE = pathlib.Path(__file__).parent
 
 UNREACHED = [
-    ("Changes waiting for the store", "server/store/store.c", "DEFAULT_BACKLOG_LIMIT"),
-    ("One request to the store", "server/store/message.h", "CW_STORE_MAX_DATA"),
-    ("Unfinished logins together", "server/gateway/session_input.c", "MAX_LOGIN_BYTES"),
     ("Entities in a client's view", "common/wire/record.h", "CW_MAX_ALIAS", 1),
-    ("Datagrams waiting to be sent", "server/gateway/udp_sender.c", "MAX_WAITING_BYTES"),
-    ("Held calls together", "client/manager/manager.h", "CW_MAX_HELD_BYTES"),
-    ("A resource's file", "client/resource/resources.c", "DEFAULT_MAX_FILE_SIZE"),
-    ("Admin connections from one address", "server/admin/admin.c", "MAX_CONNECTIONS_PER_ADDRESS"),
-    ("Time to send a request", "server/admin/admin.c", "REQUEST_SECONDS"),
-    ("Time to send a request", "server/gateway/web.c", "REQUEST_SECONDS"),
-    ("Frames from a WebSocket", "server/gateway/web.c", "FRAMES_PER_SECOND"),
-    ("Queued for a WebSocket", "server/gateway/web.c", "MAX_QUEUED_SIZE"),
-    ("Letters waiting for their addressees", "server/cluster/courier.h",
-     "CW_MAX_WAITING_LETTERS_SIZE"),
-    ("Frames from NATS that wait for a tick", "server/cli/carrier.c", "MOST_WAITING_BYTES"),
-    ("Files that are watched for a reload", "server/cli/file_watch.c", "MOST_ENTRIES"),
-    ("Nesting of watched folders", "server/cli/file_watch.c", "MOST_DEPTH"),
-    ("Entities that get a ghost where a call mentions them", "server/script/letters.c",
-     "MOST_INTRODUCED"),
-    ("Rows in one group of an entity's values, in the inspector",
-     "common/python/_cellwright_host/admin/entity_text.py", "MAX_ROWS"),
-    ("Matches of the inspector's search", "common/python/_cellwright_host/admin/search.py",
-     "MAX_MATCHES"),
-    ("Entities in the inspector's frame", "server/cell/survey.h", "CW_MAX_SURVEYED"),
 ]
 
 TYPESCRIPT = [

@@ -1,16 +1,20 @@
-"""What needs a real process: files of settings, options and TCP listeners."""
+"""What needs a real process: files of settings, options, TCP listeners and the inspector."""
 
 import contextlib
+import json
 import re
 import resource
 import socket
 import struct
+import urllib.request
 
 from harness import TIMEOUT
 from operating import OperatingTest
 from page import limit, setting
 from serving import WORLD, wait_until
 from websocket_peer import CLOSE, PING, PONG, WebSocket
+
+FRAME_ROW_SIZE = 40
 
 
 def status_of(port, request):
@@ -38,6 +42,56 @@ class Programs(OperatingTest):
         for count, status, cause in (most, 1, "nowhere"), (most + 1, 2, "--count"):
             result = self.cellwright("bots", "nowhere", "--count", count, status=status)
             self.assertIn(cause, result.stderr)
+        most = limit("The demo's cells")
+        for count, status, cause in (most, 1, "nowhere"), (most + 1, 2, "--cells"):
+            result = self.cellwright("demo", "nowhere", "--cells", count, status=status)
+            self.assertIn(cause, result.stderr)
+
+    def test_the_text_of_a_setting(self):
+        most = limit("A setting's text")
+        for size, status in (most, 0), (most + 1, 1):
+            world = self.write({**WORLD, "world.toml": f"\n#\nstore.url = '{'x' * size}'"})
+            said = self.cellwright("check", "--defs-only", world, status=status).stderr
+        self.assertIn(f"world.toml:2: error: store.url has {most + 1:,} bytes", said)
+
+    def test_the_inspector(self):
+        matches = limit("Matches of the inspector's search")
+        shown = limit("Entities in the inspector's frame")
+        listed = limit("Spaces or players in the inspector's lists")
+        server = self.serve(files={"entities/cell/main.py": f"""
+            import cellwright
+
+            def onStart(space):
+                for name in ["few"] * {matches} + ["many"] * {matches + 1}:
+                    cellwright.spawn("Rock", (-50, 0, 0), targetname=name)
+                for x in [0] * {shown} + [50]:
+                    cellwright.spawn("Rock", (x, 0, 0))
+                for _ in range({listed - 1}):
+                    cellwright.createSpace()
+
+            def onLogin(name, data):
+                for _ in range(2):
+                    cellwright.createSpace()
+                return "that was all"
+        """})
+
+        def get(path):
+            address = f"http://{server.ready['admin']}/token/{self.token}/inspect/{path}"
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as got:
+                return got.read()
+
+        for name in "few", "many":
+            self.assertEqual(len(json.loads(get(f"search?text={name}"))["found"]), matches)
+        for east, is_sample in (1, False), (51, True):
+            frame = get(f"frame?space=1&view=-1,-1,{east},1")
+            end = 4 + int.from_bytes(frame[:4], "little")
+            self.assertEqual(json.loads(frame[4:end])["isSample"], is_sample)
+            self.assertEqual(len(frame) - end, shown * FRAME_ROW_SIZE)
+        self.assertEqual(len(json.loads(get("overview"))["spaces"]), listed)
+        self.refusal(server.ready["game"])
+        # The default space is listed besides, if it is not among them.
+        self.assertIn(len(json.loads(get("overview"))["spaces"]), (listed, listed + 1))
+        self.shut_down(server)
 
     def test_a_file_of_passwords(self):
         most = limit("A file of passwords or tokens")

@@ -1,8 +1,9 @@
-/* Accounts, the store and a cluster's plan. */
+/* Accounts, the store, and a cluster's plan and letters. */
 #include <stdio.h>
 
 #include "server/accounts/accounts.h"
 #include "server/accounts/guard.h"
+#include "server/cluster/courier.h"
 #include "server/cluster/planner.h"
 #include "tests/limits/page.h"
 #include "tests/unit/store/rig.h"
@@ -119,6 +120,62 @@ static void test_the_store(void) {
     rig_free(self);
 }
 
+/* Gives the bytes that wait for the store afterwards. */
+static size_t put_blob(rig *self, size_t size) {
+    cw_bytes data = {cw_alloc(size, 1), size};
+    TELL(self, .kind = CW_STORE_BLOB_PUT, .name = TEXT("a"), .data = data);
+    cw_store_submit(self->store, 0);
+    free((void *)data.data);
+    return cw_store_get_stats(self->store).backlog;
+}
+
+static void test_what_waits_for_the_store(void) {
+    size_t most = limit("Changes waiting for the store");
+    for (size_t size = most - 1; size <= most; size++) {
+        rig *self = rig_create_simulated();
+        cw_store_set_delay(self->store, CW_SECOND);
+        size_t half = put_blob(self, most / 2), envelope = half - most / 2;
+        CU_ASSERT_EQUAL(put_blob(self, size - half - envelope), size);
+        TELL(self, .kind = CW_STORE_LOAD, .id = 1, .ticket = 1);
+        cw_store_submit(self->store, 0);
+        cw_store_poll(self->store, 0);
+        CU_ASSERT_EQUAL(next_reply(self).status == CW_STORE_UNAVAILABLE, size == most);
+        rig_free(self);
+    }
+}
+
+static void test_a_request_to_the_store(void) {
+    BOTH_SIDES(size, is_within, "One request to the store") {
+        rig *self = rig_create_simulated();
+        cw_bytes data = {cw_alloc(size, 1), size};
+        CHECK_STATUS(self, is_within ? CW_STORE_OK : CW_STORE_INVALID, .kind = CW_STORE_BLOB_PUT,
+                     .name = TEXT("a"), .data = data);
+        free((void *)data.data);
+        rig_free(self);
+    }
+}
+
+static bool is_elsewhere(void *context, uint32_t id) {
+    (void)context, (void)id;
+    return false;
+}
+
+static void test_letters(void) {
+    BOTH_SIDES(size, is_within, "Letters waiting for their addressees") {
+        cw_plan plan = {0};
+        cw_courier *courier = cw_courier_create(
+            &(cw_courier_config){1, CW_DUTY_CELL, .plan = &plan, .is_here = is_elsewhere});
+        cw_courier_set_recovering(courier, true);
+        cw_bytes body = {cw_alloc(size, 1), size};
+        cw_courier_send(courier, 7, 0, body);
+        CU_ASSERT_EQUAL(cw_courier_get_stats(courier)->dropped, !is_within);
+        cw_courier_send(courier, 8, 0, (cw_bytes){body.data, 1});
+        CU_ASSERT_EQUAL(cw_courier_get_stats(courier)->dropped, 1);
+        free((void *)body.data);
+        cw_courier_destroy(courier);
+    }
+}
+
 static void test_the_plan(void) {
     uint32_t members = limit("Members"), regions = limit("Regions"), given = 0;
     cw_report *reports = cw_alloc(members + 1, sizeof *reports);
@@ -142,4 +199,6 @@ static void test_the_plan(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_token_keys), CW_TEST(test_wrong_passwords),
-             CW_TEST(test_what_waits_for_accounts), CW_TEST(test_the_store), CW_TEST(test_the_plan))
+             CW_TEST(test_what_waits_for_accounts), CW_TEST(test_the_store),
+             CW_TEST(test_what_waits_for_the_store), CW_TEST(test_a_request_to_the_store),
+             CW_TEST(test_letters), CW_TEST(test_the_plan))

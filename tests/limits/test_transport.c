@@ -1,5 +1,7 @@
 #include "common/wire/inputs.h"
 #include "common/wire/parcel.h"
+#include "common/wire/table.h"
+#include "server/gateway/session.h"
 #include "tests/limits/page.h"
 #include "tests/unit/gateway/rig.h"
 
@@ -25,6 +27,54 @@ static void test_handshakes(void) {
     rig_run(r, 5 * CW_SECOND);
     CU_ASSERT(r->stats->half_open == 0 && rig_was_told(r->clients.items[0], "timed out"));
     rig_free(r);
+}
+
+/* Nothing that the server sends arrives once they have their cookies, so none logs in. */
+static void knock(rig *r, uint8_t host, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        rig_add_client(r, rig_client_config(r, "ann"))->address.host[3] = host;
+    }
+    r->loss_down = 0;
+    rig_run(r, 40 * CW_MILLISECOND);
+    r->loss_down = 1;
+    rig_run(r, 100 * CW_MILLISECOND);
+}
+
+static void test_a_host_among_floods(void) {
+    BOTH_SIDES(count, is_within, "Such sessions of one host, once three quarters are taken") {
+        rig *r = rig_create(1);
+        r->config.max_half_open = 100;
+        rig_start(r);
+        knock(r, 2, 76);
+        CU_ASSERT_EQUAL(r->stats->half_open, 75);
+        knock(r, 3, count);
+        CU_ASSERT_EQUAL(r->stats->half_open, 75 + count - !is_within);
+        rig_free(r);
+    }
+}
+
+/* The count starts from almost there, as if others were logging in. */
+static bool holds_up_login(size_t size, size_t others) {
+    rig *r = rig_create(1);
+    rig_start(r);
+    r->gateway->login_bytes = others;
+    char *name = repeated("", "x", size, "");
+    cw_connection_config config = rig_client_config(r, "ann");
+    config.schema = &(cw_schema){.types = &(cw_entity_type){.name = name}, .type_count = 1};
+    const rig_client *client = rig_add_client(r, config);
+    rig_run(r, 2 * CW_SECOND);
+    bool is_held_up = r->stats->throttled > 0;
+    CU_ASSERT_EQUAL(rig_was_told(client, "Door"), !is_held_up); /* which its definitions lack */
+    rig_free(r);
+    free(name);
+    return is_held_up;
+}
+
+static void test_unfinished_logins(void) {
+    size_t most = limit("Unfinished logins together"), large = 24 << 10, margin = 2 << 10;
+    CU_ASSERT(!holds_up_login(large, most - large - margin));
+    CU_ASSERT(holds_up_login(large, most - large + margin));
+    CU_ASSERT(!holds_up_login(large / 2, most + 1));
 }
 
 static void test_a_login_with_many_types(void) {
@@ -145,6 +195,35 @@ static void test_what_waits_in_a_client(void) {
     rig_free(r);
 }
 
+static void test_a_table(void) {
+    BOTH_SIDES(count, is_within, "Rows in a table of motions") {
+        cw_row row = cw_row_of(&(cw_motion){0}, 1);
+        cw_table_entry *entries = cw_alloc(count, sizeof *entries);
+        for (uint32_t i = 0; i < count; i++) {
+            entries[i] = (cw_table_entry){&row, i};
+        }
+        cw_buffer out = {0};
+        uint32_t taken = cw_table_write(&out, 1, entries, count, CW_MAX_PAYLOAD_SIZE);
+        CU_ASSERT_EQUAL(taken, count - !is_within);
+        CU_ASSERT_EQUAL(cw_table_open(cw_buffer_bytes(&out)).rows_left, taken);
+        cw_buffer_free(&out);
+        free(entries);
+    }
+}
+
+static void test_a_batch_of_inputs(void) {
+    BOTH_SIDES(count, is_within, "Inputs in a packet") {
+        cw_input_batch batch = {.count = 1};
+        cw_buffer out = {0};
+        cw_input_batch_write(&out, &batch);
+        cw_buffer_extend(&out, count - 1); /* each zero is one more that is like the last */
+        memset(out.data + out.size - (count - 1), 0, count - 1);
+        CU_ASSERT_EQUAL(cw_input_batch_read(cw_buffer_bytes(&out), &batch), is_within);
+        CU_ASSERT_EQUAL(batch.count, count - !is_within);
+        cw_buffer_free(&out);
+    }
+}
+
 static void test_a_wish(void) {
     double most = limit("A driving client's wish");
     for (int more = -1; more <= 1; more++) {
@@ -153,6 +232,8 @@ static void test_a_wish(void) {
     }
 }
 
-CW_TEST_MAIN(CW_TEST(test_handshakes), CW_TEST(test_a_login_with_many_types),
+CW_TEST_MAIN(CW_TEST(test_handshakes), CW_TEST(test_a_host_among_floods),
+             CW_TEST(test_unfinished_logins), CW_TEST(test_a_login_with_many_types),
              CW_TEST(test_datagrams), CW_TEST(test_parcels), CW_TEST(test_rates),
-             CW_TEST(test_what_waits_in_a_client), CW_TEST(test_a_wish))
+             CW_TEST(test_what_waits_in_a_client), CW_TEST(test_a_table),
+             CW_TEST(test_a_batch_of_inputs), CW_TEST(test_a_wish))

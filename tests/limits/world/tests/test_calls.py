@@ -158,3 +158,16 @@ def test_a_cluster():
             sim.run(0.5)
             assert far.taken == most - envelope
         assert isinstance(sim.errors.pop(), cellwright.RangeError)
+
+
+def test_entities_that_a_call_mentions():
+    with Sim(cells=2, settings={"cluster.first_border_x": 0, "cluster.ghost_distance": 200}) as sim:
+        near, far = (sim.spawn("Thing", (x, 0, 0)) for x in (-50, 50))
+        most = limit("Entities that get a ghost where a call mentions them")
+        distant = [sim.spawn("Thing", (-9000, 0, 0)) for _ in range(most + 1)]
+        sim.run(1)
+        near.later(0, near.mention, far.id, distant)
+        sim.run(0.5)
+        assert far.inReach == [True] * most + [False]
+        both_sides("A simulated fault's length", sim.cluster.owner_of(far).pause, ValueError)
+        sim.cluster.owner_of(far).pause(0)

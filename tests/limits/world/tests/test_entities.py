@@ -1,7 +1,7 @@
 """Entities, their values and their motion."""
 
 import cellwright
-from _cellwright_host import replies, shapes
+from _cellwright_host import replies, report, shapes
 from _cellwright_host.admin import entity_text
 from cellwright.console import CommandError, running, text
 from cellwright.testing import Sim, raises
@@ -101,6 +101,28 @@ def test_what_tools_show():
             thing.words = "x" * (limit("A value in the inspector") - len("''") + more)
             rows = dict(dict(entity_text.groups(thing))["Script attributes"])
             assert (rows["words"] == repr(thing.words)) != more
+
+        most = limit("Rows in one group of an entity's values, in the inspector")
+        for count in most, most + 1:
+            crowded = sim.spawn("Thing", HERE)
+            vars(crowded).clear()
+            vars(crowded).update({f"a{n}": n for n in range(count)})
+            names = [name for name, _ in dict(entity_text.groups(crowded))["Script attributes"]]
+            assert names == [f"a{n}" for n in range(most)] + ["…"] * (count > most)
+
+        most = limit("A debug shape's text")
+        for size in most, most + 1:
+            recorder = shapes.Recorder()
+            recorder.draw("text", HERE, "x" * size, "red", 0, None, 1)
+            assert recorder.shapes[0]["text"] == "x" * most
+
+        most = limit("A traceback")
+        for size in most, most + 1:
+            shown = report.format_exception(OSError("x" * (size - len("OSError: "))))
+            assert ("left out" in shown) == (size > most)
+
+        both_sides("Levels of overload", sim.overload, ValueError)
+        sim.overload(0)
 
         for row, command in ("A profile", "profile"), ("A drain", "drain"):
             with raises(CommandError, f"up to {limit(row)} seconds"):

@@ -142,3 +142,17 @@ def test_speed_silence_and_the_cache():
         assert not player.isDestroyed
         sim.run(2)
         assert player.isDestroyed
+
+
+def test_large_calls_that_were_saved_up():
+    with Sim(settings={"net.calls_per_second": 100}) as sim:
+        half = limit("Arguments of a client's calls in one tick") // 2 - LENGTH_SIZE
+        for more in 0, 1:
+            client = join(sim, f"ann{more}")
+            for _ in range(504):  # which hold the queue until both have arrived
+                client.call(client.id, "idle")
+            for size in half, half + more:
+                client.call(client.id, "upload", bytes(size))
+            sim.run(7)
+            first, second = client.player.times
+            assert (client.player.uploads, round((second - first) * 10)) == (2, more)

@@ -18,6 +18,13 @@ class Thing(cellwright.Entity):
     def send(self, receiverID, size):
         cellwright.entities[receiverID].take(bytes(size))
 
+    def mention(self, receiverID, things):
+        cellwright.entities[receiverID].look(things)
+
+    @cellwright.onReal
+    def look(self, things):
+        self.inReach = [each.isInReach for each in things]
+
     @cellwright.onReal
     def take(self, data):
         self.taken = len(data)

@@ -40,5 +40,8 @@ class Crate(cellwright.Entity):
     def setNested_notes(self, path, old):
         told.append(f"note {path} {old}")
 
+    def tell(self, blob):
+        pass
+
     def ping(self, number):
         told.append(f"ping {100 // number}")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "common/core/alloc.h"
 
@@ -22,9 +23,30 @@ static inline void *cw_array_grow(void *items, uint32_t *capacity, uint32_t need
     return cw_realloc(items, *capacity, size);
 }
 
+/* To a new block, since one that shrank in place would leave a hole too small for its like. */
+static inline void *cw_array_move(void *items, uint32_t *capacity, uint32_t count, uint32_t room,
+                                  size_t size) {
+    room = room > count ? room : count;
+    if (items && room == *capacity) {
+        return items;
+    }
+    void *moved = cw_realloc(NULL, room, size);
+    if (items) {
+        memcpy(moved, items, count * size);
+    }
+    free(items);
+    *capacity = room;
+    return moved;
+}
+
 #define cw_array_reserve(array, needed)                                                            \
     ((array)->items =                                                                              \
          cw_array_grow((array)->items, &(array)->capacity, (needed), sizeof *(array)->items))
+
+/* Makes its capacity exactly `room`, or its count if that is more. */
+#define cw_array_fit(array, room)                                                                  \
+    ((array)->items = cw_array_move((array)->items, &(array)->capacity, (array)->count, (room),    \
+                                    sizeof *(array)->items))
 
 #define cw_array_push(array, ...)                                                                  \
     (cw_array_reserve((array), (array)->count + 1),                                                \

@@ -4,6 +4,10 @@
 
 #include "common/core/alloc.h"
 
+enum {
+    LEAST_CAPACITY = 16
+};
+
 static uint32_t home_of(const cw_id_map *map, uint32_t id) {
     return (uint32_t)((id * UINT64_C(0x9e3779b97f4a7c15)) >> 32) & (map->capacity - 1);
 }
@@ -17,9 +21,13 @@ static uint32_t probe(const cw_id_map *map, uint32_t id) {
     return at;
 }
 
-static void grow(cw_id_map *map) {
+static bool holds(uint32_t capacity, uint32_t count) {
+    return count <= capacity / 4 * 3;
+}
+
+static void resize(cw_id_map *map, uint32_t capacity) {
     cw_id_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
+    map->capacity = capacity;
     map->entries = cw_alloc(map->capacity, sizeof *map->entries);
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].id) {
@@ -43,10 +51,20 @@ void cw_id_map_expect(const cw_id_map *map, uint32_t id) {
     }
 }
 
+void cw_id_map_fit(cw_id_map *map, uint32_t room) {
+    uint32_t capacity = LEAST_CAPACITY;
+    while (!holds(capacity, room > map->count ? room : map->count)) {
+        capacity *= 2;
+    }
+    if (capacity != map->capacity) {
+        resize(map, capacity);
+    }
+}
+
 void cw_id_map_set(cw_id_map *map, uint32_t id, uint32_t value) {
     assert(id);
-    if (map->count >= map->capacity / 4 * 3) {
-        grow(map);
+    if (!holds(map->capacity, map->count + 1)) {
+        cw_id_map_fit(map, map->count + 1);
     }
     struct cw_id_map_entry *entry = &map->entries[probe(map, id)];
     map->count += !entry->id;

@@ -19,4 +19,6 @@ uint32_t cw_id_map_get(const cw_id_map *map, uint32_t id);
 void cw_id_map_expect(const cw_id_map *map, uint32_t id);
 void cw_id_map_set(cw_id_map *map, uint32_t id, uint32_t value);
 void cw_id_map_remove(cw_id_map *map, uint32_t id);
+/* Makes it the smallest that holds `room` entries, or all that it has, without growing. */
+void cw_id_map_fit(cw_id_map *map, uint32_t room);
 void cw_id_map_free(cw_id_map *map);

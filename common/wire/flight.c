@@ -6,6 +6,7 @@
 #include "common/wire/receipts.h"
 
 enum {
+    USUAL_PACKETS = 10, /* in flight, while acknowledgements are held */
     GUESSED_ROUND_TRIP = 200 * CW_MILLISECOND,
     MAX_ROUND_TRIP = 4 * CW_SECOND,
     MIN_REORDERING = 10 * CW_MILLISECOND,
@@ -59,6 +60,7 @@ static void plan_expiry(cw_flight *flight) {
 
 void cw_flight_track(cw_flight *flight, cw_sent_packet packet) {
     assert(!cw_flight_is_full(flight));
+    cw_array_reserve(&flight->packets, USUAL_PACKETS);
     cw_array_push(&flight->packets, packet);
     plan_expiry(flight);
 }

@@ -8,6 +8,11 @@ enum {
 /* Of interest.radius: what is nearer than this is sent at once even in an overload. */
 #define NEAR_SHARE 0.25
 
+static cw_replica *find_replica(void *cell, uint32_t id) {
+    const cw_entity *entity = cw_cell_find(cell, id);
+    return entity ? entity->replica : NULL;
+}
+
 cw_cell *cw_cell_create(const cw_cell_config *config) {
     const cw_settings *settings = config->settings;
     cw_cell *cell = cw_alloc(1, sizeof *cell);
@@ -34,6 +39,7 @@ cw_cell *cw_cell_create(const cw_cell_config *config) {
         .timeout_seconds = settings->net.timeout_seconds,
         .first_number = config->first_number,
         .is_clustered = config->is_clustered,
+        .find = find_replica,
         .on_witnessed = cw_visibility_on_witnessed,
         .context = cell,
     });

@@ -3,6 +3,7 @@ cw_library(cw_witness
     audience.c
     backlog.c
     budget.c
+    cache.c
     calls.c
     changes.c
     compose.c
@@ -11,6 +12,8 @@ cw_library(cw_witness
     flights.c
     holdings.c
     lookahead.c
+    members.c
+    news.c
     overload.c
     pair.c
     reckoning.c
@@ -18,6 +21,7 @@ cw_library(cw_witness
     remains.c
     replica.c
     replicator.c
+    rest.c
     sender.c
     sight.c
     strain.c
@@ -27,4 +31,5 @@ cw_library(cw_witness
     traffic.c
     twin.c
     witness.c
+    workspace.c
   USES cw_link cw_schema cw_wire)

@@ -5,19 +5,6 @@
 #define ANGLE_TOLERANCE 0.02
 #define VEHICLE_ANGLE_TOLERANCE 0.001
 
-static cw_pair *pair_of(cw_member member) {
-    return &member.witness->pairs.items[member.pair];
-}
-
-static void swap_members(cw_audience *audience, uint32_t a, uint32_t b) {
-    cw_member *members = audience->members.items;
-    cw_member first = members[a];
-    members[a] = members[b];
-    members[b] = first;
-    pair_of(members[a])->place = a;
-    pair_of(members[b])->place = b;
-}
-
 cw_audience *cw_audience_of(cw_replica *replica) {
     if (!replica->audience) {
         replica->audience = cw_alloc(1, sizeof *replica->audience);
@@ -25,28 +12,41 @@ cw_audience *cw_audience_of(cw_replica *replica) {
     return replica->audience;
 }
 
+const cw_history *cw_history_of(const cw_replica *replica) {
+    static const cw_history empty;
+    return replica->audience && replica->audience->history ? replica->audience->history : &empty;
+}
+
+cw_history *cw_history_to_write(cw_replica *replica) {
+    cw_audience *audience = replica->audience;
+    if (!audience->history) {
+        audience->history = cw_alloc(1, sizeof *audience->history);
+    }
+    return audience->history;
+}
+
 void cw_audience_join(cw_witness *witness, uint32_t index) {
     cw_pair *pair = &witness->pairs.items[index];
-    cw_audience *audience = cw_audience_of(pair->replica);
-    pair->place = audience->members.count;
-    cw_array_push(&audience->members, (cw_member){witness, index});
+    pair->member = (cw_member){0};
+    cw_members_add(&cw_audience_of(pair->replica)->members, witness);
 }
 
 void cw_audience_move_members(cw_replica *from, cw_replica *to) {
-    for (uint32_t i = 0; i < from->audience->members.count; i++) {
-        cw_member member = from->audience->members.items[i];
-        pair_of(member)->replica = to;
-        cw_audience_join(member.witness, member.pair);
+    cw_members *members = &from->audience->members;
+    for (uint32_t i = 0; i < members->count; i++) {
+        cw_witness *witness = cw_witness_of(from->replicator, members->items[i]);
+        uint32_t index = cw_pair_wake(witness, from);
+        cw_pair_point_to(witness, &witness->pairs.items[index], to);
+        cw_audience_join(witness, index);
+        cw_pair_tidy(witness, index);
     }
-    from->audience->members.count = 0;
+    cw_members_free(members);
 }
 
 void cw_audience_quit(cw_witness *witness, uint32_t index) {
-    cw_pair *pair = &witness->pairs.items[index];
-    cw_audience *audience = pair->replica->audience;
-    swap_members(audience, pair->place, audience->members.count - 1);
-    audience->members.count--;
-    cw_audience_tidy(pair->replica);
+    cw_replica *replica = witness->pairs.items[index].replica;
+    cw_members_remove(&replica->audience->members, witness);
+    cw_audience_tidy(replica);
 }
 
 void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
@@ -54,9 +54,10 @@ void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
     cw_replica *replica = pair->replica;
     cw_audience *audience = replica->audience;
     cw_table_remove(witness, pair);
-    swap_members(audience, pair->place,
-                 is_shown ? audience->shown_count++ : --audience->shown_count);
-    if (is_shown && audience->shown_count == 1) {
+    cw_members_set_shown(&audience->members, witness, is_shown);
+    pair->member = (cw_member){0};
+    witness->shown_count += is_shown ? 1 : -1U;
+    if (is_shown && audience->members.shown == 1) {
         /* Nobody kept its reckoning while nobody saw it. */
         cw_replica_resend_motion(replica);
     }
@@ -74,7 +75,7 @@ void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
 bool cw_audience_list(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     replica->sure_steps = 0;
-    if (!audience || !audience->shown_count) {
+    if (!audience || !audience->members.shown) {
         return false;
     }
     if (!audience->is_listed) {
@@ -82,6 +83,17 @@ bool cw_audience_list(cw_replica *replica) {
         cw_array_push(&replica->replicator->changed, replica);
     }
     return true;
+}
+
+void cw_audience_note_change(cw_replica *replica, unsigned changed_for) {
+    if (cw_audience_list(replica)) {
+        cw_audience *audience = replica->audience;
+        audience->changed_for |= changed_for;
+        if (!audience->has_changed) {
+            audience->has_changed = true;
+            audience->spread_version = replica->version;
+        }
+    }
 }
 
 static cw_tolerance tolerance_of(const cw_replica *replica) {
@@ -111,26 +123,6 @@ static unsigned update_ride_reckoning(cw_replica *replica) {
     return update_reckoning(replica, audience->ride_reckoning, replica->ride);
 }
 
-static void spread_to_members(cw_replica *replica, unsigned world_parts, unsigned ride_parts) {
-    cw_audience *audience = replica->audience;
-    cw_look_ahead_of_members(audience);
-    for (uint32_t i = 0; i < audience->shown_count; i++) {
-        cw_member member = audience->members.items[i];
-        bool is_own = member.witness->player == replica;
-        if (audience->changed_for & (is_own ? CW_TO_OWN_CLIENT : CW_TO_OTHER_CLIENTS)) {
-            cw_pair_queue(member.witness, member.pair);
-        }
-        cw_pair *pair = pair_of(member);
-        unsigned parts = pair->is_relative ? ride_parts : world_parts;
-        if (!parts || pair->is_tabled || (is_own && replica->is_client_driven)) {
-            continue;
-        }
-        if (!audience->row || !cw_table_offer(member.witness, pair)) {
-            cw_detail_moved(member.witness, member.pair, parts);
-        }
-    }
-}
-
 static uint8_t count_sure_steps(const cw_replica *replica) {
     const cw_audience *audience = replica->audience;
     if (audience->unrest || replica->ride || replica->riders) {
@@ -144,7 +136,7 @@ static uint8_t count_sure_steps(const cw_replica *replica) {
 bool cw_audience_spread(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     bool is_moving = false;
-    if (audience->shown_count) {
+    if (audience->members.shown) {
         unsigned world_parts = 0;
         unsigned ride_parts = 0;
         if (replica->has_moved || audience->must_resend_motion) {
@@ -154,9 +146,9 @@ bool cw_audience_spread(cw_replica *replica) {
         if (world_parts || audience->unrest) {
             cw_row_update(replica, world_parts);
         }
-        bool are_all_tabled = audience->tabled_count == audience->shown_count;
+        bool are_all_tabled = audience->tabled_count == audience->members.shown;
         if (((world_parts || ride_parts) && !are_all_tabled) || audience->changed_for) {
-            spread_to_members(replica, world_parts, ride_parts);
+            cw_news_add(replica, world_parts, ride_parts);
         }
         /* Clients go on extrapolating, so standing still is a change too. */
         is_moving = cw_reckoning_is_moving(&audience->reckoning) || audience->unrest & 1 ||
@@ -167,7 +159,7 @@ bool cw_audience_spread(cw_replica *replica) {
     replica->sure_steps = is_moving ? count_sure_steps(replica) : 0;
     replica->has_stepped = false;
     audience->changed_for = 0;
-    audience->must_resend_motion = false;
+    audience->must_resend_motion = audience->has_changed = false;
     replica->has_moved = audience->is_listed = is_moving;
     if (!is_moving) {
         cw_audience_tidy(replica);
@@ -175,13 +167,20 @@ bool cw_audience_spread(cw_replica *replica) {
     return is_moving;
 }
 
+static void free_history(cw_history *history) {
+    if (history) {
+        cw_array_free(&history->edits);
+        cw_buffer_free(&history->edit_bytes);
+        cw_recent_calls_free(&history->recent_calls);
+        free(history);
+    }
+}
+
 static void free_audience(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     if (audience) {
-        cw_array_free(&audience->members);
-        cw_array_free(&audience->edits);
-        cw_buffer_free(&audience->edit_bytes);
-        cw_recent_calls_free(&audience->recent_calls);
+        cw_members_free(&audience->members);
+        free_history(audience->history);
         free(audience->ride_reckoning);
         free(audience);
         replica->audience = NULL;
@@ -197,8 +196,9 @@ void cw_audience_tidy(cw_replica *replica) {
         cw_replica_free(replica);
     } else {
         /* A client that holds an older version may yet come from another cell. */
-        for (uint32_t i = 0; audience && i < audience->edits.count; i++) {
-            cw_stored_value *stored = &replica->properties[audience->edits.items[i].property];
+        const cw_history *history = cw_history_of(replica);
+        for (uint32_t i = 0; i < history->edits.count; i++) {
+            cw_stored_value *stored = &replica->properties[history->edits.items[i].property];
             stored->replaced = stored->changed;
         }
         free_audience(replica);

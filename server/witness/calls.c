@@ -29,17 +29,17 @@ static bool hears(const cw_witness *witness, const cw_replica *replica,
            (isinf(limit) || (replica->pose && cw_distance_to(witness, replica) <= limit));
 }
 
-static void offer(cw_member member, const cw_replica *replica, const cw_issued_call *issued) {
-    if (hears(member.witness, replica, issued)) {
-        cw_pair_owe_call(member.witness, member.pair, issued->call,
+static void offer(cw_witness *witness, cw_replica *replica, const cw_issued_call *issued) {
+    if (hears(witness, replica, issued)) {
+        cw_pair_owe_call(witness, cw_pair_wake(witness, replica), issued->call,
                          issued->method->sends_latest_only);
     }
 }
 
 void cw_replica_issue(cw_replica *replica, cw_issued_call call) {
     const cw_audience *audience = replica->audience;
-    for (uint32_t i = 0; audience && i < audience->shown_count; i++) {
-        offer(audience->members.items[i], replica, &call);
+    for (uint32_t i = 0; audience && i < audience->members.shown; i++) {
+        offer(cw_witness_of(replica->replicator, audience->members.items[i]), replica, &call);
     }
     if (audience && audience->is_shared) {
         cw_recent_calls_add(replica, call);
@@ -47,10 +47,10 @@ void cw_replica_issue(cw_replica *replica, cw_issued_call call) {
     cw_shared_call_release(call.call);
 }
 
-void cw_replica_reissue(cw_replica *replica, cw_member member, uint32_t last_heard) {
-    const cw_recent_calls *calls = &replica->audience->recent_calls;
+void cw_replica_reissue(cw_replica *replica, cw_witness *witness, uint32_t last_heard) {
+    const cw_recent_calls *calls = &cw_history_of(replica)->recent_calls;
     for (uint32_t i = cw_first_call_after(replica, last_heard); i < calls->count; i++) {
-        offer(member, replica, &calls->items[i]);
+        offer(witness, replica, &calls->items[i]);
     }
 }
 

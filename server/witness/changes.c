@@ -14,41 +14,40 @@ enum {
     MOST_SHARED_BYTES = 4 << 20
 };
 
-static void trim_log(cw_replica *replica) {
-    cw_audience *audience = replica->audience;
+static void trim_log(cw_replica *replica, cw_history *history) {
     uint32_t dropped = 0;
     size_t dropped_bytes = 0;
-    while (audience->edits.count - dropped > KEPT_EDITS ||
-           audience->edit_bytes.size - dropped_bytes > KEPT_EDIT_BYTES) {
-        const cw_logged_edit *edit = &audience->edits.items[dropped++];
+    while (history->edits.count - dropped > KEPT_EDITS ||
+           history->edit_bytes.size - dropped_bytes > KEPT_EDIT_BYTES) {
+        const cw_logged_edit *edit = &history->edits.items[dropped++];
         cw_stored_value *stored = &replica->properties[edit->property];
         if (replica->version - edit->version < replica->version - stored->replaced) {
             stored->replaced = edit->version;
         }
         dropped_bytes += edit->size;
     }
-    audience->edits.count -= dropped;
-    audience->edit_bytes.size -= dropped_bytes;
-    memmove(audience->edits.items, audience->edits.items + dropped,
-            audience->edits.count * sizeof *audience->edits.items);
-    memmove(audience->edit_bytes.data, audience->edit_bytes.data + dropped_bytes,
-            audience->edit_bytes.size);
+    history->edits.count -= dropped;
+    history->edit_bytes.size -= dropped_bytes;
+    memmove(history->edits.items, history->edits.items + dropped,
+            history->edits.count * sizeof *history->edits.items);
+    memmove(history->edit_bytes.data, history->edit_bytes.data + dropped_bytes,
+            history->edit_bytes.size);
 }
 
 void cw_changes_log_edit(cw_replica *replica, const cw_property *property, const cw_edit *edit) {
-    cw_audience *audience = replica->audience;
     cw_stored_value *stored = &replica->properties[property->index];
-    if (!audience) {
+    if (!replica->audience) {
         stored->replaced = replica->version;
         return;
     }
-    size_t start = audience->edit_bytes.size;
-    cw_edit_encode(edit, property->type, &stored->value, &audience->edit_bytes);
-    uint32_t size = (uint32_t)(audience->edit_bytes.size - start);
-    cw_array_push(&audience->edits, (cw_logged_edit){replica->version, property->index, size});
-    if (audience->edits.count > 2 * KEPT_EDITS ||
-        audience->edit_bytes.size > 2 * (size_t)KEPT_EDIT_BYTES) {
-        trim_log(replica);
+    cw_history *history = cw_history_to_write(replica);
+    size_t start = history->edit_bytes.size;
+    cw_edit_encode(edit, property->type, &stored->value, &history->edit_bytes);
+    uint32_t size = (uint32_t)(history->edit_bytes.size - start);
+    cw_array_push(&history->edits, (cw_logged_edit){replica->version, property->index, size});
+    if (history->edits.count > 2 * KEPT_EDITS ||
+        history->edit_bytes.size > 2 * (size_t)KEPT_EDIT_BYTES) {
+        trim_log(replica, history);
     }
 }
 
@@ -90,19 +89,19 @@ static uint8_t write_values(const cw_replica *replica, cw_view view, cw_buffer *
 }
 
 static void write_edits(const cw_replica *replica, cw_view view, cw_buffer *out) {
-    const cw_audience *audience = replica->audience;
-    uint32_t first = audience->edits.count;
-    size_t offset = audience->edit_bytes.size;
-    while (first && is_new(replica, view, audience->edits.items[first - 1].version)) {
-        offset -= audience->edits.items[--first].size;
+    const cw_history *history = cw_history_of(replica);
+    uint32_t first = history->edits.count;
+    size_t offset = history->edit_bytes.size;
+    while (first && is_new(replica, view, history->edits.items[first - 1].version)) {
+        offset -= history->edits.items[--first].size;
     }
-    for (uint32_t i = first; i < audience->edits.count; i++) {
-        const cw_logged_edit *edit = &audience->edits.items[i];
+    for (uint32_t i = first; i < history->edits.count; i++) {
+        const cw_logged_edit *edit = &history->edits.items[i];
         const cw_property *property = &replica->type->properties[edit->property];
         if (is_included(view, property) && !goes_whole(replica, view, property)) {
             uint32_t age = replica->version - edit->version;
             cw_change_write(out, (cw_change){property->wire_index, true, age});
-            cw_write_bytes(out, audience->edit_bytes.data + offset, edit->size);
+            cw_write_bytes(out, history->edit_bytes.data + offset, edit->size);
         }
         offset += edit->size;
     }
@@ -135,12 +134,12 @@ cw_changes cw_changes_encode(cw_replica *replica, cw_view view) {
         }
         audience->encoded.round = replicator->encoding_round;
         audience->encoded.view = view;
-        audience->encoded.offset = out->size;
+        audience->encoded.offset = (uint32_t)out->size;
         audience->encoded.withheld_levels = write_values(replica, view, out);
         if (view.has_baseline) {
             write_edits(replica, view, out);
         }
-        audience->encoded.size = out->size - audience->encoded.offset;
+        audience->encoded.size = (uint32_t)out->size - audience->encoded.offset;
     }
     size_t size = audience->encoded.size;
     return (cw_changes){{size ? out->data + audience->encoded.offset : NULL, size},

@@ -16,10 +16,8 @@ static bool take_alias(cw_witness *witness, cw_pair *pair) {
     if (pair->alias != CW_NONE) {
         return true;
     }
-    if (witness->free_aliases.count) {
-        pair->alias = cw_array_pop(&witness->free_aliases);
-    } else if (witness->alias_count <= CW_MAX_ALIAS) {
-        pair->alias = witness->alias_count++;
+    if (witness->aliases.first_free || witness->aliases.slots.count <= CW_MAX_ALIAS) {
+        pair->alias = cw_alias_take(&witness->aliases, pair->replica);
     } else {
         witness->failure = "more than 1,048,576 entities were in this client's view";
     }
@@ -55,18 +53,20 @@ static void add_values(cw_witness *witness, uint32_t index, cw_record *record) {
 }
 
 static bool has_vehicle(const cw_witness *witness, const cw_replica *rider) {
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, rider->ride->vehicle);
-    if (index == CW_NOT_FOUND) {
-        return false;
-    }
-    const cw_pair *vehicle = &witness->pairs.items[index];
-    return vehicle->state == CW_PAIR_SHOWN && !vehicle->owes_presence;
+    cw_pair vehicle = cw_pair_peek(witness, rider->ride->vehicle);
+    return vehicle.state == CW_PAIR_SHOWN && !vehicle.owes_presence;
+}
+
+static const cw_packed_motion *packed(cw_replicator *replicator, cw_reckoning *reckoning) {
+    uint32_t packing = cw_pack_now(replicator, reckoning);
+    return &replicator->packings.items[packing].motion;
 }
 
 static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
     cw_replicator *replicator = witness->replicator;
     cw_pair *pair = &witness->pairs.items[index];
     cw_audience *audience = pair->replica->audience;
+    pair->is_rider = pair->replica->ride != NULL;
     pair->is_relative = pair->replica->ride && has_vehicle(witness, pair->replica);
     cw_reckoning *reckoning = pair->is_relative ? audience->ride_reckoning : &audience->reckoning;
 
@@ -84,8 +84,7 @@ static void add_motion(cw_witness *witness, uint32_t index, cw_record *record) {
         pair->withheld_parts = CW_PART_POSITION;
         cw_detail_wait(witness, index);
     } else {
-        record->packed_motion =
-            cw_reckoning_packed(reckoning, replicator->tick, replicator->seconds_per_tick);
+        record->packed_motion = packed(replicator, reckoning);
     }
     cw_pair_set_moving(witness, pair, is_moving);
     if (pair->replica == witness->player) {
@@ -124,8 +123,7 @@ static void add_last_state(cw_witness *witness, cw_pair *pair, cw_record *record
     }
     if (pair->calls) {
         record->has_motion = true;
-        record->packed_motion = cw_reckoning_packed(&pair->replica->audience->reckoning,
-                                                    replicator->tick, replicator->seconds_per_tick);
+        record->packed_motion = packed(replicator, &pair->replica->audience->reckoning);
     }
 }
 

@@ -19,19 +19,24 @@ static unsigned parts_at(const cw_volatile *limits, double distance) {
            if_within(distance, limits->roll, CW_PART_ROLL);
 }
 
-static bool streams_everything(const cw_volatile *limits) {
+static bool streams_everything(const cw_entity_type *type) {
+    const cw_volatile *limits = &type->volatile_info;
     bool names_a_part =
         limits->position > 0 || limits->yaw > 0 || limits->pitch > 0 || limits->roll > 0;
     return !limits->is_declared || !names_a_part;
 }
 
 bool cw_detail_streams_everywhere(const cw_entity_type *type) {
-    return streams_everything(&type->volatile_info) || isinf(type->volatile_info.position);
+    return streams_everything(type) || isinf(type->volatile_info.position);
+}
+
+bool cw_detail_is_alike_for_all(const cw_entity_type *type, unsigned parts) {
+    return streams_everything(type) ||
+           (cw_detail_streams_everywhere(type) && parts & parts_at(&type->volatile_info, INFINITY));
 }
 
 unsigned cw_detail_parts(const cw_witness *witness, const cw_pair *pair) {
-    if (streams_everything(&pair->replica->type->volatile_info) ||
-        pair->replica == witness->player) {
+    if (streams_everything(pair->replica->type) || pair->replica == witness->player) {
         return CW_ALL_PARTS;
     }
     return parts_at(&pair->replica->type->volatile_info, cw_distance_to(witness, pair->replica));

@@ -90,7 +90,7 @@ void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_t
         const cw_sent_record *record = &witness->sent.items[flight.first_record + i];
         if (record->pair == CW_NONE) {
             cw_temporaries_delivered(witness, record->serial);
-        } else {
+        } else if (record->pair != CW_RESTING) {
             cw_pair_acknowledge(witness, record);
         }
     }
@@ -101,6 +101,27 @@ void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_t
         }
     }
     forget_resolved(witness);
+    cw_workspace_trim(witness);
+}
+
+/* Its alias may stand for another entity by now, which is none the worse for one more motion. */
+static void owe_quiet_motion(cw_witness *witness, uint32_t alias) {
+    cw_replica *replica =
+        alias < witness->aliases.slots.count ? cw_aliased(&witness->aliases, alias) : NULL;
+    uint32_t index = replica ? cw_pair_wake(witness, replica) : CW_NOT_FOUND;
+    if (index != CW_NOT_FOUND && witness->pairs.items[index].state == CW_PAIR_SHOWN) {
+        cw_pair_owe_motion(witness, index);
+    }
+}
+
+void cw_flights_owe_quiet_motions(cw_witness *witness) {
+    for (uint32_t i = 0; i < witness->sent.count; i++) {
+        cw_sent_record *record = &witness->sent.items[i];
+        if (record->pair == CW_RESTING) {
+            owe_quiet_motion(witness, record->serial);
+            record->serial = CW_NONE;
+        }
+    }
 }
 
 void cw_witness_lost(cw_witness *witness, uint32_t ticket) {
@@ -113,6 +134,10 @@ void cw_witness_lost(cw_witness *witness, uint32_t ticket) {
         const cw_sent_record *record = &witness->sent.items[flight.first_record + i];
         if (record->pair == CW_NONE) {
             cw_temporaries_lost(witness, record->serial);
+            continue;
+        }
+        if (record->pair == CW_RESTING) {
+            owe_quiet_motion(witness, record->serial);
             continue;
         }
         const cw_pair *pair = &witness->pairs.items[record->pair];

@@ -3,20 +3,20 @@
 #include "server/witness/internal.h"
 
 cw_holdings cw_witness_holdings(const cw_witness *witness) {
-    cw_holdings holdings = {.cached = witness->cached_count};
-    for (uint32_t i = 0; i < witness->pairs.count; i++) {
-        const cw_pair *pair = &witness->pairs.items[i];
-        holdings.shown += pair->replica && pair->state == CW_PAIR_SHOWN;
-    }
-    return holdings;
+    return (cw_holdings){witness->shown_count, witness->cache.count};
 }
 
 void cw_witness_list_known(const cw_witness *witness, uint32_t most, cw_u32_array *ids) {
-    for (uint32_t i = 0; most && i < witness->pairs.count; i++) {
-        const cw_pair *pair = &witness->pairs.items[i];
-        if (pair->replica && (pair->state == CW_PAIR_SHOWN || pair->state == CW_PAIR_CACHED)) {
-            cw_array_push(ids, pair->replica->id);
+    cw_pair pair;
+    for (uint32_t cursor = 0; most && cw_pair_peek_next(witness, &cursor, &pair);) {
+        if (pair.state == CW_PAIR_SHOWN) {
+            cw_array_push(ids, pair.id);
             most--;
         }
+    }
+    const cw_cache_entry *entries = witness->replicator->cache_entries.items;
+    for (uint32_t at = witness->cache.newest; most && at != CW_NONE; at = entries[at].older) {
+        cw_array_push(ids, entries[at].replica->id);
+        most--;
     }
 }

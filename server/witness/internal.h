@@ -8,9 +8,29 @@ static inline bool cw_is_as_expected(const cw_replica *replica) {
     return replica->has_stepped && replica->sure_steps && replica->pose;
 }
 
+static inline cw_witness *cw_witness_of(const cw_replicator *replicator, cw_member member) {
+    return replicator->numbered.items[member.witness];
+}
+
+/* The version up to which the clients of resting pairs have all that they may see: any change to
+ * that would have woken them. */
+static inline uint32_t cw_spread_version(const cw_replica *replica) {
+    const cw_audience *audience = replica->audience;
+    return audience->has_changed ? audience->spread_version : replica->version;
+}
+
+static inline uint32_t cw_pack_now(cw_replicator *replicator, cw_reckoning *reckoning) {
+    return cw_reckoning_pack(reckoning, &replicator->packings, replicator->tick,
+                             replicator->seconds_per_tick);
+}
+
 /* audience.c */
 /* Makes one if there is none. */
 cw_audience *cw_audience_of(cw_replica *replica);
+/* An empty one if it has none. */
+const cw_history *cw_history_of(const cw_replica *replica);
+/* Makes one if there is none. It has an audience. */
+cw_history *cw_history_to_write(cw_replica *replica);
 /* None of them is shown it. */
 void cw_audience_move_members(cw_replica *from, cw_replica *to);
 void cw_audience_join(cw_witness *witness, uint32_t index);
@@ -19,7 +39,9 @@ void cw_audience_quit(cw_witness *witness, uint32_t index);
 void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown);
 /* Has the next tick look at the replica. False, and does nothing, if it is shown to nobody. */
 bool cw_audience_list(cw_replica *replica);
-/* Turns a listed replica's changes into debts. Returns whether it stays listed; if not, it may have
+/* Its version is about to change. */
+void cw_audience_note_change(cw_replica *replica, unsigned changed_for);
+/* Turns a listed replica's changes into news. Returns whether it stays listed; if not, it may have
  * been freed. */
 bool cw_audience_spread(cw_replica *replica);
 /* Frees the replica if it is released and nothing refers to it. */
@@ -42,6 +64,15 @@ static inline uint32_t cw_queued_count(const cw_witness *witness) {
     return witness->queue.count + cw_backlog_count(&witness->backlog);
 }
 
+/* cache.c */
+void cw_cache_open(cw_witness *witness);
+/* Returns the entry, which is the newest. */
+uint32_t cw_cache_add(cw_witness *witness, cw_replica *replica, uint32_t tick);
+void cw_cache_remove(cw_witness *witness, uint32_t entry);
+bool cw_cache_may_evict(const cw_witness *witness);
+/* Drops what is too old, or too much. */
+void cw_cache_evict(cw_witness *witness);
+
 /* calls.c */
 /* The caller holds its one reference. */
 cw_shared_call *cw_shared_call_create(uint32_t wire_index, cw_bytes encoded);
@@ -49,7 +80,7 @@ void cw_shared_call_release(cw_shared_call *call);
 /* Takes the caller's reference. */
 void cw_replica_issue(cw_replica *replica, cw_issued_call call);
 /* A member that has come from another cell is owed the calls that it missed on the way. */
-void cw_replica_reissue(cw_replica *replica, cw_member member, uint32_t last_heard);
+void cw_replica_reissue(cw_replica *replica, cw_witness *witness, uint32_t last_heard);
 
 /* changes.c */
 void cw_changes_log_edit(cw_replica *replica, const cw_property *property, const cw_edit *edit);
@@ -60,13 +91,29 @@ cw_changes cw_changes_encode(cw_replica *replica, cw_view view);
 /* Fills in the record's checksum, unless the view has no property. */
 void cw_changes_checksum(const cw_replica *replica, cw_view view, cw_record *record);
 
+/* members.c */
+/* NULL if it is not among them. */
+cw_member *cw_members_find(const cw_members *members, const cw_witness *witness);
+/* One is added, and removed, as not shown. */
+void cw_members_add(cw_members *members, const cw_witness *witness);
+void cw_members_remove(cw_members *members, const cw_witness *witness);
+void cw_members_set_shown(cw_members *members, const cw_witness *witness, bool is_shown);
+void cw_members_free(cw_members *members);
+
+/* news.c */
+void cw_news_add(cw_replica *replica, unsigned world_parts, unsigned ride_parts);
+/* Sorts this tick's news by witness. */
+void cw_news_deal(cw_replicator *replicator);
+/* Turns a witness's share into debts and quiet motions, before its tick changes any pair. */
+void cw_news_take(cw_witness *witness);
+
 /* pair.c */
 uint32_t cw_pair_create(cw_witness *witness, cw_replica *replica);
-/* Frees the pair if nothing needs it. That may free its replica. */
+/* Frees the pair if nothing needs it, which may free its replica, or lets it rest if it can. */
 void cw_pair_tidy(cw_witness *witness, uint32_t index);
 void cw_pair_free(cw_witness *witness, uint32_t index);
-/* Makes it the newest in the cache. */
-void cw_pair_link_cached(cw_witness *witness, uint32_t index);
+/* Has it, and its alias and cache entry, stand for another replica of the same entity. */
+void cw_pair_point_to(cw_witness *witness, cw_pair *pair, cw_replica *replica);
 void cw_pair_show(cw_witness *witness, uint32_t index);
 void cw_pair_cache(cw_witness *witness, uint32_t index);
 void cw_pair_forget(cw_witness *witness, uint32_t index);
@@ -116,6 +163,24 @@ void cw_replica_copy_value(cw_replica *replica, const cw_property *property, cw_
 bool cw_replica_copy_edit(cw_replica *replica, const cw_property *property, cw_edit *edit,
                           uint32_t version);
 
+/* rest.c. Waking a pair may move the witness's others in memory, and it stays awake until it is
+ * next tidied. */
+/* For one that is on none of the witness's lists. */
+bool cw_pair_may_rest(const cw_witness *witness, const cw_pair *pair);
+/* Does the part of resting that touches the audience. It saves time while that is at hand. */
+void cw_pair_prepare_rest(const cw_witness *witness, cw_pair *pair);
+void cw_pair_rest(cw_witness *witness, uint32_t index);
+/* These give CW_NOT_FOUND if there is none. One that was awake may be with an older replica. */
+uint32_t cw_pair_wake(cw_witness *witness, cw_replica *replica);
+uint32_t cw_pair_wake_by_id(cw_witness *witness, uint32_t id);
+/* For one that rests. */
+uint32_t cw_pair_wake_for(cw_witness *witness, const cw_news *news, cw_member member);
+void cw_wake_all(cw_witness *witness);
+/* A copy, whether it rests or not. Its state is CW_PAIR_UNKNOWN if there is none. */
+cw_pair cw_pair_peek(const cw_witness *witness, uint32_t id);
+/* Goes through all but those that rest in the cache, from a cursor of 0. */
+bool cw_pair_peek_next(const cw_witness *witness, uint32_t *cursor, cw_pair *pair);
+
 /* twin.c */
 bool cw_is_recent(const cw_replicator *replicator, uint64_t tick);
 void cw_recent_calls_add(cw_replica *replica, cw_issued_call call);
@@ -132,6 +197,8 @@ void cw_sight_review_replica(cw_replica *replica);
 double cw_distance_to(const cw_witness *witness, const cw_replica *replica);
 /* The parts of its motion that this pair is near enough for. */
 unsigned cw_detail_parts(const cw_witness *witness, const cw_pair *pair);
+/* Whether a change of these parts sends every client the same motion, however far. */
+bool cw_detail_is_alike_for_all(const cw_entity_type *type, unsigned parts);
 /* Whether its position goes to every client that sees it, however far. */
 bool cw_detail_streams_everywhere(const cw_entity_type *type);
 /* The nearest detail level that this pair is near enough for. */
@@ -161,6 +228,8 @@ enum {
 uint32_t cw_flights_add(cw_witness *witness, uint32_t first_record, size_t size);
 /* Gives up the record that a pair has in a parcel, as if it were lost. */
 void cw_flights_withdraw_parcel(cw_witness *witness, uint32_t index);
+/* Has the pairs owe the quiet motions that are in flight, whose fates then mean nothing. */
+void cw_flights_owe_quiet_motions(cw_witness *witness);
 bool cw_flights_are_full(const cw_witness *witness);
 /* In a cluster, the news of a fate can die with the cell that was passing it on. */
 void cw_flights_give_up_overdue(cw_witness *witness);
@@ -170,7 +239,6 @@ void cw_flights_give_up_overdue(cw_witness *witness);
 void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at);
 void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at);
 void cw_look_ahead_of_flight(const cw_witness *witness, const cw_flight *flight);
-void cw_look_ahead_of_members(const cw_audience *audience);
 
 /* overload.c */
 void cw_postpone_distant(cw_witness *witness);
@@ -185,6 +253,8 @@ static inline bool cw_hears_only_near(const cw_witness *witness) {
 }
 
 /* sender.c */
+/* Whether its next cw_send is sure to take so many quiet motions. */
+bool cw_has_room_for_motions(const cw_witness *witness, uint32_t count);
 void cw_send(cw_witness *witness);
 
 /* succession.c */
@@ -230,3 +300,10 @@ void cw_witness_change_space(cw_witness *witness);
 void cw_witness_owe_whereabouts(cw_witness *witness);
 /* A witness's part of the tick. */
 void cw_witness_tick(cw_witness *witness);
+
+/* workspace.c */
+void cw_workspace_open(cw_witness *witness);
+/* A place in `pairs`, for a pair that is new or waking. */
+uint32_t cw_pair_take(cw_witness *witness, cw_replica *replica, uint32_t id);
+void cw_pair_give_back(cw_witness *witness, uint32_t index);
+void cw_workspace_trim(cw_witness *witness);

@@ -8,7 +8,9 @@
 enum {
     REPLICA_STRIDE = 6, /* replicas are quickly done, so their links are this many turns apart */
     MOST_QUEUED = 128,
-    FEW_RECORDS = 4, /* more for every witness would not stay in the cache */
+    MOST_NOTICES = 24,
+    TABLE_START = 6 * CW_CACHE_LINE, /* the processor finds the rest by itself */
+    FEW_RECORDS = 4,                 /* more for every witness would not stay in the cache */
 };
 
 void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at) {
@@ -20,24 +22,14 @@ void cw_look_ahead_of_replica(const cw_replicator *replicator, uint32_t at) {
     if (left > REPLICA_STRIDE && replicas[REPLICA_STRIDE]->pose &&
         !cw_is_as_expected(replicas[REPLICA_STRIDE])) {
         cw_prefetch(replicas[REPLICA_STRIDE]->pose, sizeof(cw_motion));
-        cw_prefetch(replicas[REPLICA_STRIDE]->audience, offsetof(cw_audience, reckoning.packed));
-    }
-}
-
-void cw_look_ahead_of_members(const cw_audience *audience) {
-    for (uint32_t i = 0; i < audience->shown_count; i++) {
-        cw_member member = audience->members.items[i];
-        const cw_u32_array *queue = &member.witness->queue;
-        cw_prefetch(&member.witness->pairs.items[member.pair], sizeof(cw_pair));
-        __builtin_prefetch(member.witness);
-        __builtin_prefetch(queue->items);
+        cw_prefetch(replicas[REPLICA_STRIDE]->audience, offsetof(cw_audience, encoded));
     }
 }
 
 void cw_look_ahead_of_flight(const cw_witness *witness, const cw_flight *flight) {
     for (uint32_t i = 0; i < flight->record_count; i++) {
         uint32_t index = witness->sent.items[flight->first_record + i].pair;
-        if (index != CW_NONE) {
+        if (index < CW_RESTING) {
             cw_prefetch(&witness->pairs.items[index], sizeof(cw_pair));
         }
     }
@@ -51,6 +43,26 @@ static const cw_pair *queued_pair(const cw_witness *witness, uint32_t i) {
     return &witness->pairs.items[witness->queue.items[i]];
 }
 
+static void expect_free_pair(const cw_witness *witness) {
+    uint32_t next =
+        witness->first_free_pair == CW_NONE ? witness->pairs.count : witness->first_free_pair;
+    cw_prefetch(&witness->pairs.items[next], sizeof(cw_pair));
+}
+
+static void expect_news(const cw_witness *witness) {
+    const cw_replicator *replicator = witness->replicator;
+    uint32_t first = replicator->notice_ends.items[witness->number - 1];
+    uint32_t end = replicator->notice_ends.items[witness->number];
+    for (uint32_t i = first; i < end && i < first + MOST_NOTICES; i++) {
+        const cw_news *news = &replicator->news.items[replicator->notices.items[i].news];
+        cw_id_map_expect(&witness->pair_of_id, news->id);
+        if (news->changed_for) {
+            cw_prefetch(news->replica, sizeof(cw_replica) + sizeof(cw_stored_value));
+            expect_free_pair(witness);
+        }
+    }
+}
+
 void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at) {
     cw_witness *const *witnesses = replicator->witnesses.items + at;
     uint32_t left = replicator->witnesses.count - at;
@@ -62,17 +74,22 @@ void cw_look_ahead_of_witness(const cw_replicator *replicator, uint32_t at) {
         __builtin_prefetch(witness->queue.items);
         __builtin_prefetch(witness->flights.items);
         __builtin_prefetch(witness->sent.items);
-        __builtin_prefetch(witness->free_aliases.items);
         __builtin_prefetch(witness->wire_types);
+        if (witness->table.count) {
+            cw_prefetch(witness->table.rows.items, TABLE_START);
+        }
         if (witness->player) {
             __builtin_prefetch(&witness->player->pose);
         }
-        if (witness->cached_count) {
-            __builtin_prefetch(&witness->pairs.items[witness->oldest_cached].cached_tick);
+        if (cw_cache_may_evict(witness)) {
+            __builtin_prefetch(&replicator->cache_entries.items[witness->cache.oldest]);
         }
     }
     for (uint32_t i = 0; left > 3 && i < queued_count(witnesses[3]); i++) {
         cw_prefetch(queued_pair(witnesses[3], i), sizeof(cw_pair));
+    }
+    if (left > 2) {
+        expect_news(witnesses[2]);
     }
     if (left > 2 && witnesses[2]->player) {
         __builtin_prefetch(witnesses[2]->player->pose);
@@ -97,38 +114,17 @@ void cw_replicator_expect_fates(const cw_replicator *replicator) {
         if (left > 4 && witnesses[4]->sent.count) {
             __builtin_prefetch(witnesses[4]->flights.items);
             __builtin_prefetch(witnesses[4]->sent.items);
-            __builtin_prefetch(witnesses[4]->free_aliases.items);
         }
         const cw_witness *witness = witnesses[0];
         for (uint32_t i = 0; i < witness->sent.count && i < FEW_RECORDS; i++) {
-            cw_prefetch(&witness->pairs.items[witness->sent.items[i].pair], sizeof(cw_pair));
+            if (witness->sent.items[i].pair < CW_RESTING) {
+                cw_prefetch(&witness->pairs.items[witness->sent.items[i].pair], sizeof(cw_pair));
+            }
         }
     }
 }
 
-static void expect_pair(const cw_encounter *encounter, const cw_pair **found) {
-    const cw_witness *witness = encounter->witness;
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, encounter->replica->id);
-    *found = index == CW_NOT_FOUND ? NULL : &witness->pairs.items[index];
-    uint32_t next =
-        witness->first_free_pair == CW_NONE ? witness->pairs.count : witness->first_free_pair;
-    if (witness->pairs.items) {
-        cw_prefetch(*found ? *found : &witness->pairs.items[next], sizeof(cw_pair));
-    }
-    if (witness->cached_count) {
-        __builtin_prefetch(&witness->pairs.items[witness->newest_cached].newer);
-    }
-}
-
-/* The member that gives up its place when one is shown, or hidden. NULL if there is none. */
-static const cw_member *displaced_member(const cw_audience *audience, bool is_shown) {
-    uint32_t place = audience ? audience->shown_count - !is_shown : CW_NONE;
-    return audience && place < audience->members.count ? &audience->members.items[place] : NULL;
-}
-
 void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool holds) {
-    const cw_pair *pairs[CW_MOST_ENCOUNTERS];
-    const cw_member *displaced[CW_MOST_ENCOUNTERS];
     for (uint32_t i = 0; i < count; i++) {
         const cw_witness *witness = encounters[i].witness;
         __builtin_prefetch(witness);
@@ -138,9 +134,13 @@ void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool h
     for (uint32_t i = 0; i < count; i++) {
         const cw_witness *witness = encounters[i].witness;
         cw_id_map_expect(&witness->pair_of_id, encounters[i].replica->id);
+        expect_free_pair(witness);
         __builtin_prefetch(witness->queue.items);
         if (witness->player) {
             __builtin_prefetch(&witness->player->space);
+        }
+        if (!holds && witness->cache.count) {
+            __builtin_prefetch(&witness->replicator->cache_entries.items[witness->cache.newest]);
         }
         if (encounters[i].replica->audience) {
             cw_prefetch(encounters[i].replica->audience, offsetof(cw_audience, reckoning));
@@ -148,24 +148,10 @@ void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool h
     }
     for (uint32_t i = 0; i < count; i++) {
         const cw_audience *audience = encounters[i].replica->audience;
-        expect_pair(&encounters[i], &pairs[i]);
-        displaced[i] = displaced_member(audience, holds);
-        __builtin_prefetch(displaced[i]);
-        if (audience && audience->members.count) {
-            __builtin_prefetch(&audience->members.items[audience->members.count]);
-        }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (pairs[i]) {
-            __builtin_prefetch(&pairs[i]->replica->audience->members.items[pairs[i]->place]);
-        }
-        if (displaced[i]) {
-            __builtin_prefetch(&displaced[i]->witness->pairs);
-        }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (displaced[i]) {
-            __builtin_prefetch(&displaced[i]->witness->pairs.items[displaced[i]->pair].place);
+        if (audience && audience->members.count && !audience->members.index) {
+            const cw_members *members = &audience->members;
+            cw_prefetch(members->items,
+                        (holds ? members->count + 1 : members->shown + 1) * sizeof(cw_member));
         }
     }
 }

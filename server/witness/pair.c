@@ -7,19 +7,7 @@ enum {
 };
 
 uint32_t cw_pair_create(cw_witness *witness, cw_replica *replica) {
-    uint32_t index = witness->first_free_pair;
-    if (index == CW_NONE) {
-        index = witness->pairs.count;
-        cw_array_push(&witness->pairs,
-                      (cw_pair){.serial = witness->replicator->config.first_number});
-    } else {
-        witness->first_free_pair = witness->pairs.items[index].newer;
-    }
-    /* Serials go on from the last occupant's, so that its acknowledgements mean nothing here. */
-    cw_pair *pair = &witness->pairs.items[index];
-    *pair = (cw_pair){
-        .replica = replica, .alias = CW_NONE, .serial = pair->serial, .acked_serial = pair->serial};
-    cw_id_map_set(&witness->pair_of_id, replica->id, index);
+    uint32_t index = cw_pair_take(witness, replica, replica->id);
     cw_audience_join(witness, index);
     return index;
 }
@@ -77,29 +65,24 @@ void cw_pair_set_moving(cw_witness *witness, cw_pair *pair, bool is_moving) {
 
 static void release_alias(cw_witness *witness, cw_pair *pair) {
     if (pair->alias != CW_NONE) {
-        cw_array_push(&witness->free_aliases, pair->alias);
+        cw_alias_release(&witness->aliases, pair->alias);
         pair->alias = CW_NONE;
     }
 }
 
-void cw_pair_link_cached(cw_witness *witness, uint32_t index) {
-    cw_pair *pairs = witness->pairs.items;
-    uint32_t newest = witness->newest_cached;
-    pairs[index].older = newest;
-    pairs[index].newer = CW_NONE;
-    *(newest == CW_NONE ? &witness->oldest_cached : &pairs[newest].newer) = index;
-    witness->newest_cached = index;
-    witness->cached_count++;
+void cw_pair_point_to(cw_witness *witness, cw_pair *pair, cw_replica *replica) {
+    pair->replica = replica;
+    pair->is_unfindable = false;
+    if (pair->alias != CW_NONE) {
+        witness->aliases.slots.items[pair->alias].replica = replica;
+    }
+    if (pair->state == CW_PAIR_CACHED) {
+        witness->replicator->cache_entries.items[pair->entry].replica = replica;
+    }
 }
 
-static void remove_from_cache(cw_witness *witness, const cw_pair *pair) {
-    cw_pair *pairs = witness->pairs.items;
-    *(pair->older == CW_NONE ? &witness->oldest_cached : &pairs[pair->older].newer) = pair->newer;
-    *(pair->newer == CW_NONE ? &witness->newest_cached : &pairs[pair->newer].older) = pair->older;
-    witness->cached_count--;
-}
-
-/* Riders are sent relative to a vehicle exactly while the client is known to have it. */
+/* Riders are sent relative to a vehicle exactly while the client is known to have it. A rider's
+ * pair rests only until the motion that says that it boarded. */
 static void resend_riders(cw_witness *witness, const cw_replica *vehicle) {
     for (uint32_t i = 0; vehicle->riders && i < vehicle->riders->count; i++) {
         uint32_t index = cw_id_map_get(&witness->pair_of_id, vehicle->riders->items[i]);
@@ -134,11 +117,10 @@ static void set_state(cw_witness *witness, uint32_t index, cw_pair_state state) 
     pair->state = state;
     pair->is_large = false;
     if (old == CW_PAIR_CACHED) {
-        remove_from_cache(witness, pair);
+        cw_cache_remove(witness, pair->entry);
     }
     if (state == CW_PAIR_CACHED) {
-        pair->cached_tick = (uint32_t)witness->replicator->tick;
-        cw_pair_link_cached(witness, index);
+        pair->entry = cw_cache_add(witness, pair->replica, (uint32_t)witness->replicator->tick);
     }
     if ((old == CW_PAIR_SHOWN) != (state == CW_PAIR_SHOWN)) {
         set_shown(witness, index, state == CW_PAIR_SHOWN);
@@ -234,21 +216,22 @@ void cw_pair_reset(cw_witness *witness, uint32_t index) {
 void cw_pair_free(cw_witness *witness, uint32_t index) {
     set_state(witness, index, CW_PAIR_UNKNOWN);
     cw_pair *pair = &witness->pairs.items[index];
-    cw_id_map_remove(&witness->pair_of_id, pair->replica->id);
     if (pair->replica == witness->player) {
         witness->player = NULL;
     }
     cw_audience_quit(witness, index);
-    pair->replica = NULL;
-    pair->newer = witness->first_free_pair;
-    witness->first_free_pair = index;
+    cw_pair_give_back(witness, index);
 }
 
 void cw_pair_tidy(cw_witness *witness, uint32_t index) {
     const cw_pair *pair = &witness->pairs.items[index];
-    bool is_listed = pair->is_queued || pair->is_waiting || pair->is_sighted || pair->in_parcel;
-    if (pair->state == CW_PAIR_UNKNOWN && !pair->reasons && !is_listed) {
+    if (pair->is_queued || pair->is_waiting || pair->is_sighted || pair->in_parcel) {
+        return;
+    }
+    if (pair->state == CW_PAIR_UNKNOWN && !pair->reasons) {
         cw_pair_free(witness, index);
+    } else if (cw_pair_may_rest(witness, pair)) {
+        cw_pair_rest(witness, index);
     }
 }
 
@@ -261,7 +244,9 @@ static void acknowledge_presence(cw_witness *witness, uint32_t index) {
     pair->owes_presence = false;
     if (pair->state == CW_PAIR_SHOWN) {
         witness->knows_player |= pair->replica == witness->player;
-        resend_riders(witness, pair->replica);
+        if (witness->replicator->has_had_riders) {
+            resend_riders(witness, pair->replica);
+        }
     } else if (pair->state == CW_PAIR_CACHED) {
         release_alias(witness, pair);
     } else {
@@ -301,5 +286,8 @@ void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record) {
     }
     if (pair->owes_presence && covers(record, pair->presence_from)) {
         acknowledge_presence(witness, record->pair);
+    }
+    if (pair->replica) {
+        cw_pair_tidy(witness, record->pair);
     }
 }

@@ -111,14 +111,12 @@ unsigned cw_reckoning_update(cw_reckoning *reckoning, const cw_motion *pose, uin
         reckoning->sent = is_rough ? now : cw_motion_rounded(&now);
         reckoning->direction = now.direction;
         reckoning->tick = tick;
-        reckoning->packed_tick = UINT64_MAX;
     }
     return parts;
 }
 
 void cw_reckoning_round(cw_reckoning *reckoning) {
     reckoning->sent = cw_motion_rounded(&reckoning->sent);
-    reckoning->packed_tick = UINT64_MAX;
 }
 
 uint8_t cw_reckoning_sure_steps(const cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
@@ -139,12 +137,13 @@ cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double s
                               (double)(tick - reckoning->tick) * seconds_per_tick);
 }
 
-const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick,
-                                            double seconds_per_tick) {
-    if (reckoning->packed_tick != tick) {
+uint32_t cw_reckoning_pack(cw_reckoning *reckoning, cw_packings *packings, uint64_t tick,
+                           double seconds_per_tick) {
+    if (reckoning->packing >= packings->count ||
+        packings->items[reckoning->packing].source != reckoning) {
         cw_motion now = cw_reckoning_at(reckoning, tick, seconds_per_tick);
-        reckoning->packed = cw_motion_pack(&now);
-        reckoning->packed_tick = tick;
+        reckoning->packing = packings->count;
+        cw_array_push(packings, (cw_packing){reckoning, cw_motion_pack(&now)});
     }
-    return &reckoning->packed;
+    return reckoning->packing;
 }

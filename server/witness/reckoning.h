@@ -1,6 +1,7 @@
 /* Dead reckoning: the motion that clients extrapolate, and when it has become too wrong. */
 #pragma once
 
+#include "common/core/array.h"
 #include "common/wire/motion.h"
 
 /* What made a new motion necessary. */
@@ -24,14 +25,19 @@ typedef struct cw_reckoning {
     cw_motion sent; /* as clients read it, for `tick` */
     uint64_t tick;
     cw_direction direction; /* before it was rounded */
+    uint32_t packing;       /* its place among the packings, if it is there */
 
     /* An entity that is moved by assignment has no velocity, but its steps may show one. */
     cw_vec3 last_position, last_step;
     uint64_t last_tick;
-
-    cw_packed_motion packed;
-    uint64_t packed_tick;
 } cw_reckoning;
+
+/* The motions that one tick sends, each packed once. Empty it as each tick begins. */
+typedef struct cw_packing {
+    const cw_reckoning *source;
+    cw_packed_motion motion;
+} cw_packing;
+typedef CW_ARRAY(cw_packing) cw_packings;
 
 /* Call it on every tick on which the pose may have changed, or the reckoning is moving. Returns the
  * parts that clients now lack, or 0. */
@@ -43,8 +49,9 @@ void cw_reckoning_round(cw_reckoning *reckoning);
 uint8_t cw_reckoning_sure_steps(const cw_reckoning *reckoning, const cw_motion *pose, uint64_t tick,
                                 const cw_tolerance *limits);
 cw_motion cw_reckoning_at(const cw_reckoning *reckoning, uint64_t tick, double seconds_per_tick);
-const cw_packed_motion *cw_reckoning_packed(cw_reckoning *reckoning, uint64_t tick,
-                                            double seconds_per_tick);
+/* Returns its place among the packings. It must not change again on this tick. */
+uint32_t cw_reckoning_pack(cw_reckoning *reckoning, cw_packings *packings, uint64_t tick,
+                           double seconds_per_tick);
 
 static inline bool cw_reckoning_is_moving(const cw_reckoning *reckoning) {
     const cw_motion *sent = &reckoning->sent;

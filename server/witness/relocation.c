@@ -63,7 +63,13 @@ static void tape_budget(cw_tape tape, cw_budget *budget) {
 }
 
 static void tape_sent_record(cw_tape tape, cw_sent_record *record, uint32_t pair_count) {
-    tape_place(tape, &record->pair, pair_count);
+    bool is_quiet = record->pair == CW_RESTING;
+    CW_TAPE_SMALL(tape, is_quiet, 1);
+    if (is_quiet) {
+        record->pair = CW_RESTING;
+    } else {
+        tape_place(tape, &record->pair, pair_count);
+    }
     cw_tape_number(tape, &record->serial);
     cw_tape_number(tape, &record->version);
     CW_TAPE_SMALL(tape, record->level, CW_MAX_DETAIL_LEVELS);
@@ -123,9 +129,9 @@ static void tape_temporaries(cw_tape tape, const cw_schema *schema, cw_temporari
 
 /* All but its pairs, of which it has the right number by now. */
 static void tape_witness(cw_tape tape, const cw_schema *schema, cw_witness *witness) {
-    uint32_t *numbers[] = {&witness->layers,      &witness->correction,
-                           &witness->space_from,  &witness->whereabouts_from,
-                           &witness->alias_count, &witness->checksum_cursor};
+    uint32_t *numbers[] = {&witness->layers,         &witness->correction,
+                           &witness->space_from,     &witness->whereabouts_from,
+                           &witness->trimmed_serial, &witness->checksum_cursor};
     for (size_t i = 0; i < CW_COUNT_OF(numbers); i++) {
         cw_tape_number(tape, numbers[i]);
     }
@@ -142,7 +148,6 @@ static void tape_witness(cw_tape tape, const cw_schema *schema, cw_witness *witn
         cw_tape_float(tape, &witness->arrears[i], -INFINITY, INFINITY);
     }
     tape_buffer(tape, &witness->whereabouts);
-    tape_numbers(tape, &witness->free_aliases);
     tape_budget(tape, &witness->budget);
     tape_flights(tape, witness);
     tape_temporaries(tape, schema, &witness->temporaries);
@@ -166,18 +171,17 @@ static void tape_sighting(cw_tape tape, sighting *seen) {
     cw_tape_vec3(tape, &seen->reckoning.last_step, INFINITY);
     cw_tape_u64(tape, &seen->reckoning.tick);
     cw_tape_u64(tape, &seen->reckoning.last_tick);
-    seen->reckoning.packed_tick = UINT64_MAX;
 }
 
 #define PAIR_FLAGS(each)                                                                           \
     each(has_baseline) each(owes_presence) each(owes_motion) each(owes_last_state) each(is_untold) \
         each(is_waiting) each(is_sighted) each(is_announced) each(has_written_off) each(is_moving) \
-            each(is_relative) each(in_parcel) each(is_loading)
+            each(is_relative) each(is_rider) each(in_parcel) each(is_loading)
 
 static void tape_pair(cw_tape tape, cw_pair *pair) {
     tape_place(tape, &pair->alias, CW_MAX_ALIAS + 1);
     uint32_t *numbers[] = {&pair->acked_version, &pair->acked_serial, &pair->presence_from,
-                           &pair->motion_from,   &pair->detail_from,  &pair->cached_tick};
+                           &pair->motion_from, &pair->detail_from};
     for (size_t i = 0; i < CW_COUNT_OF(numbers); i++) {
         cw_tape_number(tape, numbers[i]);
     }
@@ -276,13 +280,17 @@ static cw_witness *read_identity(const cw_witness_arrival *arrival, cw_reader *r
 
 void cw_witness_write(cw_witness *witness, cw_buffer *out) {
     cw_table_close(witness);
+    cw_wake_all(witness);
     write_identity(witness, out);
+    cw_write_varint(out, witness->aliases.slots.count);
     cw_write_varint(out, witness->pairs.count);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         write_pair(&witness->pairs.items[i], out);
     }
-    for (uint32_t i = witness->oldest_cached; i != CW_NONE; i = witness->pairs.items[i].newer) {
-        cw_write_varint(out, i);
+    const cw_cache_entry *entries = witness->replicator->cache_entries.items;
+    for (uint32_t at = witness->cache.oldest; at != CW_NONE; at = entries[at].newer) {
+        cw_write_varint(out, cw_id_map_get(&witness->pair_of_id, entries[at].replica->id));
+        cw_write_varint(out, entries[at].tick);
     }
     tape_witness((cw_tape){.out = out}, NULL, witness);
 }
@@ -311,7 +319,7 @@ static void resume_sighting(cw_witness *witness, uint32_t index, const sighting 
         cw_replica_resend_motion(replica);
     } else if (!replica->pose) {
         return; /* it has gone meanwhile, as the client is about to be told */
-    } else if (audience->shown_count == 1) {
+    } else if (audience->members.shown == 1) {
         audience->reckoning = seen->reckoning;
         audience->must_resend_motion = replica->ride != NULL;
         replica->has_moved = true;
@@ -357,7 +365,7 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
     pair->serial = cw_read_bounded(reader, UINT32_MAX);
     uint32_t id = cw_read_bounded(reader, INT32_MAX);
     if (!id) {
-        pair->newer = witness->first_free_pair;
+        pair->next_free = witness->first_free_pair;
         witness->first_free_pair = index;
         return;
     }
@@ -370,12 +378,20 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
         tape_sighting(tape, &seen);
     }
     cw_tape_require(tape, cw_id_map_get(&witness->pair_of_id, id) == CW_NOT_FOUND);
+    cw_tape_require(tape, pair->alias == CW_NONE
+                              ? pair->state != CW_PAIR_SHOWN || pair->owes_presence
+                              : pair->alias < witness->aliases.slots.count &&
+                                    !cw_aliased(&witness->aliases, pair->alias));
     if (reader->failed) {
         return;
     }
     pair->replica = needs_corpse(pair) ? read_corpse(witness->replicator, type, id, &seen, reader)
                                        : find_replica(arrival, type, id);
+    pair->id = id;
     cw_id_map_set(&witness->pair_of_id, id, index);
+    if (pair->alias != CW_NONE) {
+        witness->aliases.slots.items[pair->alias].replica = pair->replica;
+    }
     cw_audience_join(witness, index);
     if (lags(pair->replica, version) && pair->state == CW_PAIR_CACHED) {
         cw_array_push(lagging, index);
@@ -390,40 +406,59 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
     read_calls(witness, index, reader);
     if (pair->state == CW_PAIR_SHOWN) {
         resume_sighting(witness, index, &seen);
-        cw_replica_reissue(pair->replica, (cw_member){witness, index}, seen.last_call);
+        cw_replica_reissue(pair->replica, witness, seen.last_call);
     }
 }
 
-/* A pair that the order leaves out is freed with the rest, as if it had never been cached. */
+/* Whatever the bytes are, each cached pair ends with an entry, or as unknown. */
 static void read_cache(cw_witness *witness, cw_reader *reader) {
     cw_u32_array cached = {0};
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         cw_pair *pair = &witness->pairs.items[i];
         if (pair->replica && pair->state == CW_PAIR_CACHED) {
-            pair->state = CW_PAIR_COUNT;
+            pair->entry = CW_NONE;
             cw_array_push(&cached, i);
         }
     }
     for (uint32_t left = cached.count; left; left--) {
-        uint32_t index = cw_read_bounded(reader, witness->pairs.count - 1);
-        if (witness->pairs.items[index].state != CW_PAIR_COUNT) {
-            cw_reader_fail(reader);
+        cw_pair *pair = &witness->pairs.items[cw_read_bounded(reader, witness->pairs.count - 1)];
+        uint32_t tick = cw_read_bounded(reader, UINT32_MAX);
+        if (pair->replica && pair->state == CW_PAIR_CACHED && pair->entry == CW_NONE) {
+            pair->entry = cw_cache_add(witness, pair->replica, tick);
         } else {
-            witness->pairs.items[index].state = CW_PAIR_CACHED;
-            cw_pair_link_cached(witness, index);
+            cw_reader_fail(reader);
         }
     }
+    for (uint32_t i = 0; i < cached.count; i++) {
+        cw_pair *pair = &witness->pairs.items[cached.items[i]];
+        pair->state = pair->entry == CW_NONE ? CW_PAIR_UNKNOWN : CW_PAIR_CACHED;
+    }
     cw_array_free(&cached);
+}
+
+static void read_pairs(const cw_witness_arrival *arrival, cw_witness *witness, cw_reader *reader,
+                       cw_u32_array *lagging) {
+    cw_aliases *aliases = &witness->aliases;
+    for (uint32_t left = cw_read_bounded(reader, CW_MAX_ALIAS + 1); left; left--) {
+        cw_alias_take(aliases, NULL);
+    }
+    cw_tape tape = {.in = reader};
+    cw_tape_array(tape, &witness->pairs, MOST_ITEMS);
+    for (uint32_t i = 0; i < witness->pairs.count && !reader->failed; i++) {
+        read_pair(arrival, witness, i, reader, lagging);
+    }
+    for (uint32_t alias = aliases->slots.count; alias-- > 0;) {
+        if (!cw_aliased(aliases, alias)) {
+            cw_alias_release(aliases, alias);
+        }
+    }
 }
 
 cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader) {
     cw_tape tape = {.in = reader};
     cw_witness *witness = read_identity(arrival, reader);
-    cw_tape_array(tape, &witness->pairs, MOST_ITEMS);
     cw_u32_array lagging = {0};
-    for (uint32_t i = 0; i < witness->pairs.count && !reader->failed; i++) {
-        read_pair(arrival, witness, i, reader, &lagging);
-    }
+    read_pairs(arrival, witness, reader, &lagging);
     read_cache(witness, reader);
     tape_witness(tape, arrival->schema, witness);
     cw_tape_require(tape, cw_witness_sees(witness, arrival->player->id));
@@ -444,6 +479,7 @@ cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader
 }
 
 void cw_witness_suspend(cw_witness *witness, unsigned reasons, cw_u32_array *in_range) {
+    cw_wake_all(witness);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         cw_pair *pair = &witness->pairs.items[i];
         if (pair->replica && pair->reasons & CW_SEEN_IN_RANGE) {
@@ -460,13 +496,13 @@ void cw_witness_write_outline(const cw_witness *witness, cw_buffer *out) {
     cw_write_varint(out, witness->layers);
     cw_write_varint(out, witness->correction);
     cw_write_u8(out, witness->announces);
-    for (uint32_t i = 0; i < witness->pairs.count; i++) {
-        const cw_pair *pair = &witness->pairs.items[i];
-        if (pair->replica && pair->replica != witness->player &&
-            (pair->reasons & (CW_SEEN_BY_HAND | CW_HIDDEN) || pair->is_announced)) {
-            cw_write_varint(out, pair->replica->id);
-            cw_write_varint(out, pair->replica->type->index);
-            cw_write_varint(out, (unsigned)pair->reasons << 1 | pair->is_announced);
+    cw_pair pair;
+    for (uint32_t cursor = 0; cw_pair_peek_next(witness, &cursor, &pair);) {
+        if (pair.replica != witness->player &&
+            (pair.reasons & (CW_SEEN_BY_HAND | CW_HIDDEN) || pair.is_announced)) {
+            cw_write_varint(out, pair.id);
+            cw_write_varint(out, pair.replica->type->index);
+            cw_write_varint(out, (unsigned)pair.reasons << 1 | pair.is_announced);
         }
     }
     cw_write_varint(out, 0);

@@ -19,11 +19,22 @@ void cw_remains_remove(cw_replica *replica) {
     }
 }
 
+/* Another replica has its id. A resting pair is found by that, so none of its own may rest. */
+static void displace(cw_replica *replica) {
+    cw_remains_remove(replica);
+    for (uint32_t i = 0; replica->audience && i < replica->audience->members.count; i++) {
+        cw_witness *witness =
+            cw_witness_of(replica->replicator, replica->audience->members.items[i]);
+        uint32_t index = cw_pair_wake(witness, replica);
+        witness->pairs.items[index].is_unfindable = true;
+    }
+}
+
 static void add(cw_replica *replica) {
     cw_replicator *replicator = replica->replicator;
     cw_replica *older = cw_remains_find(replicator, replica->id);
     if (older) {
-        cw_remains_remove(older);
+        displace(older);
     }
     cw_id_map_set(&replicator->place_of_remains, replica->id, replicator->remains.count);
     cw_array_push(&replicator->remains, replica);
@@ -69,7 +80,7 @@ void cw_replica_return(cw_replica *replica) {
     if (!old) {
         return;
     }
-    cw_remains_remove(old);
+    displace(old);
     if (old->has_departed && old->audience && old->type == replica->type) {
         replica->version = old->version;
         cw_audience_move_members(old, replica);

@@ -46,7 +46,7 @@ void cw_replica_destroy(cw_replica *replica) {
     if (audience) {
         cw_id_map_set(&replica->replicator->lingering_ids, replica->id, 0);
         /* Its last calls may need to know where it ended. */
-        audience->reckoning = (cw_reckoning){.sent = *replica->pose, .packed_tick = UINT64_MAX};
+        audience->reckoning = (cw_reckoning){.sent = *replica->pose};
         cw_motion_halt(&audience->reckoning.sent);
         cw_remains_keep(replica);
     }
@@ -86,11 +86,9 @@ static bool has_versions(const cw_replica *replica, const cw_property *property)
 }
 
 static void stamp(cw_replica *replica, const cw_property *property, uint32_t version) {
+    cw_audience_note_change(replica, property->flags & CW_TO_ANY_CLIENT);
     replica->properties[property->index].changed = replica->version = version;
     cw_replica_stir(replica);
-    if (cw_audience_list(replica)) {
-        replica->audience->changed_for |= property->flags & CW_TO_ANY_CLIENT;
-    }
 }
 
 static void note_unsaved(cw_replica *replica, const cw_property *property) {
@@ -193,5 +191,6 @@ void cw_replica_resend_motion(cw_replica *replica) {
 
 void cw_replica_set_ride(cw_replica *replica, const cw_motion *ride) {
     replica->ride = ride;
+    replica->replicator->has_had_riders = true;
     cw_replica_resend_motion(replica);
 }

@@ -14,6 +14,8 @@ cw_replicator *cw_replicator_create(const cw_replicator_config *config) {
     replicator->config = *config;
     replicator->seconds_per_tick = 1 / config->tick_rate;
     replicator->row_step = cw_table_step_for(config->tolerance);
+    replicator->first_free_entry = CW_NONE;
+    cw_array_push(&replicator->numbered, NULL);
     return replicator;
 }
 
@@ -26,6 +28,9 @@ static void free_scratch_beyond(cw_replicator *replicator, size_t size) {
             cw_buffer_free(buffers[i]);
         }
     }
+    if (replicator->notices.capacity > size) {
+        cw_array_free(&replicator->notices);
+    }
 }
 
 void cw_replicator_destroy(cw_replicator *replicator) {
@@ -36,6 +41,14 @@ void cw_replicator_destroy(cw_replicator *replicator) {
     }
     cw_array_free(&replicator->changed);
     cw_array_free(&replicator->witnesses);
+    cw_array_free(&replicator->numbered);
+    cw_array_free(&replicator->free_numbers);
+    cw_array_free(&replicator->cache_entries);
+    cw_array_free(&replicator->packings);
+    cw_array_free(&replicator->news);
+    cw_array_free(&replicator->notice_ends);
+    cw_array_free(&replicator->reviewed);
+    cw_array_free(&replicator->quiet_motions);
     cw_id_map_free(&replicator->lingering_ids);
     cw_array_free(&replicator->stirred);
     cw_array_free(&replicator->remains);
@@ -86,7 +99,9 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
     replicator->tick = tick;
     cw_changes_start_round(replicator);
     cw_remains_expire(replicator, false);
+    replicator->news.count = replicator->packings.count = 0;
     spread_changes(replicator);
+    cw_news_deal(replicator);
     cw_give_turns(replicator);
     for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
         cw_look_ahead_of_witness(replicator, i);

@@ -23,6 +23,8 @@ typedef struct cw_replicator_config {
     uint32_t first_number; /* where ticks, versions, calls and tickets start to count */
     bool is_clustered;     /* every property has versions, and replicas say when they stir */
 
+    /* The replica of the entity with this id, or NULL. */
+    cw_replica *(*find)(void *context, uint32_t id);
     /* A replica has gained its first observer, or lost its last. Its own client does not count. */
     void (*on_witnessed)(void *context, cw_replica *replica, bool is_witnessed);
     void *context;

@@ -14,6 +14,9 @@ enum {
     FIELD_OVERHEAD = 3,        /* the tag and length of a walk or a table */
     /* A typical motion. A queue of those that fits the budget twice over needs no order. */
     SMALL_RECORD_SIZE = 16,
+    LARGEST_ALIAS_SIZE = 3,
+    MOST_QUIET_MOTIONS = 4096, /* which take far fewer than half of the flights */
+    FEW_RECORDS = 24,
     MOST_ARREARS = 2 * PACKET_ROOM,
     /* Until a packet is acknowledged, later records repeat its values and calls. */
     MOST_UNHURRIED_BYTES = 64,
@@ -180,6 +183,9 @@ static bool serve(packet *out, uint32_t index) {
         }
         pair->is_quiet = !has_record;
         pair->owes_checksum = false;
+        if (pair->state == CW_PAIR_SHOWN || pair->state == CW_PAIR_CACHED) {
+            cw_pair_prepare_rest(witness, pair);
+        }
     }
     pair->is_queued = pair->is_large = false;
     cw_pair_tidy(witness, index);
@@ -236,9 +242,12 @@ static bool needs_ranking(const cw_witness *witness, double credit) {
         (double)witness->queue.count * SMALL_RECORD_SIZE * 2 > credit) {
         return true;
     }
+    /* An entry may be large. But a busy server risks the order of a few, for one tick. */
+    bool ranks_entries = !is_thrifty(witness) || witness->queue.count > FEW_RECORDS;
     for (uint32_t i = 0; i < witness->queue.count; i++) {
         const cw_pair *pair = &witness->pairs.items[witness->queue.items[i]];
-        if (pair->owes_presence || pair->queued_tick != (uint32_t)witness->replicator->tick) {
+        if ((pair->owes_presence && ranks_entries) ||
+            pair->queued_tick != (uint32_t)witness->replicator->tick) {
             return true;
         }
     }
@@ -395,6 +404,33 @@ static void add_table(packet *out) {
     }
 }
 
+bool cw_has_room_for_motions(const cw_witness *witness, uint32_t count) {
+    const cw_replicator *replicator = witness->replicator;
+    bool is_heard = witness->knows_player && witness->player && !witness->failure;
+    return is_heard && is_thrifty(witness) && !replicator->stats.overload && !replicator->traffic &&
+           !cw_backlog_count(&witness->backlog) && !witness->table.count &&
+           witness->flights.count < CW_MOST_FLIGHTS / 2 && count <= MOST_QUIET_MOTIONS &&
+           (double)(count + witness->queue.count) * SMALL_RECORD_SIZE * 2 < witness->budget.credit;
+}
+
+static void add_quiet_motions(packet *out) {
+    cw_witness *witness = out->witness;
+    cw_replicator *replicator = witness->replicator;
+    cw_buffer *motions = &replicator->motions;
+    for (uint32_t i = 0; i < replicator->quiet_motions.count; i++) {
+        cw_quiet_motion quiet = replicator->quiet_motions.items[i];
+        if (out->size + LARGEST_ALIAS_SIZE + CW_MAX_MOTION_SIZE > out->room) {
+            flush(out);
+        }
+        size_t start = motions->size;
+        cw_write_varint(motions, quiet.alias);
+        cw_motion_write(motions, &replicator->packings.items[quiet.packing].motion, out->anchor);
+        out->size += motions->size - start;
+        cw_array_push(&witness->sent, (cw_sent_record){.pair = CW_RESTING, .serial = quiet.alias});
+    }
+    replicator->stats.records += replicator->quiet_motions.count;
+}
+
 /* A client extrapolates up to the newest tick that it has heard of. */
 static bool needs_heartbeat(const cw_witness *witness) {
     const cw_replicator *replicator = witness->replicator;
@@ -422,6 +458,7 @@ void cw_send(cw_witness *witness) {
     if (witness->table.count && credit_of(&out) > 0) {
         add_table(&out);
     }
+    add_quiet_motions(&out);
     add_streams(&out);
     if (out.size || needs_heartbeat(witness)) {
         flush(&out);

@@ -42,14 +42,19 @@ static void review_members(cw_replica *replica, unsigned cleared_reasons) {
     if (!replica->audience || !replica->audience->members.count) {
         return;
     }
-    uint32_t count = replica->audience->members.count;
-    cw_member *members = cw_alloc(count, sizeof *members);
-    memcpy(members, replica->audience->members.items, count * sizeof *members);
-    for (uint32_t i = 0; i < count; i++) {
-        members[i].witness->pairs.items[members[i].pair].reasons &= ~cleared_reasons;
-        cw_sight_review(members[i].witness, members[i].pair);
+    const cw_members *members = &replica->audience->members;
+    cw_replicator *replicator = replica->replicator;
+    cw_u32_array *numbers = &replicator->reviewed;
+    numbers->count = 0;
+    for (uint32_t i = 0; i < members->count; i++) {
+        cw_array_push(numbers, members->items[i].witness);
     }
-    free(members);
+    for (uint32_t i = 0; i < numbers->count; i++) {
+        cw_witness *witness = replicator->numbered.items[numbers->items[i]];
+        uint32_t index = cw_pair_wake(witness, replica);
+        witness->pairs.items[index].reasons &= ~cleared_reasons;
+        cw_sight_review(witness, index);
+    }
 }
 
 void cw_sight_review_replica(cw_replica *replica) {
@@ -61,6 +66,7 @@ void cw_replica_clear_reason(cw_replica *replica, cw_reason reason) {
 }
 
 void cw_witness_review(cw_witness *witness) {
+    cw_wake_all(witness);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         if (witness->pairs.items[i].replica) {
             cw_sight_review(witness, i);
@@ -72,7 +78,10 @@ void cw_witness_set_reason(cw_witness *witness, cw_replica *replica, cw_reason r
     if (reason != CW_SEEN_AS_PLAYER && !replica->type->has_part[CW_ROLE_CLIENT]) {
         return;
     }
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, replica->id);
+    uint32_t index = cw_pair_wake(witness, replica);
+    if (index == CW_NOT_FOUND && holds && cw_remains_find(witness->replicator, replica->id)) {
+        index = cw_pair_wake_by_id(witness, replica->id);
+    }
     if (index == CW_NOT_FOUND) {
         if (!holds) {
             return;
@@ -95,8 +104,9 @@ void cw_replica_set_space(cw_replica *replica, uint32_t space) {
     cw_replica_stir(replica);
     cw_sight_review_replica(replica);
     /* A player is always shown to its own witness, which is how that one is found. */
-    for (uint32_t i = 0; replica->audience && i < replica->audience->shown_count; i++) {
-        cw_witness *witness = replica->audience->members.items[i].witness;
+    for (uint32_t i = 0; replica->audience && i < replica->audience->members.shown; i++) {
+        cw_witness *witness =
+            cw_witness_of(replica->replicator, replica->audience->members.items[i]);
         if (witness->player == replica) {
             cw_witness_change_space(witness);
             cw_witness_review(witness);
@@ -130,8 +140,7 @@ uint32_t cw_witness_layers(const cw_witness *witness) {
 }
 
 bool cw_witness_sees(const cw_witness *witness, uint32_t id) {
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
-    return index != CW_NOT_FOUND && witness->pairs.items[index].state == CW_PAIR_SHOWN;
+    return cw_pair_peek(witness, id).state == CW_PAIR_SHOWN;
 }
 
 bool cw_witness_sees_movement(const cw_witness *witness) {
@@ -139,10 +148,10 @@ bool cw_witness_sees_movement(const cw_witness *witness) {
 }
 
 void cw_witness_list_seen(const cw_witness *witness, cw_u32_array *ids) {
-    for (uint32_t i = 0; i < witness->pairs.count; i++) {
-        const cw_pair *pair = &witness->pairs.items[i];
-        if (pair->state == CW_PAIR_SHOWN && pair->replica != witness->player) {
-            cw_array_push(ids, pair->replica->id);
+    cw_pair pair;
+    for (uint32_t cursor = 0; cw_pair_peek_next(witness, &cursor, &pair);) {
+        if (pair.state == CW_PAIR_SHOWN && pair.replica != witness->player) {
+            cw_array_push(ids, pair.id);
         }
     }
 }
@@ -152,12 +161,18 @@ uint32_t cw_witness_sighting_count(const cw_witness *witness) {
 }
 
 void cw_witness_start_announcing(cw_witness *witness) {
-    for (uint32_t i = 0; !witness->announces && i < witness->pairs.count; i++) {
-        cw_pair *pair = &witness->pairs.items[i];
-        pair->is_announced =
-            pair->replica && pair->replica != witness->player && pair->state == CW_PAIR_SHOWN;
+    if (witness->announces) {
+        return;
     }
     witness->announces = true;
+    cw_wake_all(witness);
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        cw_pair *pair = &witness->pairs.items[i];
+        if (pair->replica) {
+            pair->is_announced = pair->replica != witness->player && pair->state == CW_PAIR_SHOWN;
+            cw_pair_tidy(witness, i);
+        }
+    }
 }
 
 bool cw_witness_next_sighting(cw_witness *witness, cw_sighting_event *event) {
@@ -191,15 +206,12 @@ static cw_progress progress_of(const cw_pair *pair) {
 }
 
 cw_sight cw_witness_sight_of(const cw_witness *witness, uint32_t id) {
-    cw_sight sight = {
+    cw_pair pair = cw_pair_peek(witness, id);
+    return (cw_sight){
+        .reasons = pair.reasons,
+        .progress = progress_of(&pair),
         .waiting = cw_queued_count(witness),
         .bytes_per_second = (uint32_t)witness->budget.rate,
         .is_silent = cw_budget_is_silent(&witness->budget),
     };
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
-    if (index != CW_NOT_FOUND) {
-        sight.reasons = witness->pairs.items[index].reasons;
-        sight.progress = progress_of(&witness->pairs.items[index]);
-    }
-    return sight;
 }

@@ -7,6 +7,7 @@
 #include "common/wire/parcel.h"
 #include "common/wire/record.h"
 #include "common/wire/table.h"
+#include "server/witness/aliases.h"
 #include "server/witness/budget.h"
 #include "server/witness/ledger.h"
 #include "server/witness/reckoning.h"
@@ -15,6 +16,7 @@
 #include "server/witness/witness.h"
 
 #define CW_NONE UINT32_MAX
+#define CW_RESTING (CW_NONE - 1)
 
 /* One encoded cw_call, shared by the pairs that still owe it. */
 typedef struct cw_shared_call {
@@ -44,23 +46,38 @@ typedef enum cw_pair_state {
     CW_PAIR_SHOWN,
     CW_PAIR_CACHED,
     CW_PAIR_FORGETTING, /* its drop or destroy is not yet acknowledged */
-    CW_PAIR_COUNT,
 } cw_pair_state;
 
-/* One client's knowledge of one entity.
+/* A witness in a replica's audience. While their pair rests, this is all there is of it (rest.c).
+ * Otherwise only `witness` means anything. */
+typedef struct cw_member {
+    uint32_t witness : 22; /* its number */
+    uint32_t reasons : 4;
+    uint32_t level : 3; /* or the stale levels of one that is cached */
+    uint32_t is_moving : 1, is_announced : 1, is_tabled : 1;
+    union {
+        uint32_t alias, entry;
+    };
+} cw_member;
+
+/* One client's knowledge of one entity, while it is awake.
  *
  * Its records are numbered by `serial`. Each carries all that is owed, so acknowledging one settles
  * every debt that arose before it was written: each `_from` is the first serial that covers one. */
 typedef struct cw_pair {
     cw_replica *replica;  /* NULL while this one is free */
     cw_owed_calls *calls; /* NULL if there are none */
-    uint32_t place;       /* in the audience's `members` */
+    cw_member member;     /* as its audience has it, or zero if that is not known */
+    uint32_t id;          /* its replica's */
     uint32_t alias;       /* or CW_NONE */
     uint32_t acked_version;
     uint32_t serial, acked_serial;
     uint32_t presence_from, motion_from, detail_from;
-    uint32_t queued_tick, cached_tick;
-    uint32_t older, newer; /* in the cache, or `newer` in the list of free pairs */
+    uint32_t queued_tick;
+    union {
+        uint32_t entry; /* in the replicator's `cache_entries`, while it is cached */
+        uint32_t next_free;
+    };
 
     uint8_t state;          /* a cw_pair_state */
     uint8_t reasons;        /* of cw_reason */
@@ -82,20 +99,64 @@ typedef struct cw_pair {
     bool is_quiet : 1;        /* it had nothing to say when it was last served */
     bool is_moving : 1;       /* as far as the client knows */
     bool is_relative : 1;     /* the client has its motion relative to its vehicle */
+    bool is_rider : 1;        /* it rode when its last motion was sent */
+    bool is_unfindable : 1;   /* its id now leads to another replica */
     bool is_large : 1;        /* its record needs a parcel, and there was no room */
     bool in_parcel : 1;
     bool is_loading : 1;
     bool is_tabled : 1; /* its motions go in the witness's `table` */
 } cw_pair;
 
-typedef struct cw_member {
-    cw_witness *witness;
-    uint32_t pair;
-} cw_member;
+typedef struct cw_members {
+    cw_member *items; /* those that are shown it come first */
+    uint32_t count, capacity, shown;
+    cw_id_map *index; /* from a witness's number to its place, or NULL while they are few */
+} cw_members;
+
+typedef struct cw_cache_entry {
+    cw_replica *replica;
+    uint32_t version; /* that the client has, while its pair rests */
+    uint32_t tick;
+    uint32_t older, newer; /* or `newer` in the list of free entries */
+} cw_cache_entry;
+
+typedef struct cw_cache {
+    uint32_t oldest, newest, count;
+    uint32_t oldest_tick; /* no later than the oldest entry's */
+} cw_cache;
+
+/* What a tick has changed of a replica that some client is shown. */
+typedef struct cw_news {
+    cw_replica *replica;
+    uint32_t id;
+    uint32_t since; /* its version before */
+    uint8_t changed_for, world_parts, ride_parts;
+    bool has_row, is_moving;
+    /* Its new motion, if that is all that others are owed, and the same for them all; or CW_NONE.
+     */
+    uint32_t packing;
+} cw_news;
+
+/* A motion that is sent without waking its pair. */
+typedef struct cw_quiet_motion {
+    uint32_t packing, alias;
+} cw_quiet_motion;
+
+typedef struct cw_notice {
+    uint32_t news;
+    cw_member member;
+} cw_notice;
 
 typedef struct cw_logged_edit {
     uint32_t version, property, size;
 } cw_logged_edit;
+
+/* Both lists are oldest first. */
+typedef struct cw_history {
+    CW_ARRAY(cw_logged_edit) edits;
+    cw_buffer edit_bytes;
+    cw_recent_calls recent_calls; /* only while its replica is shared */
+} cw_history;
 
 /* Which changes a record carries. Pairs that agree on this share one encoding. */
 typedef struct cw_view {
@@ -115,28 +176,27 @@ typedef struct cw_audience {
     bool is_listed; /* in the replicator's `changed` */
     bool is_shared; /* it has a twin, or had one a moment ago */
     bool must_resend_motion;
-    uint8_t changed_for; /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
-    uint8_t unrest;      /* a bit for each recent tick on which it needed a new motion */
-    uint32_t shown_count, observer_count, tabled_count;
-    uint32_t row;                 /* in the replicator's `rows` while it is restless, or 0 */
-    CW_ARRAY(cw_member) members;  /* those that are shown it come first */
+    uint8_t changed_for;     /* of CW_TO_OWN_CLIENT and CW_TO_OTHER_CLIENTS */
+    uint8_t unrest;          /* a bit for each recent tick on which it needed a new motion */
+    bool has_changed;        /* its version has, since the last tick */
+    uint32_t spread_version; /* the one before that */
+    uint32_t observer_count, tabled_count;
+    uint32_t row; /* in the replicator's `rows` while it is restless, or 0 */
+    cw_members members;
     cw_reckoning *ride_reckoning; /* NULL unless it rides */
     cw_reckoning reckoning;
-
-    CW_ARRAY(cw_logged_edit) edits; /* oldest first */
-    cw_buffer edit_bytes;
-    cw_recent_calls recent_calls; /* only while it is shared; oldest first */
+    cw_history *history; /* NULL until it has any */
 
     struct {
         uint64_t round; /* 0 for none */
         cw_view view;
-        size_t offset, size; /* in the replicator's `changes` */
+        uint32_t offset, size; /* in the replicator's `changes` */
         uint8_t withheld_levels;
     } encoded;
 } cw_audience;
 
 /* A record whose fate is unknown. A temporary's has CW_NONE as `pair`, and its number as `serial`.
- */
+ * A quiet motion's has CW_RESTING, and its alias. */
 typedef struct cw_sent_record {
     uint32_t pair, serial, version;
     uint8_t level;
@@ -210,6 +270,7 @@ struct cw_witness {
     cw_replica *player; /* NULL once the client knows that it was destroyed */
     cw_replica *former; /* the player before it, until the client knows that that one has gone */
     uint32_t place;     /* in the replicator's `witnesses` */
+    uint32_t number;    /* from 1; unlike its place, it never changes */
     uint32_t session;
     uint32_t *wire_types, type_count;
     uint32_t layers, correction;
@@ -224,13 +285,15 @@ struct cw_witness {
     bool owes_whereabouts, owes_space;
     cw_temporaries temporaries;
 
-    CW_ARRAY(cw_pair) pairs;
+    CW_ARRAY(cw_pair) pairs; /* those that are awake */
     cw_id_map pair_of_id;
     uint32_t first_free_pair;
-    uint32_t oldest_cached, newest_cached, cached_count;
-    uint32_t moving_count;
-    cw_u32_array free_aliases;
-    uint32_t alias_count;
+    uint32_t most_awake;     /* since `pairs` was last trimmed */
+    uint32_t trimmed_serial; /* the latest in any place that it has lost */
+    uint64_t trim_tick;
+    cw_cache cache;
+    cw_aliases aliases;
+    uint32_t shown_count, moving_count;
     size_t call_backlog;
 
     cw_u32_array queue;     /* pairs that may have something to send */
@@ -271,6 +334,10 @@ struct cw_replicator {
     uint64_t tick;
     double seconds_per_tick;
     CW_ARRAY(cw_witness *) witnesses;
+    CW_ARRAY(cw_witness *) numbered; /* by number; NULL for a free one */
+    cw_u32_array free_numbers;
+    CW_ARRAY(cw_cache_entry) cache_entries;
+    uint32_t first_free_entry;
     CW_ARRAY(cw_replica *) changed;
     cw_id_map lingering_ids;
     cw_u32_array stirred; /* ids */
@@ -280,13 +347,22 @@ struct cw_replicator {
     cw_ledger ledger;
     CW_ARRAY(cw_row) rows;
     cw_u32_array free_rows;
+    bool has_had_riders;
     bool has_postponed;  /* some witness may */
     uint8_t row_step;    /* centimetres */
     cw_traffic *traffic; /* NULL unless it is being counted */
+
+    /* This tick's. A witness's notices end at its number's place in `notice_ends`. */
+    cw_packings packings;
+    CW_ARRAY(cw_news) news;
+    CW_ARRAY(cw_notice) notices;
+    cw_u32_array notice_ends;
 
     /* Scratch space. `changes` lasts for a round, and the rest for a record or a packet. */
     uint64_t encoding_round;
     cw_buffer changes, calls, checked, value, record, records, motions, table, message;
     cw_table_entries entries;
+    cw_u32_array reviewed;
+    CW_ARRAY(cw_quiet_motion) quiet_motions; /* for the witness that is ticking */
     cw_packed_motion frozen_motion;
 };

@@ -15,7 +15,7 @@ void cw_pair_rebind(cw_witness *witness, uint32_t index, cw_replica *replica) {
     witness->player = witness->player == old ? replica : witness->player;
     witness->former = witness->former == old ? replica : witness->former;
     cw_audience_quit(witness, index);
-    pair->replica = replica;
+    cw_pair_point_to(witness, pair, replica);
     pair->owes_last_state = false;
     cw_audience_join(witness, index);
     if (is_shown) {
@@ -27,9 +27,6 @@ void cw_pair_rebind(cw_witness *witness, uint32_t index, cw_replica *replica) {
 /* What it saw, and why, was the old player's. */
 static void look_away(cw_witness *witness) {
     cw_witness_retire(witness);
-    for (uint32_t i = 0; i < witness->pairs.count; i++) {
-        witness->pairs.items[i].is_announced = false;
-    }
     witness->layers = 1;
 }
 
@@ -68,7 +65,7 @@ void cw_witness_change_player(cw_witness *witness, cw_replica *player, bool anno
         part_with_player(witness);
     }
     /* If the client holds it as another's, it needs it whole. */
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, player->id);
+    uint32_t index = cw_pair_wake_by_id(witness, player->id);
     if (index != CW_NOT_FOUND) {
         cw_pair *pair = &witness->pairs.items[index];
         witness->former = witness->former == pair->replica ? NULL : witness->former;

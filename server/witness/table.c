@@ -31,18 +31,22 @@ void cw_table_remove(cw_witness *witness, cw_pair *pair) {
     }
 }
 
-static void return_to_motions(cw_witness *witness, uint32_t index) {
+static void return_to_motions(cw_witness *witness, cw_replica *replica) {
+    uint32_t index = cw_pair_wake(witness, replica);
     cw_pair *pair = &witness->pairs.items[index];
     if (pair->is_tabled) {
         cw_table_remove(witness, pair);
         cw_pair_owe_motion(witness, index);
     }
+    cw_pair_tidy(witness, index);
 }
 
 void cw_table_close(cw_witness *witness) {
     witness->table.is_open = false;
-    for (uint32_t i = 0; witness->table.count; i++) {
-        return_to_motions(witness, i);
+    for (uint32_t alias = 0; witness->table.count; alias++) {
+        if (witness->table.rows.items[alias]) {
+            return_to_motions(witness, cw_aliased(&witness->aliases, alias));
+        }
     }
 }
 
@@ -56,6 +60,7 @@ bool cw_table_offer(cw_witness *witness, cw_pair *pair) {
         table->declined++;
         return false;
     }
+    cw_array_reserve(&table->rows, witness->aliases.slots.capacity);
     while (table->rows.count <= pair->alias) {
         cw_array_push(&table->rows, 0);
     }
@@ -133,7 +138,7 @@ static uint32_t take_row(cw_replicator *replicator) {
 void cw_row_release(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     for (uint32_t i = 0; audience->tabled_count; i++) {
-        return_to_motions(audience->members.items[i].witness, audience->members.items[i].pair);
+        return_to_motions(cw_witness_of(replica->replicator, audience->members.items[i]), replica);
     }
     if (audience->row) {
         cw_array_push(&replica->replicator->free_rows, audience->row);

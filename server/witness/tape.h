@@ -165,6 +165,7 @@ static inline void cw_tape_value(cw_tape tape, cw_value *field) {
             (array)->count = 0;                                                                    \
         }                                                                                          \
         if (!(tape).out && (array)->count) {                                                       \
+            free((array)->items);                                                                  \
             (array)->items = cw_alloc((array)->count, sizeof *(array)->items);                     \
             (array)->capacity = (array)->count;                                                    \
         }                                                                                          \

@@ -55,7 +55,7 @@ static void add(cw_tally *tally, size_t bytes) {
 /* The values are the replica's own and the edits are in its log, in order, which gives the sizes.
  */
 static void count_changes(cw_type_traffic *traffic, const cw_replica *replica, cw_bytes changes) {
-    const cw_audience *audience = replica->audience;
+    const cw_history *history = cw_history_of(replica);
     uint32_t logged = 0;
     for (cw_reader reader = cw_reader_of(changes); reader.left;) {
         size_t before = reader.left;
@@ -63,14 +63,14 @@ static void count_changes(cw_type_traffic *traffic, const cw_replica *replica, c
         uint32_t property = traffic->property_of_wire[change.property];
         uint32_t size = replica->properties[property].size;
         if (change.is_edit) {
-            while (logged < audience->edits.count &&
-                   audience->edits.items[logged].version != replica->version - change.age) {
+            while (logged < history->edits.count &&
+                   history->edits.items[logged].version != replica->version - change.age) {
                 logged++;
             }
-            if (logged == audience->edits.count) {
+            if (logged == history->edits.count) {
                 return;
             }
-            size = audience->edits.items[logged++].size;
+            size = history->edits.items[logged++].size;
         }
         cw_read_bytes(&reader, size);
         add(&traffic->properties[property], before - reader.left);
@@ -95,11 +95,10 @@ void cw_traffic_count(const cw_witness *witness, const cw_pair *pair, const cw_r
 }
 
 void cw_traffic_count_table(const cw_witness *witness, size_t size) {
-    for (uint32_t i = 0, left = witness->table.count; left; i++) {
-        const cw_pair *pair = &witness->pairs.items[i];
-        if (pair->is_tabled) {
-            cw_type_traffic *traffic =
-                &witness->replicator->traffic->types[pair->replica->type->index];
+    for (uint32_t alias = 0, left = witness->table.count; left; alias++) {
+        if (witness->table.rows.items[alias]) {
+            const cw_entity_type *type = cw_aliased(&witness->aliases, alias)->type;
+            cw_type_traffic *traffic = &witness->replicator->traffic->types[type->index];
             size_t share = size / left--;
             add(&traffic->records, share);
             add(&traffic->motions, share);

@@ -23,13 +23,11 @@ void cw_replica_set_shared(cw_replica *replica, bool is_shared) {
 }
 
 void cw_replica_raise_epoch(cw_replica *replica) {
+    cw_audience_note_change(replica, CW_TO_ANY_CLIENT);
     replica->version += EPOCH_SIZE;
     replica->last_call += EPOCH_SIZE;
     for (uint32_t i = 0; i < replica->type->property_count; i++) {
         replica->properties[i].changed = replica->properties[i].replaced = replica->version;
-    }
-    if (cw_audience_list(replica)) {
-        replica->audience->changed_for = CW_TO_ANY_CLIENT;
     }
 }
 
@@ -51,7 +49,7 @@ void cw_recent_calls_free(cw_recent_calls *calls) {
 }
 
 void cw_recent_calls_add(cw_replica *replica, cw_issued_call call) {
-    cw_recent_calls *calls = &replica->audience->recent_calls;
+    cw_recent_calls *calls = &cw_history_to_write(replica)->recent_calls;
     /* By halves, so that moving the rest costs a constant for each call. */
     if (calls->count && !cw_is_recent(replica->replicator, calls->items[calls->count / 2].tick)) {
         forget_calls(calls, calls->count / 2 + 1);
@@ -61,7 +59,7 @@ void cw_recent_calls_add(cw_replica *replica, cw_issued_call call) {
 }
 
 uint32_t cw_first_call_after(const cw_replica *replica, uint32_t number) {
-    const cw_recent_calls *calls = &replica->audience->recent_calls;
+    const cw_recent_calls *calls = &cw_history_of(replica)->recent_calls;
     uint32_t first = calls->count;
     while (first && cw_is_after(calls->items[first - 1].number, number)) {
         first--;
@@ -93,20 +91,20 @@ static void write_values(const cw_replica *replica, const cw_twin_mark *since, c
 }
 
 static void write_edits(const cw_replica *replica, const cw_twin_mark *since, cw_buffer *out) {
-    const cw_audience *audience = replica->audience;
-    uint32_t count = since && audience ? audience->edits.count : 0;
+    const cw_history *history = cw_history_of(replica);
+    uint32_t count = since ? history->edits.count : 0;
     uint32_t first = count;
-    size_t offset = count ? audience->edit_bytes.size : 0;
+    size_t offset = count ? history->edit_bytes.size : 0;
     while (first &&
-           is_between(audience->edits.items[first - 1].version, since->version, replica->version)) {
-        offset -= audience->edits.items[--first].size;
+           is_between(history->edits.items[first - 1].version, since->version, replica->version)) {
+        offset -= history->edits.items[--first].size;
     }
     for (uint32_t i = first; i < count; i++) {
-        const cw_logged_edit *edit = &audience->edits.items[i];
+        const cw_logged_edit *edit = &history->edits.items[i];
         if (!goes_whole(replica, since, edit->property)) {
             cw_write_varint(out, edit->property + 1);
             cw_write_varint(out, replica->version - edit->version);
-            cw_write_bytes(out, audience->edit_bytes.data + offset, edit->size);
+            cw_write_bytes(out, history->edit_bytes.data + offset, edit->size);
         }
         offset += edit->size;
     }
@@ -114,11 +112,11 @@ static void write_edits(const cw_replica *replica, const cw_twin_mark *since, cw
 }
 
 static void write_calls(const cw_replica *replica, const cw_twin_mark *since, cw_buffer *out) {
-    const cw_audience *audience = replica->audience;
-    uint32_t count = audience ? audience->recent_calls.count : 0;
+    const cw_history *history = cw_history_of(replica);
+    uint32_t count = history->recent_calls.count;
     for (uint32_t i = since && count ? cw_first_call_after(replica, since->last_call) : 0;
          i < count; i++) {
-        const cw_issued_call *issued = &audience->recent_calls.items[i];
+        const cw_issued_call *issued = &history->recent_calls.items[i];
         if (since || cw_is_recent(replica->replicator, issued->tick)) {
             cw_write_varint(out, issued->method->index + 1);
             cw_write_varint(out, replica->last_call - issued->number);
@@ -205,11 +203,13 @@ static void read_calls(const reading *work) {
 }
 
 /* Edits that were sent to a client that is ahead of the replica would be applied twice. */
-static void forget_cached(const cw_replica *replica) {
+static void forget_cached(cw_replica *replica) {
     for (uint32_t i = replica->audience ? replica->audience->members.count : 0; i-- > 0;) {
-        cw_member member = replica->audience->members.items[i];
-        if (member.witness->pairs.items[member.pair].state == CW_PAIR_CACHED) {
-            cw_pair_forget(member.witness, member.pair);
+        cw_witness *witness =
+            cw_witness_of(replica->replicator, replica->audience->members.items[i]);
+        uint32_t index = cw_pair_wake(witness, replica);
+        if (witness->pairs.items[index].state == CW_PAIR_CACHED) {
+            cw_pair_forget(witness, index);
         }
     }
 }

@@ -66,6 +66,14 @@ void cw_witness_change_space(cw_witness *witness) {
     witness->space_from = owe_own_motion(witness);
 }
 
+static uint32_t take_number(cw_replicator *replicator) {
+    if (replicator->free_numbers.count) {
+        return cw_array_pop(&replicator->free_numbers);
+    }
+    cw_array_push(&replicator->numbered, NULL);
+    return replicator->numbered.count - 1;
+}
+
 cw_witness *cw_witness_create_blank(cw_replica *player) {
     cw_replicator *replicator = player->replicator;
     cw_witness *witness = cw_alloc(1, sizeof *witness);
@@ -74,10 +82,13 @@ cw_witness *cw_witness_create_blank(cw_replica *player) {
     witness->layers = 1;
     witness->correction = replicator->config.first_number;
     witness->temporaries.next_number = replicator->config.first_number;
-    witness->first_free_pair = witness->oldest_cached = witness->newest_cached = CW_NONE;
     witness->next_checksum_tick = replicator->tick + (uint64_t)replicator->config.tick_rate;
     witness->place = replicator->witnesses.count;
     cw_array_push(&replicator->witnesses, witness);
+    witness->number = take_number(replicator);
+    replicator->numbered.items[witness->number] = witness;
+    cw_workspace_open(witness);
+    cw_cache_open(witness);
     return witness;
 }
 
@@ -91,6 +102,7 @@ cw_witness *cw_witness_create(cw_replica *player, cw_client_identity client, boo
 
 void cw_witness_hand_to(cw_witness *witness, cw_client_identity client) {
     start_session(witness, client);
+    cw_wake_all(witness);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         if (witness->pairs.items[i].replica) {
             cw_pair_reset(witness, i);
@@ -102,10 +114,12 @@ void cw_witness_hand_to(cw_witness *witness, cw_client_identity client) {
 
 void cw_witness_retire(cw_witness *witness) {
     witness->announces = false;
+    cw_wake_all(witness);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         cw_pair *pair = &witness->pairs.items[i];
         if (pair->replica && pair->replica != witness->player) {
             pair->reasons = 0;
+            pair->is_announced = false;
             cw_sight_review(witness, i);
         }
     }
@@ -116,6 +130,7 @@ bool cw_witness_is_finished(const cw_witness *witness) {
 }
 
 void cw_witness_destroy(cw_witness *witness) {
+    cw_wake_all(witness);
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         if (witness->pairs.items[i].replica) {
             cw_pair_free(witness, i);
@@ -125,6 +140,8 @@ void cw_witness_destroy(cw_witness *witness) {
     cw_witness *last = cw_array_pop(&replicator->witnesses);
     replicator->witnesses.items[witness->place] = last;
     last->place = witness->place;
+    replicator->numbered.items[witness->number] = NULL;
+    cw_array_push(&replicator->free_numbers, witness->number);
 
     free(witness->wire_types);
     cw_buffer_free(&witness->whereabouts);
@@ -132,7 +149,7 @@ void cw_witness_destroy(cw_witness *witness) {
     cw_buffer_free(&witness->walk);
     cw_array_free(&witness->pairs);
     cw_id_map_free(&witness->pair_of_id);
-    cw_array_free(&witness->free_aliases);
+    cw_array_free(&witness->aliases.slots);
     cw_array_free(&witness->queue);
     cw_array_free(&witness->postponed);
     cw_array_free(&witness->table.rows);
@@ -147,39 +164,32 @@ void cw_witness_destroy(cw_witness *witness) {
     free(witness);
 }
 
-static void evict(cw_witness *witness) {
-    const cw_replicator *replicator = witness->replicator;
-    while (witness->cached_count) {
-        const cw_pair *oldest = &witness->pairs.items[witness->oldest_cached];
-        double age =
-            ((uint32_t)replicator->tick - oldest->cached_tick) * replicator->seconds_per_tick;
-        if (witness->cached_count <= replicator->config.cache_entities &&
-            age <= replicator->config.cache_seconds) {
-            break;
-        }
-        cw_pair_forget(witness, witness->oldest_cached);
+/* False if its client does not hold it in view. */
+static bool owe_checksum(cw_witness *witness, cw_replica *replica) {
+    uint32_t index = cw_pair_wake(witness, replica);
+    cw_pair *pair = &witness->pairs.items[index];
+    bool is_held = pair->state == CW_PAIR_SHOWN && !pair->owes_presence;
+    if (is_held) {
+        pair->owes_checksum = true;
+        cw_pair_queue(witness, index);
     }
+    return is_held;
 }
 
 /* The next few entities in turn get a checksum on their next record. */
 static void roll_checksums(cw_witness *witness) {
     const cw_replicator *replicator = witness->replicator;
-    uint32_t wanted = (uint32_t)(witness->alias_count / CHECKSUM_ROUND_SECONDS);
+    uint32_t aliases = witness->aliases.slots.count;
+    uint32_t wanted = (uint32_t)(aliases / CHECKSUM_ROUND_SECONDS);
     wanted = wanted < LEAST_CHECKSUMS ? LEAST_CHECKSUMS : wanted;
     size_t bytes = 0;
-    for (uint32_t tried = 0;
-         wanted && tried < witness->pairs.count && bytes < CHECKSUM_BYTES_PER_SECOND; tried++) {
-        uint32_t index = witness->checksum_cursor++ % witness->pairs.count;
-        cw_pair *pair = &witness->pairs.items[index];
-        if (pair->state != CW_PAIR_SHOWN || pair->owes_presence) {
-            continue;
-        }
+    for (uint32_t tried = 0; wanted && tried < aliases && bytes < CHECKSUM_BYTES_PER_SECOND;
+         tried++) {
+        cw_replica *replica = cw_aliased(&witness->aliases, witness->checksum_cursor++ % aliases);
         /* One with no values takes its turn too, or a view of those would be searched whole. */
-        wanted--;
-        if (pair->replica->visible_size) {
-            pair->owes_checksum = true;
-            cw_pair_queue(witness, index);
-            bytes += pair->replica->visible_size;
+        if (replica && (!replica->visible_size || owe_checksum(witness, replica))) {
+            wanted--;
+            bytes += replica->visible_size;
         }
     }
     double seconds = fmax(1, (double)bytes / CHECKSUM_BYTES_PER_SECOND);
@@ -197,9 +207,10 @@ void cw_witness_tick(cw_witness *witness) {
     if (replicator->config.is_clustered) {
         cw_flights_give_up_overdue(witness);
     }
+    cw_news_take(witness);
     bool hears_all = !cw_hears_only_near(witness);
     if (hears_all) {
-        evict(witness);
+        cw_cache_evict(witness);
     }
     cw_temporaries_expire(witness);
     if (witness->table.declined || witness->table.is_open) {
@@ -222,7 +233,7 @@ void cw_witness_tick(cw_witness *witness) {
 }
 
 void cw_witness_refresh(cw_witness *witness, uint32_t id) {
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
+    uint32_t index = cw_pair_wake_by_id(witness, id);
     if (index != CW_NOT_FOUND && witness->pairs.items[index].has_baseline &&
         witness->pairs.items[index].state != CW_PAIR_FORGETTING) {
         witness->replicator->stats.repairs++;
@@ -231,9 +242,11 @@ void cw_witness_refresh(cw_witness *witness, uint32_t id) {
 }
 
 void cw_witness_set_loading(cw_witness *witness, uint32_t id, bool is_loading) {
-    uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
-    if (index != CW_NOT_FOUND && witness->pairs.items[index].state == CW_PAIR_SHOWN) {
-        witness->pairs.items[index].is_loading = is_loading;
+    uint32_t index = cw_pair_wake_by_id(witness, id);
+    if (index != CW_NOT_FOUND) {
+        cw_pair *pair = &witness->pairs.items[index];
+        pair->is_loading = is_loading && pair->state == CW_PAIR_SHOWN;
+        cw_pair_tidy(witness, index);
     }
 }
 
@@ -257,7 +270,8 @@ cw_buffer *cw_witness_walk(cw_witness *witness) {
     return &witness->walk;
 }
 
-void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt) {
+void cw_witness_note_debt(cw_witness *witness, cw_debt *debt) {
+    cw_flights_owe_quiet_motions(witness);
     debt->count = 0;
     cw_array_push(debt, (cw_debt_item){CW_NONE, witness->temporaries.next_number});
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
@@ -275,6 +289,9 @@ bool cw_witness_has_paid(const cw_witness *witness, const cw_debt *debt) {
             if (!cw_temporaries_are_settled(witness, debt->items[i].serial)) {
                 return false;
             }
+            continue;
+        }
+        if (debt->items[i].pair >= witness->pairs.count) {
             continue;
         }
         const cw_pair *pair = &witness->pairs.items[debt->items[i].pair];

@@ -124,6 +124,6 @@ typedef struct cw_debt_item {
 typedef CW_ARRAY(cw_debt_item) cw_debt;
 
 /* Call it after cw_replicate. */
-void cw_witness_note_debt(const cw_witness *witness, cw_debt *debt);
+void cw_witness_note_debt(cw_witness *witness, cw_debt *debt);
 /* Whether the client has acknowledged all of that. */
 bool cw_witness_has_paid(const cw_witness *witness, const cw_debt *debt);

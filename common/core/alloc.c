@@ -1,6 +1,6 @@
 #include "common/core/alloc.h"
 #include "common/core/alloc_count.h"
-#include "common/core/huge_pages.h"
+#include "common/core/heap_pages.h"
 
 #include <stdarg.h>
 #include <stdint.h>

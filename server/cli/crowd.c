@@ -4,7 +4,7 @@
 
 #include "client/api/definitions.h"
 #include "common/core/clock.h"
-#include "common/core/huge_pages.h"
+#include "common/core/heap_pages.h"
 #include "server/cli/crowd_sockets.h"
 #include "server/gateway/udp.h"
 

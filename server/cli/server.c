@@ -1,6 +1,6 @@
 #include "server/cli/server.h"
 
-#include "common/core/huge_pages.h"
+#include "common/core/heap_pages.h"
 #include "server/cli/cluster_loop.h"
 #include "server/cli/commands.h"
 #include "server/cli/file_watch.h"
@@ -8,6 +8,9 @@
 #include "server/node/reload.h"
 
 #define COMPLAINT_INTERVAL (10 * CW_SECOND)
+/* So many logins and logouts are a rush, which is over once there has been none for so long. */
+#define LEAST_RUSH 200
+#define RUSH_END_SECONDS 8.0
 
 static cw_time deadline_of(const cw_server *server) {
     double seconds = (double)(server->ticks + 1) / server->config.world->settings.tick_rate;
@@ -66,9 +69,25 @@ static void measure_strain(cw_server *server) {
     }
 }
 
+/* A login takes more memory than a client keeps, which later ones would use again. */
+static void tidy_after_rush(cw_server *server) {
+    uint32_t players = cw_cell_get_stats(server->node->cell).players;
+    cw_rush *rush = &server->rush;
+    uint32_t change = players > rush->players ? players - rush->players : rush->players - players;
+    rush->players = players;
+    rush->size += change;
+    rush->calm_ticks = change ? 0 : rush->calm_ticks + 1;
+    if (rush->size >= LEAST_RUSH &&
+        rush->calm_ticks >= RUSH_END_SECONDS * server->config.world->settings.tick_rate) {
+        rush->size = 0;
+        cw_return_free_memory();
+    }
+}
+
 void cw_server_finish_tick(cw_server *server) {
     if (server->node->cell) {
         measure_strain(server);
+        tidy_after_rush(server);
     }
     cw_admin_end_tick(server->admin);
     if (server->watch && !server->is_stopping && cw_file_watch_poll(server->watch, &server->loop)) {

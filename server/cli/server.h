@@ -35,6 +35,10 @@ typedef struct cw_server_config {
     void *context;
 } cw_server_config;
 
+typedef struct cw_rush {
+    uint32_t players, size, calm_ticks;
+} cw_rush;
+
 struct cw_server {
     cw_server_config config;
     cw_store *store;
@@ -54,6 +58,7 @@ struct cw_server {
     uint64_t ticks;
     cw_time last_complaint;
     cw_strain strain;
+    cw_rush rush;
     cw_time busy_before, sending_before; /* at the end of the last tick */
     bool is_stopping;
 };

@@ -6,6 +6,7 @@ enum {
     STEPS_PER_TURN = 256,
     STEPS_PER_SPEED = 16,
     MOST_WIDTH = 32,
+    MOST_BITS_AT_ONCE = 56,
 };
 
 #define RADIANS_PER_STEP (2 * CW_PI / STEPS_PER_TURN)
@@ -25,10 +26,22 @@ static int32_t angle_to_steps(double angle) {
     return (int32_t)((steps + STEPS_PER_TURN / 2) % STEPS_PER_TURN) - STEPS_PER_TURN / 2;
 }
 
+/* As atan2, to within a twentieth of a step, and several times as fast. Not both are 0. */
+static double rough_heading(double x, double z) {
+    double small = fabs(x) < fabs(z) ? fabs(x) : fabs(z);
+    double large = fabs(x) < fabs(z) ? fabs(z) : fabs(x);
+    double slope = small / large;
+    double square = slope * slope;
+    double angle = slope * (0.995354 + square * (-0.288679 + square * 0.079331));
+    angle = fabs(x) < fabs(z) ? angle : CW_PI / 2 - angle;
+    return copysign(z < 0 ? CW_PI - angle : angle, x);
+}
+
 cw_row cw_row_of(const cw_motion *motion, uint8_t step) {
     double per_metre = 100.0 / step;
     cw_vec3 velocity = motion->velocity;
-    double speed = fmin(sqrt(velocity.x * velocity.x + velocity.z * velocity.z), CW_MAX_SPEED);
+    double speed = sqrt(velocity.x * velocity.x + velocity.z * velocity.z);
+    speed = speed < CW_MAX_SPEED ? speed : CW_MAX_SPEED;
     float yaw = motion->direction.yaw;
     return (cw_row){{
         [CW_COLUMN_X] = nearest(motion->position.x * per_metre),
@@ -38,7 +51,7 @@ cw_row cw_row_of(const cw_motion *motion, uint8_t step) {
         [CW_COLUMN_PITCH] = angle_to_steps(motion->direction.pitch),
         [CW_COLUMN_SPEED] = nearest(speed * STEPS_PER_SPEED),
         [CW_COLUMN_COURSE] =
-            speed > 0 ? angle_to_steps(atan2f((float)velocity.x, (float)velocity.z) - yaw) : 0,
+            speed > 0 ? angle_to_steps(rough_heading(velocity.x, velocity.z) - yaw) : 0,
         [CW_COLUMN_CLIMB] = nearest(velocity.y * STEPS_PER_SPEED),
         [CW_COLUMN_JUMPS] = motion->jumps & 3,
     }};
@@ -50,35 +63,58 @@ typedef struct layout {
     int32_t bases[CW_COLUMN_COUNT];
     uint8_t widths[CW_COLUMN_COUNT];
     size_t row_bits;
+    uint32_t values[CW_COLUMN_COUNT][CW_MAX_TABLE_ROWS]; /* only of the columns with a width */
 } layout;
 
 static uint8_t width_of(uint32_t span) {
     return span ? (uint8_t)(MOST_WIDTH - __builtin_clz(span)) : 0;
 }
 
-static uint32_t gap_before(const cw_table_entry *entries, uint32_t i) {
-    return i ? entries[i].alias - entries[i - 1].alias - 1 : 0;
+/* Leaves a column of `differences` 0 if all the rows agree in it, as they do in most. */
+static void gather_gaps(layout *made, const cw_table_entry *entries, uint32_t count,
+                        cw_row *differences) {
+    cw_row first = *entries[0].row;
+    cw_row found = {0};
+    uint32_t gaps = 0;
+    uint32_t next_alias = entries[0].alias;
+    for (uint32_t i = 0; i < count; i++) {
+        const int32_t *of = entries[i].row->of;
+#pragma GCC unroll 9
+        for (int column = 0; column < CW_MOTION_COLUMNS; column++) {
+            found.of[column] |= of[column] ^ first.of[column];
+        }
+        gaps |= made->values[CW_COLUMN_GAP][i] = entries[i].alias - next_alias;
+        next_alias = entries[i].alias + 1;
+    }
+    *differences = found;
+    made->bases[CW_COLUMN_GAP] = 0;
+    made->row_bits = made->widths[CW_COLUMN_GAP] = width_of(gaps);
 }
 
-static layout lay_out(const cw_table_entry *entries, uint32_t count) {
-    cw_row low = *entries[0].row;
-    cw_row high = low;
-    uint32_t gaps = 0;
-    for (uint32_t i = 1; i < count; i++) {
-        const int32_t *of = entries[i].row->of;
-        for (int column = 0; column < CW_MOTION_COLUMNS; column++) {
-            low.of[column] = of[column] < low.of[column] ? of[column] : low.of[column];
-            high.of[column] = of[column] > high.of[column] ? of[column] : high.of[column];
-        }
-        gaps |= gap_before(entries, i);
+static void gather_column(layout *made, const cw_table_entry *entries, uint32_t count, int column) {
+    int32_t low = INT32_MAX;
+    int32_t high = INT32_MIN;
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t value = entries[i].row->of[column];
+        made->values[column][i] = (uint32_t)value;
+        low = value < low ? value : low;
+        high = value > high ? value : high;
     }
-    layout made = {.widths[CW_COLUMN_GAP] = width_of(gaps), .row_bits = width_of(gaps)};
+    made->bases[column] = low;
+    made->widths[column] = width_of((uint32_t)high - (uint32_t)low);
+    made->row_bits += made->widths[column];
+}
+
+static void lay_out(layout *made, const cw_table_entry *entries, uint32_t count) {
+    cw_row differences;
+    gather_gaps(made, entries, count, &differences);
     for (int column = 0; column < CW_MOTION_COLUMNS; column++) {
-        made.bases[column] = low.of[column];
-        made.widths[column] = width_of((uint32_t)high.of[column] - (uint32_t)low.of[column]);
-        made.row_bits += made.widths[column];
+        made->bases[column] = entries[0].row->of[column];
+        made->widths[column] = 0;
+        if (differences.of[column]) {
+            gather_column(made, entries, count, column);
+        }
     }
-    return made;
 }
 
 static void write_columns(cw_buffer *out, const layout *columns) {
@@ -101,9 +137,9 @@ typedef struct bit_writer {
     unsigned count; /* below 8 between calls */
 } bit_writer;
 
-/* It stores eight bytes whatever the width, which spares it a branch. */
-static inline void write_bits(bit_writer *out, uint32_t value, unsigned width) {
-    out->bits |= (uint64_t)value << out->count;
+/* At most MOST_BITS_AT_ONCE. It stores eight bytes whatever the width, which spares it a branch. */
+static inline void write_bits(bit_writer *out, uint64_t value, unsigned width) {
+    out->bits |= value << out->count;
     out->count += width;
     uint64_t word =
         __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(out->bits) : out->bits;
@@ -113,27 +149,37 @@ static inline void write_bits(bit_writer *out, uint32_t value, unsigned width) {
     out->count &= 7;
 }
 
-static void write_rows(cw_buffer *out, const layout *columns, const cw_table_entry *entries,
-                       uint32_t count) {
+/* Each write waits for the one before, so narrow cells go four at a time. */
+static void write_cells(bit_writer *out, const uint32_t *values, uint32_t count, uint32_t base,
+                        unsigned width) {
+    uint32_t i = 0;
+    for (; 4 * width <= MOST_BITS_AT_ONCE && i + 4 <= count; i += 4) {
+        uint64_t low = (values[i] - base) | (values[i + 1] - base) << width;
+        uint64_t high = (values[i + 2] - base) | (values[i + 3] - base) << width;
+        write_bits(out, low | high << 2 * width, 4 * width);
+    }
+    for (; i < count; i++) {
+        write_bits(out, values[i] - base, width);
+    }
+}
+
+static void write_rows(cw_buffer *out, const layout *columns, uint32_t count) {
     size_t size = (count * columns->row_bits + 7) / 8;
     bit_writer bits = {.next = cw_buffer_extend(out, size + sizeof(uint64_t))};
     out->size -= sizeof(uint64_t);
-    for (int column = 0; column < CW_MOTION_COLUMNS; column++) {
-        unsigned width = columns->widths[column];
-        uint32_t base = (uint32_t)columns->bases[column];
-        for (uint32_t i = 0; width && i < count; i++) {
-            write_bits(&bits, (uint32_t)entries[i].row->of[column] - base, width);
+    for (int column = 0; column < CW_COLUMN_COUNT; column++) {
+        if (columns->widths[column]) {
+            write_cells(&bits, columns->values[column], count, (uint32_t)columns->bases[column],
+                        columns->widths[column]);
         }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        write_bits(&bits, gap_before(entries, i), columns->widths[CW_COLUMN_GAP]);
     }
 }
 
 uint32_t cw_table_write(cw_buffer *out, uint8_t step, const cw_table_entry *entries, uint32_t count,
                         size_t room) {
     count = count < CW_MAX_TABLE_ROWS ? count : CW_MAX_TABLE_ROWS;
-    layout columns = lay_out(entries, count);
+    layout columns;
+    lay_out(&columns, entries, count);
     size_t start = out->size;
     cw_write_u8(out, step);
     cw_write_varint(out, entries[0].alias);
@@ -143,7 +189,7 @@ uint32_t cw_table_write(cw_buffer *out, uint8_t step, const cw_table_entry *entr
         count = (uint32_t)(bits_left / columns.row_bits);
     }
     cw_write_varint(out, count);
-    write_rows(out, &columns, entries, count);
+    write_rows(out, &columns, count);
     return count;
 }
 

@@ -80,11 +80,19 @@ static int read_number(PyObject *object, double *out) {
     if (!methods || !(methods->nb_float || methods->nb_index)) {
         return 0;
     }
-    *out = PyFloat_AsDouble(object);
+    /* The general way would make a float of an integer first. */
+    *out = PyLong_CheckExact(object) ? PyLong_AsDouble(object) : PyFloat_AsDouble(object);
     return *out == -1 && PyErr_Occurred() ? -1 : 1;
 }
 
 int cw_read_components(PyObject *object, unsigned size, double *out) {
+    if (PyTuple_CheckExact(object)) {
+        int status = PyTuple_GET_SIZE(object) == (Py_ssize_t)size;
+        for (unsigned i = 0; status == 1 && i < size; i++) {
+            status = read_number(PyTuple_GET_ITEM(object, i), &out[i]);
+        }
+        return status;
+    }
     const cw_vector_object *vector = PyTuple_Check(object) ? NULL : cw_as_vector(object);
     if (vector) {
         memcpy(out, vector->components, size * sizeof *out);

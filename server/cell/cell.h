@@ -71,6 +71,8 @@ typedef struct cw_cell_hooks {
     /* Gives a new player its script, and runs it. False if that failed. */
     bool (*start_player)(void *context, cw_entity *player);
     void (*run)(void *context, cw_entity *entity, const cw_hook_call *call);
+    /* A hint that it will soon run for this script. May be NULL. */
+    void (*expect_run)(const void *script);
     void (*run_exposed)(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
                         const cw_value *arguments);
     /* Once a tick, just before the entities' timers. May be NULL. */

@@ -68,6 +68,15 @@ void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
     }
 }
 
+/* It has turned, or changed its speed, where it stands. */
+static void report_course(cw_cell *cell, cw_entity *entity) {
+    if (entity->extras) {
+        cw_entity_moved(cell, entity);
+    } else {
+        cw_replica_moved(entity->replica);
+    }
+}
+
 void cw_overrule_client(cw_entity *entity) {
     if (entity->seat) {
         cw_witness_correct(entity->seat->witness);
@@ -106,7 +115,7 @@ void cw_entity_set_local_position(cw_cell *cell, cw_entity *entity, cw_vec3 posi
 void cw_entity_set_direction(cw_cell *cell, cw_entity *entity, cw_direction direction) {
     cw_face_in_world(entity, direction);
     cw_overrule_client(entity);
-    cw_entity_moved(cell, entity);
+    report_course(cell, entity);
 }
 
 static void end_goal(cw_entity *entity) {
@@ -123,7 +132,7 @@ static void steer(cw_cell *cell, cw_entity *entity) {
     if (entity->has_body) {
         cw_body_set_rates(entity->extras->body, entity->acceleration, entity->angular_velocity);
     }
-    cw_entity_moved(cell, entity);
+    report_course(cell, entity);
     cw_activity_refresh(cell, entity);
 }
 

@@ -7,6 +7,7 @@
 
 /* Each link from a timer to what its script will touch is fetched this many turns ahead. */
 #define LOOK_AHEAD 2U
+#define COLLECTING_LOOK_AHEAD 12U
 
 /* In ticks. Keeps 0.1 + 0.2 from being a tick later than 0.3. */
 #define ROUNDING_SLACK 1e-6
@@ -44,7 +45,8 @@ static void schedule(cw_cell *cell, uint32_t index, double due) {
     take_off_wheel(wheel, index);
     cw_timer *timers = wheel->timers.items;
     cw_timer *timer = &timers[index];
-    double tick = fmin(ceil(due * cell->settings->tick_rate - ROUNDING_SLACK), LAST_TICK);
+    double tick = due * cell->settings->tick_rate - ROUNDING_SLACK;
+    tick = tick < LAST_TICK ? ceil(tick) : LAST_TICK;
     timer->due = due;
     timer->due_tick = tick > (double)cell->tick ? (uint64_t)tick : cell->tick + 1;
 
@@ -225,11 +227,17 @@ static int compare_due(const void *left, const void *right) {
 static void collect_due(cw_cell *cell) {
     cw_wheel *wheel = &cell->wheel;
     bool is_sorted = true;
+    uint32_t last_count = wheel->due.count;
     wheel->due.count = 0;
     uint32_t index = wheel->spokes[cell->tick % CW_WHEEL_SIZE].first;
     while (index != CW_NOWHERE) {
         const cw_timer *timer = &wheel->timers.items[index];
         uint32_t later = timer->later;
+        /* What is due on every tick comes in the same order as on the last. */
+        uint32_t soon = wheel->due.count + COLLECTING_LOOK_AHEAD;
+        if (soon < last_count) {
+            cw_prefetch(&wheel->timers.items[wheel->due.items[soon].timer], sizeof(cw_timer));
+        }
         if (timer->due_tick == cell->tick) {
             take_off_wheel(wheel, index);
             uint32_t order = wheel->due.count;
@@ -286,10 +294,13 @@ static void look_ahead(const cw_cell *cell, uint32_t place) {
         cw_prefetch(entity, sizeof *entity);
     }
     entity = entity_due(wheel, place + LOOK_AHEAD);
-    if (entity) {
+    if (entity && entity->script) {
         cw_prefetch(entity->replica, sizeof(cw_replica));
-        __builtin_prefetch(entity->script);
-        cw_interest_expect_move(cell->interest, entity->slot);
+        cw_prefetch((char *)entity->script - CW_CACHE_LINE / 2, 3 * CW_CACHE_LINE / 2 + 1);
+    }
+    entity = entity_due(wheel, place + 1);
+    if (entity && entity->script && cell->config.hooks.expect_run) {
+        cell->config.hooks.expect_run(entity->script);
     }
 }
 

@@ -122,12 +122,24 @@ static bool apply_attributes(PyObject *object, PyObject *attributes) {
     return true;
 }
 
+/* object.__new__ makes the room for attributes that Python reads and writes fastest. It would be
+ * wasted on a class whose entities keep none. */
+static PyObject *allocate(const cw_class *class) {
+    PyTypeObject *type = (PyTypeObject *)class->object;
+    if (!class->keeps_attributes || PyType_HasFeature(type, Py_TPFLAGS_IS_ABSTRACT)) {
+        return type->tp_alloc(type, 0);
+    }
+    PyObject *nothing = PyTuple_New(0);
+    PyObject *object = nothing ? PyBaseObject_Type.tp_new(type, nothing, NULL) : NULL;
+    Py_XDECREF(nothing);
+    return object;
+}
+
 PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObject *attributes) {
     const cw_class *class = &runtime->classes[entity->replica->type->index];
-    PyTypeObject *type = (PyTypeObject *)class->object;
     cw_handle handle = cw_handle_of(entity);
     uint32_t id = entity->id;
-    PyObject *object = type->tp_alloc(type, 0);
+    PyObject *object = allocate(class);
     if (!object) {
         return NULL;
     }
@@ -149,7 +161,7 @@ PyObject *cw_entity_object_create(cw_runtime *runtime, cw_entity *entity, PyObje
 
 void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
     const cw_entity_object *self = (cw_entity_object *)object;
-    const cw_class *class = &runtime->classes[self->type->index];
+    cw_class *class = &runtime->classes[self->type->index];
     runtime = self->runtime ? self->runtime : runtime; /* the test spawns on any cell */
     if (class->is_named_from_birth && cw_entity_of(object)) {
         cw_gameplay_index(runtime, object);
@@ -162,6 +174,11 @@ void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
     }
     if (cw_entity_of(object)) {
         cw_call_entity(runtime, object, &class->on_spawn, "onSpawn", NULL, 0);
+    }
+    /* A cluster looks into every object's __dict__, which would undo that. */
+    if (!class->keeps_attributes && !self->troupe) {
+        PyObject **dict = _PyObject_GetDictPtr(object);
+        class->keeps_attributes = dict && *dict;
     }
 }
 

@@ -7,7 +7,8 @@
 #include "server/script/borders.h"
 
 enum {
-    MOST_HOOK_ARGUMENTS = 5
+    MOST_HOOK_ARGUMENTS = 5,
+    ATTRIBUTES_PLACE = -4, /* the word before an object in which Python 3.11 points to them */
 };
 
 void cw_call_entity(cw_runtime *runtime, PyObject *object, const cw_handler *handler,
@@ -110,6 +111,12 @@ static void run(void *context, cw_entity *entity, const cw_hook_call *call) {
     }
 }
 
+static void expect_run(const void *script) {
+    if (Py_TYPE((PyObject *)script)->tp_flags & Py_TPFLAGS_MANAGED_DICT) {
+        __builtin_prefetch(((void *const *)script)[ATTRIBUTES_PLACE]);
+    }
+}
+
 void cw_run_exposed(void *context, cw_entity *entity, const cw_method *method, uint32_t caller,
                     const cw_value *values) {
     cw_runtime *runtime = context;
@@ -207,6 +214,7 @@ cw_cell_hooks cw_hooks_of(cw_runtime *runtime) {
         .fetch_player = fetch_player,
         .start_player = start_player,
         .run = run,
+        .expect_run = expect_run,
         .run_exposed = cw_run_exposed,
         .release = release,
         .run_alarms = cw_gameplay_ring,

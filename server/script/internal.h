@@ -38,6 +38,7 @@ typedef struct cw_class {
     cw_handler hooks[CW_HOOK_COUNT];
     cw_handler init, on_set_up, on_spawn, on_entered_cell, on_restore;
     bool has_slots;           /* known only in a cluster */
+    bool keeps_attributes;    /* one of its entities has started with some of its own */
     bool has_user_objects;    /* in its properties */
     bool is_named_from_birth; /* its entities may have a `targetname` that nobody assigned */
     cw_handler *methods;      /* by cell method index */

@@ -60,8 +60,9 @@ def test_turns_reach_a_client_through_rare_losses_while_aliases_change_hands():
             for _ in range(8):
                 for tick in range(40):
                     for rock in dice.sample(rocks, 4):
-                        goal = Vector3(dice.uniform(-45, 45), 0, dice.uniform(-45, 45)) - rock.position
-                        rock.velocity = goal * (4 / goal.length)
+                        goal = Vector3(dice.uniform(-45, 45), 0, dice.uniform(-45, 45))
+                        way = goal - rock.position
+                        rock.velocity = way * (4 / way.length)
                     ann.link.loss = int(tick == 38)
                     chatter(sim, probe, 1)
                 chatter(sim, probe, 10)

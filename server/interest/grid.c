@@ -8,11 +8,13 @@
 
 /* A chunk keeps room for this many bodies however few it has, so passers-by allocate nothing. */
 #define KEPT_CAPACITY 64
-/* More relocations than this are a world being loaded, whose lists are not worth keeping. */
+/* More relocations than this are a world being loaded, whose list is not worth keeping. */
 #define BULK_LOAD 200000
 
 void cw_grid_init(cw_grid *grid, double chunk_size) {
-    *grid = (cw_grid){.chunk_size = chunk_size, .chunks_per_metre = 1 / chunk_size};
+    double scale = CW_CHUNK_UNITS / chunk_size;
+    double origin = (double)CW_ORIGIN_CHUNK * CW_CHUNK_UNITS;
+    *grid = (cw_grid){.scale = {scale, scale}, .origin = {origin, origin}};
 }
 
 static void free_chunks(cw_region *region) {
@@ -27,12 +29,13 @@ void cw_grid_free(cw_grid *grid) {
         free_chunks(&grid->regions.items[i]);
     }
     cw_array_free(&grid->bodies);
+    cw_array_free(&grid->markers);
     cw_array_free(&grid->regions);
     cw_array_free(&grid->unused_regions);
     cw_id_map_free(&grid->regions_by_hash);
+    cw_array_free(&grid->changed);
     cw_array_free(&grid->changed_regions);
-    cw_array_free(&grid->changed_bodies);
-    cw_array_free(&grid->relocated_bodies);
+    cw_array_free(&grid->relocations);
 }
 
 static uint32_t region_start(uint32_t line) {
@@ -64,6 +67,7 @@ static uint32_t create_region(cw_grid *grid, uint32_t space, uint32_t column, ui
     if (!grid->unused_regions.count) {
         cw_array_push(&grid->unused_regions, grid->regions.count);
         cw_array_push(&grid->regions, (cw_region){0});
+        cw_array_push(&grid->changed, 0);
         cw_array_reserve(&grid->changed_regions, grid->regions.count);
     }
     uint32_t index = cw_array_pop(&grid->unused_regions);
@@ -72,6 +76,7 @@ static uint32_t create_region(cw_grid *grid, uint32_t space, uint32_t column, ui
     uint32_t hash = hash_of(space, region->column, region->row);
     region->next_with_hash = cw_id_map_get(&grid->regions_by_hash, hash);
     cw_id_map_set(&grid->regions_by_hash, hash, index);
+    grid->edition++;
     return index;
 }
 
@@ -93,6 +98,7 @@ static void destroy_region(cw_grid *grid, uint32_t index) {
     free_chunks(region);
     *region = (cw_region){0}; /* no box reaches column 0 */
     cw_array_push(&grid->unused_regions, index);
+    grid->edition++;
 }
 
 cw_region_walk cw_grid_walk(const cw_grid *grid, uint32_t space, cw_chunk_box box) {
@@ -134,64 +140,61 @@ uint32_t cw_region_walk_next(cw_region_walk *walk) {
     return CW_NOT_FOUND;
 }
 
-/* The lists have room for every region and every body. */
-static inline void note_change(cw_grid *grid, uint32_t number) {
+static void note_relocation(cw_grid *grid, uint32_t number) {
+    cw_marker *marker = &grid->markers.items[number];
     cw_body *body = &grid->bodies.items[number];
-    cw_region *region = &grid->regions.items[body->region];
-    if (!region->changed) {
-        grid->changed_regions.items[grid->changed_regions.count++] = body->region;
-    }
-    region->changed |= cw_chunk_bit(body->chunk);
-    if (!body->is_changed) {
-        body->is_changed = true;
-        grid->changed_bodies.items[grid->changed_bodies.count++] = number;
+    if (!marker->is_relocated) {
+        marker->is_relocated = true;
+        body->relocation = grid->relocations.count;
+        cw_array_push(
+            &grid->relocations,
+            (cw_relocation){cw_point_beside(marker->point, marker->before), body->region, number});
     }
 }
 
 static void join_chunk(cw_grid *grid, uint32_t number, uint32_t space, double x, double z) {
     assert(fabs(x) <= CW_MAX_COORDINATE && fabs(z) <= CW_MAX_COORDINATE);
-    uint32_t column = cw_grid_line(grid, x);
-    uint32_t row = cw_grid_line(grid, z);
+    cw_marker *marker = &grid->markers.items[number];
+    marker->point = cw_grid_point(grid, x, z);
+    uint32_t column = cw_line_of(marker->point[0]);
+    uint32_t row = cw_line_of(marker->point[1]);
+    unsigned chunk = marker->chunk = (uint8_t)cw_chunk_at(column, row);
     cw_body *body = &grid->bodies.items[number];
     body->x = x;
     body->z = z;
-    body->chunk = (uint8_t)cw_chunk_at(column, row);
     body->region = cw_grid_find_region(grid, space, column, row);
     if (body->region == CW_NOT_FOUND) {
         body->region = create_region(grid, space, column, row);
     }
 
     cw_region *region = &grid->regions.items[body->region];
-    if (!region->chunk_numbers[body->chunk]) {
+    if (!region->chunk_numbers[chunk]) {
         cw_array_push(&region->chunks, (cw_u32_array){0});
-        region->chunk_numbers[body->chunk] = (uint8_t)region->chunks.count;
+        region->chunk_numbers[chunk] = (uint8_t)region->chunks.count;
     }
-    cw_u32_array *bodies = cw_region_bodies(region, body->chunk);
+    cw_u32_array *bodies = cw_region_bodies(region, chunk);
     body->slot = bodies->count;
     cw_array_push(bodies, number);
-    region->occupied |= cw_chunk_bit(body->chunk);
-    region->entered_or_left |= cw_chunk_bit(body->chunk);
+    region->occupied |= cw_chunk_bit(chunk);
+    region->entered_or_left |= cw_chunk_bit(chunk);
     region->population++;
-
-    note_change(grid, number);
-    if (!body->is_relocated) {
-        body->is_relocated = true;
-        cw_array_push(&grid->relocated_bodies, number);
-    }
+    cw_grid_note_change(grid, body->region, chunk);
 }
 
 static void leave_chunk(cw_grid *grid, uint32_t number) {
-    note_change(grid, number);
     const cw_body *body = &grid->bodies.items[number];
+    unsigned chunk = grid->markers.items[number].chunk;
+    note_relocation(grid, number);
+    cw_grid_note_change(grid, body->region, chunk);
     cw_region *region = &grid->regions.items[body->region];
-    cw_u32_array *bodies = cw_region_bodies(region, body->chunk);
+    cw_u32_array *bodies = cw_region_bodies(region, chunk);
     uint32_t last = cw_array_pop(bodies);
     bodies->items[body->slot] = last;
     grid->bodies.items[last].slot = body->slot;
-    region->entered_or_left |= cw_chunk_bit(body->chunk);
+    region->entered_or_left |= cw_chunk_bit(chunk);
     region->population--;
     if (!bodies->count) {
-        region->occupied &= ~cw_chunk_bit(body->chunk);
+        region->occupied &= ~cw_chunk_bit(chunk);
     }
     if (bodies->capacity > KEPT_CAPACITY && bodies->count < bodies->capacity / 4) {
         bodies->capacity /= 2;
@@ -199,87 +202,74 @@ static void leave_chunk(cw_grid *grid, uint32_t number) {
     }
 }
 
-static cw_body *present_body(cw_grid *grid, uint32_t number) {
-    assert(number < grid->bodies.count && grid->bodies.items[number].is_present);
-    return &grid->bodies.items[number];
+static inline cw_marker *present_marker(cw_grid *grid, uint32_t number) {
+    assert(cw_grid_has(grid, number));
+    return &grid->markers.items[number];
+}
+
+static void make_room_for(cw_grid *grid, uint32_t count) {
+    uint32_t old_count = grid->bodies.count;
+    cw_array_reserve(&grid->bodies, count);
+    cw_array_reserve(&grid->markers, count);
+    memset(grid->bodies.items + old_count, 0, (count - old_count) * sizeof(cw_body));
+    memset(grid->markers.items + old_count, 0, (count - old_count) * sizeof(cw_marker));
+    grid->bodies.count = grid->markers.count = count;
 }
 
 void cw_grid_add(cw_grid *grid, uint32_t number, uint32_t space, double x, double z,
                  bool is_visible) {
     assert(number <= INT32_MAX);
     if (number >= grid->bodies.count) {
-        cw_array_reserve(&grid->bodies, number + 1);
-        memset(grid->bodies.items + grid->bodies.count, 0,
-               (number + 1 - grid->bodies.count) * sizeof(cw_body));
-        grid->bodies.count = number + 1;
-        cw_array_reserve(&grid->changed_bodies, grid->bodies.count);
+        make_room_for(grid, number + 1);
     }
-    cw_body *body = &grid->bodies.items[number];
-    assert(!body->is_present);
-    body->is_present = true;
-    body->is_visible = is_visible;
+    cw_marker *marker = &grid->markers.items[number];
+    assert(!marker->is_present);
+    marker->is_present = true;
+    marker->is_visible = is_visible;
+    note_relocation(grid, number);
     join_chunk(grid, number, space, x, z);
 }
 
 void cw_grid_remove(cw_grid *grid, uint32_t number) {
-    cw_body *body = present_body(grid, number);
+    cw_marker *marker = present_marker(grid, number);
     leave_chunk(grid, number);
-    body->is_present = body->is_awake = body->has_past = false;
+    marker->is_present = marker->is_awake = marker->has_past = false;
+    marker->point = (cw_point){0}; /* so that a move is unusual, and is caught */
 }
 
-/* Out of line, which keeps the common move short. */
-static __attribute__((noinline)) void relocate(cw_grid *grid, uint32_t number, uint32_t space,
-                                               double x, double z) {
+void cw_grid_relocate(cw_grid *grid, uint32_t number, uint32_t space, double x, double z) {
     leave_chunk(grid, number);
     join_chunk(grid, number, space, x, z);
 }
 
-void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z) {
-    cw_body *body = present_body(grid, number);
-    const cw_region *region = &grid->regions.items[body->region];
-    if (cw_grid_line(grid, x) != region->column + body->chunk % CW_REGION_SIDE ||
-        cw_grid_line(grid, z) != region->row + body->chunk / CW_REGION_SIDE) {
-        relocate(grid, number, region->space, x, z);
-    } else if (x != body->x || z != body->z) {
-        body->x = x;
-        body->z = z;
-        note_change(grid, number);
-    }
-}
-
-void cw_grid_move_to_space(cw_grid *grid, uint32_t number, uint32_t space, double x, double z) {
-    if (space == cw_grid_space_of(grid, present_body(grid, number))) {
-        cw_grid_move(grid, number, x, z);
-    } else {
-        relocate(grid, number, space, x, z);
+void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_pair to) {
+    const cw_marker *marker = present_marker(grid, number);
+    cw_body *body = &grid->bodies.items[number];
+    if ((uint64_t)cw_grid_point(grid, to[0], to[1]) != (uint64_t)marker->point) {
+        cw_grid_relocate(grid, number, cw_grid_space_of(grid, body), to[0], to[1]);
+    } else if (to[0] != body->x || to[1] != body->z) {
+        body->x = to[0];
+        body->z = to[1];
+        cw_grid_note_change(grid, body->region, marker->chunk);
     }
 }
 
 void cw_grid_settle(cw_grid *grid) {
-    cw_body *bodies = grid->bodies.items;
-    for (uint32_t i = 0; i < grid->changed_bodies.count; i++) {
-        cw_body *body = &bodies[grid->changed_bodies.items[i]];
-        body->previous_x = body->x;
-        body->previous_z = body->z;
-        body->is_changed = false;
-    }
-    for (uint32_t i = 0; i < grid->relocated_bodies.count; i++) {
-        cw_body *body = &bodies[grid->relocated_bodies.items[i]];
-        body->previous_space = cw_grid_space_of(grid, body);
-        body->has_past = body->is_present;
-        body->is_relocated = false;
+    for (uint32_t i = 0; i < grid->relocations.count; i++) {
+        cw_marker *marker = &grid->markers.items[grid->relocations.items[i].body];
+        marker->before = cw_spot_of(marker->point);
+        marker->has_past = marker->is_present;
+        marker->is_relocated = false;
     }
     for (uint32_t i = 0; i < grid->changed_regions.count; i++) {
         uint32_t index = grid->changed_regions.items[i];
-        grid->regions.items[index].changed = grid->regions.items[index].entered_or_left = 0;
+        grid->changed.items[index] = grid->regions.items[index].entered_or_left = 0;
         if (!grid->regions.items[index].population) {
             destroy_region(grid, index);
         }
     }
-    if (grid->relocated_bodies.count > BULK_LOAD) {
-        cw_array_free(&grid->relocated_bodies);
-        cw_array_free(&grid->changed_bodies);
-        cw_array_reserve(&grid->changed_bodies, grid->bodies.count); /* not resident until used */
+    if (grid->relocations.count > BULK_LOAD) {
+        cw_array_free(&grid->relocations);
     }
-    grid->changed_bodies.count = grid->relocated_bodies.count = grid->changed_regions.count = 0;
+    grid->relocations.count = grid->changed_regions.count = 0;
 }

@@ -2,38 +2,50 @@
  * set of a region's chunks is one 64-bit mask. Only regions that hold a body exist. */
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "common/core/array.h"
 #include "common/core/id_map.h"
+#include "server/interest/point.h"
 
 #define CW_REGION_SIDE 8U
 #define CW_REGION_CHUNKS 64U
 /* The column and row of the chunk at the origin, which keeps all others positive. */
-#define CW_ORIGIN_CHUNK 0x100000U
+#define CW_ORIGIN_CHUNK 0x80000U
 
 typedef struct cw_body {
     double x, z;
-    double previous_x, previous_z; /* at the last update */
-    uint32_t previous_space;
     uint32_t region;
-    uint32_t slot; /* in its chunk's list */
-    uint8_t chunk;
-    bool is_changed;   /* it is in the grid's `changed_bodies` */
-    bool is_relocated; /* it is in the grid's `relocated_bodies` */
-    bool is_present : 1, is_visible : 1, is_awake : 1;
-    bool has_past : 1;     /* it has been present since the last update */
-    bool is_returning : 1; /* from the margin of the watcher that is being updated */
+    uint32_t slot;       /* in its chunk's list */
+    uint32_t relocation; /* in the grid's list, while its marker says that it is relocated */
+    uint32_t doubters;   /* during an update, a bit for each watcher of a squad */
 } cw_body;
+
+/* What an update reads of most bodies. It is kept apart, so that many fit in the cache. */
+typedef struct cw_marker {
+    cw_point point;
+    cw_spot before; /* at the last update: see layout.h */
+    uint8_t chunk;
+    bool is_relocated; /* it was added, removed or moved to another chunk since the last update */
+    bool has_past;     /* it has been present since the last update */
+    bool is_present : 1, is_visible : 1, is_awake : 1;
+} cw_marker;
+
+/* If the body has a past, this is where it was at the last update. */
+typedef struct cw_relocation {
+    cw_point point;
+    uint32_t region, body;
+} cw_relocation;
 
 typedef struct cw_region {
     uint32_t space, column, row; /* of its first chunk */
     uint32_t population;         /* 0 for a region that is unused, or about to be */
-    uint64_t changed;            /* chunks where a body came, went or moved since the last update */
-    uint64_t entered_or_left;    /* those where one came or went */
+    uint64_t entered_or_left;    /* chunks where a body came or went since the last update */
     uint64_t occupied;
     uint64_t reached; /* chunks near a watcher now */
+    uint64_t wanted;  /* chunks that this update lays out */
     uint64_t awake;   /* chunks near a watcher at the last update */
     uint32_t next_with_hash;
     uint32_t page;                           /* in the layout, from 1; 0 outside an update */
@@ -41,20 +53,26 @@ typedef struct cw_region {
     uint8_t chunk_numbers[CW_REGION_CHUNKS]; /* into `chunks`, from 1; 0 for one never used */
 } cw_region;
 
+/* For x and z together. */
+typedef double cw_pair __attribute__((vector_size(16)));
+
 typedef struct cw_grid {
-    double chunk_size, chunks_per_metre;
+    cw_pair scale, origin; /* from metres to units */
     CW_ARRAY(cw_body) bodies;
+    CW_ARRAY(cw_marker) markers; /* one for each body */
     CW_ARRAY(cw_region) regions;
     cw_u32_array unused_regions;
     cw_id_map regions_by_hash;
+    uint64_t edition; /* changes when a region is made or destroyed */
     /* Since the last update. The bodies may have been removed again. */
-    cw_u32_array changed_regions, changed_bodies;
-    cw_u32_array relocated_bodies; /* added, or moved to another chunk */
+    CW_ARRAY(uint64_t) changed; /* of each region, the chunks where a body came, went or moved */
+    cw_u32_array changed_regions;
+    CW_ARRAY(cw_relocation) relocations;
 } cw_grid;
 
 /* A rectangle of chunks, both ends included. */
 typedef struct cw_chunk_box {
-    uint32_t first_column, last_column, first_row, last_row;
+    uint32_t first_column, first_row, last_column, last_row;
 } cw_chunk_box;
 
 void cw_grid_init(cw_grid *grid, double chunk_size);
@@ -63,8 +81,8 @@ void cw_grid_free(cw_grid *grid);
 void cw_grid_add(cw_grid *grid, uint32_t number, uint32_t space, double x, double z,
                  bool is_visible);
 void cw_grid_remove(cw_grid *grid, uint32_t number);
-void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z);
-void cw_grid_move_to_space(cw_grid *grid, uint32_t number, uint32_t space, double x, double z);
+/* Takes a body out of its chunk, and puts it last in the one where it is now. */
+void cw_grid_relocate(cw_grid *grid, uint32_t number, uint32_t space, double x, double z);
 /* Ends an update: the present becomes the past. */
 void cw_grid_settle(cw_grid *grid);
 
@@ -76,14 +94,23 @@ static inline double cw_distance_squared(double dx, double dz) {
     return dx * dx + dz * dz;
 }
 
-/* A coordinate's column or row. It may round across a border, but never out of order. */
-static inline uint32_t cw_grid_line(const cw_grid *grid, double coordinate) {
-    return (uint32_t)(coordinate * grid->chunks_per_metre + CW_ORIGIN_CHUNK);
+/* It may round across a border, but never out of order. */
+static inline cw_point cw_grid_point(const cw_grid *grid, double x, double z) {
+    cw_pair units = (cw_pair){x, z} * grid->scale + grid->origin;
+    return __builtin_convertvector(units, cw_point);
 }
 
-/* Where a column or row begins. */
-static inline double cw_grid_coordinate(const cw_grid *grid, uint32_t line) {
-    return ((double)line - CW_ORIGIN_CHUNK) * grid->chunk_size;
+static inline double cw_grid_units(const cw_grid *grid, double metres) {
+    return metres * grid->scale[0];
+}
+
+/* The column or row of a point's x or z. */
+static inline uint32_t cw_line_of(int32_t units) {
+    return (uint32_t)units >> CW_UNIT_BITS;
+}
+
+static inline uint32_t cw_grid_line(const cw_grid *grid, double coordinate) {
+    return cw_line_of(cw_grid_point(grid, coordinate, coordinate)[0]);
 }
 
 static inline unsigned cw_chunk_at(uint32_t column, uint32_t row) {
@@ -112,16 +139,54 @@ static inline void cw_prefetch_body(const cw_body *body) {
     __builtin_prefetch((const char *)(body + 1) - 1);
 }
 
+static inline bool cw_grid_has(const cw_grid *grid, uint32_t number) {
+    return number < grid->markers.count && grid->markers.items[number].is_present;
+}
+
 static inline uint32_t cw_grid_space_of(const cw_grid *grid, const cw_body *body) {
     return grid->regions.items[body->region].space;
 }
 
+/* The list has room for every region. */
+static inline void cw_grid_note_change(cw_grid *grid, uint32_t index, unsigned chunk) {
+    uint64_t *changed = &grid->changed.items[index];
+    if (__builtin_expect(!*changed, 0)) {
+        grid->changed_regions.items[grid->changed_regions.count++] = index;
+    }
+    *changed |= cw_chunk_bit(chunk);
+}
+
+/* To another chunk of the same space, or too little to show in the body's point. */
+void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_pair to);
+
+static inline void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z) {
+    assert(number < grid->markers.count);
+    cw_marker *marker = &grid->markers.items[number];
+    cw_point to = cw_grid_point(grid, x, z);
+    uint64_t flipped = (uint64_t)to ^ (uint64_t)marker->point;
+    uint64_t chunk_bits = (uint64_t)(cw_point){-CW_CHUNK_UNITS, -CW_CHUNK_UNITS};
+    if (__builtin_expect(!flipped || flipped & chunk_bits, 0)) {
+        cw_grid_move_unusually(grid, number, (cw_pair){x, z});
+        return;
+    }
+    cw_body *body = &grid->bodies.items[number];
+    body->x = x;
+    body->z = z;
+    marker->point = to;
+    cw_grid_note_change(grid, body->region, marker->chunk);
+}
+
+static inline cw_chunk_box cw_box_between(cw_point low, cw_point high) {
+    return (cw_chunk_box){cw_line_of(low[0]), cw_line_of(low[1]), cw_line_of(high[0]),
+                          cw_line_of(high[1])};
+}
+
 /* Holds every point that the formula puts within `radius`, however it rounds. The circle must lie
- * within a few times CW_MAX_COORDINATE. */
+ * within twice CW_MAX_COORDINATE. */
 static inline cw_chunk_box cw_grid_box(const cw_grid *grid, double x, double z, double radius) {
     double reach = radius + 1e-6;
-    return (cw_chunk_box){cw_grid_line(grid, x - reach), cw_grid_line(grid, x + reach),
-                          cw_grid_line(grid, z - reach), cw_grid_line(grid, z + reach)};
+    return cw_box_between(cw_grid_point(grid, x - reach, z - reach),
+                          cw_grid_point(grid, x + reach, z + reach));
 }
 
 /* How many of the 8 lines from `start` come before `line`. */

@@ -2,90 +2,109 @@
 
 #include <string.h>
 
+#include "common/core/prefetch.h"
+
 /* From this many tracks, a test of a chunk's bounds is cheap beside a scan. */
 #define CROWD_SIZE 64
-#define PREFETCH_DISTANCE 24
+#define USUAL_LIST_BYTES 48
 
 void cw_layout_free(cw_layout *layout) {
-    free(layout->tracks.previous_x);
-    free(layout->tracks.previous_z);
-    free(layout->tracks.x);
-    free(layout->tracks.z);
+    free(layout->before);
+    free(layout->now);
     cw_array_free(&layout->owners);
     cw_array_free(&layout->pages);
+    cw_array_free(&layout->band);
     cw_array_free(&layout->crowds);
     cw_array_free(&layout->departures);
-    cw_array_free(&layout->suspects);
 }
 
-void cw_layout_want(cw_layout *layout, cw_grid *grid, uint32_t region, uint64_t chunks) {
-    uint32_t *number = &grid->regions.items[region].page;
-    if (!*number) {
-        cw_array_reserve(&layout->pages, layout->pages.count + 1);
-        cw_page *page = &layout->pages.items[layout->pages.count];
-        page->region = region;
-        page->wanted = page->crowded = page->departed = 0;
-        *number = ++layout->pages.count;
-    }
-    layout->pages.items[*number - 1].wanted |= chunks;
+void cw_layout_add_page(cw_layout *layout, cw_grid *grid, uint32_t region) {
+    cw_array_reserve(&layout->pages, layout->pages.count + 1);
+    cw_page *page = &layout->pages.items[layout->pages.count];
+    page->region = region;
+    page->origin = cw_page_origin(&grid->regions.items[region]);
+    page->is_filled = false;
+    page->crowded = page->departed = 0;
+    grid->regions.items[region].page = ++layout->pages.count;
 }
 
 void cw_layout_clear(cw_layout *layout, cw_grid *grid) {
     for (uint32_t i = 0; i < layout->pages.count; i++) {
-        grid->regions.items[layout->pages.items[i].region].page = 0;
+        cw_region *region = &grid->regions.items[layout->pages.items[i].region];
+        region->page = 0;
+        region->wanted = 0;
     }
     layout->pages.count = layout->owners.count = 0;
     layout->crowds.count = layout->departures.count = 0;
 }
 
-static void note_departure(cw_layout *layout, const cw_grid *grid, uint32_t number) {
-    const cw_body *body = &grid->bodies.items[number];
-    if (!body->has_past || !body->is_visible) {
-        return;
-    }
-    uint32_t column = cw_grid_line(grid, body->previous_x);
-    uint32_t row = cw_grid_line(grid, body->previous_z);
-    uint32_t region = cw_grid_find_region(grid, body->previous_space, column, row);
-    if (!grid->regions.items[region].page) {
-        return;
-    }
-    cw_page *page = &layout->pages.items[grid->regions.items[region].page - 1];
-    unsigned chunk = cw_chunk_at(column, row);
-    cw_departure departure = {number, CW_NOT_FOUND};
-    if (page->departed & cw_chunk_bit(chunk)) {
-        departure.earlier = page->last_departures[chunk];
-    }
+static void add_departure(cw_layout *layout, cw_page *page, unsigned chunk,
+                          cw_departure departure) {
+    bool is_first = !(page->departed & cw_chunk_bit(chunk));
+    departure.earlier = is_first ? CW_NOT_FOUND : page->last_departures[chunk];
     page->departed |= cw_chunk_bit(chunk);
     page->last_departures[chunk] = layout->departures.count;
     cw_array_push(&layout->departures, departure);
 }
 
-static float *grow_floats(float *floats, uint32_t old_capacity, uint32_t capacity) {
-    floats = cw_realloc(floats, capacity, sizeof *floats);
-    memset(floats + old_capacity, 0, (capacity - old_capacity) * sizeof *floats);
-    return floats;
+/* Gives a relocated body its two tracks. */
+static void split_track(cw_layout *layout, cw_grid *grid, cw_relocation from) {
+    cw_marker *marker = &grid->markers.items[from.body];
+    cw_spot now = cw_spot_of(marker->point);
+    if (!marker->has_past) {
+        marker->before = cw_spot_far_from(now);
+        return;
+    }
+    const cw_region *region = &grid->regions.items[from.region];
+    cw_departure departure = {.before = marker->before, .now = now, .body = from.body};
+    if (region->space != cw_grid_space_of(grid, &grid->bodies.items[from.body]) ||
+        !cw_is_short_step(from.point, marker->point)) {
+        departure.now = cw_spot_far_from(marker->before);
+        marker->before = cw_spot_far_from(now);
+    }
+    if (region->page) {
+        add_departure(layout, &layout->pages.items[region->page - 1],
+                      cw_chunk_at(cw_line_of(from.point[0]), cw_line_of(from.point[1])), departure);
+    }
+}
+
+void cw_layout_split_tracks(cw_layout *layout, cw_grid *grid) {
+    for (uint32_t i = 0; i < grid->relocations.count; i++) {
+        split_track(layout, grid, grid->relocations.items[i]);
+    }
+}
+
+static cw_spot *grow_spots(cw_spot *spots, uint32_t old_capacity, uint32_t capacity) {
+    spots = cw_realloc(spots, capacity, sizeof *spots);
+    memset(spots + old_capacity, 0, (capacity - old_capacity) * sizeof *spots);
+    return spots;
 }
 
 static void reserve_tracks(cw_layout *layout, uint32_t count) {
     uint32_t old_capacity = layout->owners.capacity;
-    cw_array_reserve(&layout->owners, count + CW_BATCH_SIZE);
+    cw_array_reserve(&layout->owners, count + CW_TRACK_PADDING);
     uint32_t capacity = layout->owners.capacity;
     if (capacity != old_capacity) {
-        cw_tracks *tracks = &layout->tracks;
-        tracks->previous_x = grow_floats(tracks->previous_x, old_capacity, capacity);
-        tracks->previous_z = grow_floats(tracks->previous_z, old_capacity, capacity);
-        tracks->x = grow_floats(tracks->x, old_capacity, capacity);
-        tracks->z = grow_floats(tracks->z, old_capacity, capacity);
-        cw_array_reserve(&layout->suspects, capacity / CW_SPAN_SIZE + CW_REGION_CHUNKS);
+        layout->before = grow_spots(layout->before, old_capacity, capacity);
+        layout->now = grow_spots(layout->now, old_capacity, capacity);
     }
 }
 
-static void list_owners(cw_layout *layout, const cw_region *region, cw_page *page) {
+/* The lists lie all over memory, and many can be fetched at once. */
+static inline __attribute__((always_inline)) void expect_residents(const cw_region *region) {
+    for (uint64_t chunks = region->wanted & region->occupied; chunks;) {
+        cw_prefetch(cw_region_bodies(region, cw_take_chunk(&chunks))->items, USUAL_LIST_BYTES);
+    }
+}
+
+/* Departures get their tracks too. */
+static inline void list_owners(cw_layout *layout, const cw_region *region, cw_page *page,
+                               uint64_t chunks) {
     uint32_t *owners = layout->owners.items;
     uint32_t count = layout->owners.count;
-    for (uint64_t chunks = page->wanted; chunks;) {
+    while (chunks) {
         unsigned chunk = cw_take_chunk(&chunks);
-        page->starts[chunk] = count;
+        uint32_t first = count;
         if (region->occupied & cw_chunk_bit(chunk)) {
             const cw_u32_array *residents = cw_region_bodies(region, chunk);
             memcpy(owners + count, residents->items, residents->count * sizeof *owners);
@@ -93,97 +112,95 @@ static void list_owners(cw_layout *layout, const cw_region *region, cw_page *pag
         }
         bool has_departures = page->departed & cw_chunk_bit(chunk);
         uint32_t next = has_departures ? page->last_departures[chunk] : CW_NOT_FOUND;
-        for (; next != CW_NOT_FOUND; next = layout->departures.items[next].earlier) {
-            owners[count++] = layout->departures.items[next].body | CW_DEPARTURE;
+        for (; next != CW_NOT_FOUND; count++) {
+            const cw_departure *departure = &layout->departures.items[next];
+            owners[count] = departure->body | CW_DEPARTURE;
+            layout->before[count] = departure->before;
+            layout->now[count] = departure->now;
+            next = departure->earlier;
         }
-        page->starts[chunk + 1] = count;
-        page->crowded |= count - page->starts[chunk] >= CROWD_SIZE ? cw_chunk_bit(chunk) : 0;
+        page->chunks[chunk] = (cw_run){first, count};
+        if (count - first >= CROWD_SIZE) {
+            page->crowded |= cw_chunk_bit(chunk);
+        }
     }
     layout->owners.count = count;
 }
 
-/* One flat loop, because the bodies lie all over memory and many can then be fetched at once. */
-static void write_tracks(cw_layout *layout, const cw_grid *grid, const cw_region *region,
-                         uint32_t first) {
-    const cw_body *bodies = grid->bodies.items;
+/* One flat loop, for the same reason. The markers are made ready for the next update meanwhile. */
+static void copy_tracks(cw_layout *layout, cw_marker *markers, size_t first) {
     const uint32_t *owners = layout->owners.items;
-    cw_tracks tracks = layout->tracks;
-    double corner_x = cw_grid_coordinate(grid, region->column);
-    double corner_z = cw_grid_coordinate(grid, region->row);
-    size_t end = layout->owners.count;
-    for (size_t i = first; i < end; i++) {
-        if (i + PREFETCH_DISTANCE < end) {
-            cw_prefetch_body(&bodies[owners[i + PREFETCH_DISTANCE] & ~CW_DEPARTURE]);
-        }
-        const cw_body *body = &bodies[owners[i] & ~CW_DEPARTURE];
-        tracks.previous_x[i] = (float)(body->previous_x - corner_x);
-        tracks.previous_z[i] = (float)(body->previous_z - corner_z);
-        tracks.x[i] = (float)(body->x - corner_x);
-        tracks.z[i] = (float)(body->z - corner_z);
-        if (body->is_relocated || !body->is_visible) {
-            if (!body->is_visible || !body->has_past || body->previous_space != region->space) {
-                tracks.previous_x[i] = CW_NOWHERE;
-            }
-            if (!body->is_visible || cw_grid_space_of(grid, body) != region->space) {
-                tracks.x[i] = CW_NOWHERE;
-            }
+    cw_spot *before = layout->before;
+    cw_spot *now = layout->now;
+#pragma GCC unroll 4
+    for (size_t i = first, end = layout->owners.count; i < end; i++) {
+        if (!(owners[i] & CW_DEPARTURE)) {
+            cw_marker *marker = &markers[owners[i]];
+            before[i] = marker->before;
+            now[i] = marker->before = cw_spot_of(marker->point);
         }
     }
 }
 
-static void extend(cw_bounds *bounds, float x, float z) {
-    bounds->low_x = x < bounds->low_x ? x : bounds->low_x;
-    bounds->high_x = x > bounds->high_x ? x : bounds->high_x;
-    bounds->low_z = z < bounds->low_z ? z : bounds->low_z;
-    bounds->high_z = z > bounds->high_z ? z : bounds->high_z;
-}
-
-static cw_crowd crowd_of(const cw_tracks *tracks, uint32_t first, uint32_t end) {
-    cw_bounds empty = {CW_NOWHERE, -CW_NOWHERE, CW_NOWHERE, -CW_NOWHERE};
-    cw_crowd crowd = {empty, empty};
-    for (uint32_t i = first; i < end; i++) {
-        if (tracks->previous_x[i] != CW_NOWHERE || tracks->x[i] != CW_NOWHERE) {
-            extend(&crowd.before, tracks->previous_x[i], tracks->previous_z[i]);
-            extend(&crowd.now, tracks->x[i], tracks->z[i]);
-        }
+static cw_bounds bounds_of(const cw_spot *spots, const cw_page *page, unsigned chunk) {
+    cw_bounds bounds = {UINT16_MAX, 0, UINT16_MAX, 0};
+    for (uint32_t i = page->chunks[chunk].first; i < page->chunks[chunk].end; i++) {
+        uint16_t x = cw_spot_x(spots[i], page->origin);
+        uint16_t z = cw_spot_z(spots[i], page->origin);
+        bounds.low_x = x < bounds.low_x ? x : bounds.low_x;
+        bounds.high_x = x > bounds.high_x ? x : bounds.high_x;
+        bounds.low_z = z < bounds.low_z ? z : bounds.low_z;
+        bounds.high_z = z > bounds.high_z ? z : bounds.high_z;
     }
-    return crowd;
+    return bounds;
 }
 
-static void build_page(cw_layout *layout, const cw_grid *grid, cw_page *page) {
-    const cw_region *region = &grid->regions.items[page->region];
-    uint32_t first = layout->owners.count;
-    reserve_tracks(layout, first + region->population + layout->departures.count);
-    list_owners(layout, region, page);
-    write_tracks(layout, grid, region, first);
+static void find_crowds(cw_layout *layout, cw_page *page) {
     page->first_crowd = layout->crowds.count;
     for (uint64_t chunks = page->crowded; chunks;) {
         unsigned chunk = cw_take_chunk(&chunks);
-        cw_array_push(&layout->crowds,
-                      crowd_of(&layout->tracks, page->starts[chunk], page->starts[chunk + 1]));
+        cw_array_push(&layout->crowds, (cw_crowd){bounds_of(layout->before, page, chunk),
+                                                  bounds_of(layout->now, page, chunk)});
     }
 }
 
-void cw_layout_build(cw_layout *layout, const cw_grid *grid) {
-    for (uint32_t i = 0; i < grid->relocated_bodies.count; i++) {
-        note_departure(layout, grid, grid->relocated_bodies.items[i]);
-    }
-    for (uint32_t i = 0; i < layout->pages.count; i++) {
-        build_page(layout, grid, &layout->pages.items[i]);
-    }
+/* The region that is `step` columns along, if it has a page. */
+static const cw_region *neighbour_of(const cw_grid *grid, const cw_region *region, int step) {
+    uint32_t index =
+        cw_grid_find_region(grid, region->space, region->column + (uint32_t)step, region->row);
+    return index != CW_NOT_FOUND && grid->regions.items[index].page ? &grid->regions.items[index]
+                                                                    : NULL;
 }
 
-void cw_layout_filter(cw_layout *layout, const cw_region *region, uint64_t chunks,
-                      const cw_probe *probe) {
-    const cw_page *page = &layout->pages.items[region->page - 1];
-    for (uint64_t crowded = page->crowded & chunks; crowded;) {
-        uint64_t bit = cw_chunk_bit(cw_take_chunk(&crowded));
-        uint32_t rank = (uint32_t)__builtin_popcountll(page->crowded & (bit - 1));
-        const cw_crowd *crowd = &layout->crowds.items[page->first_crowd + rank];
-        if (cw_probe_rules_out(probe, crowd->before, crowd->now)) {
-            chunks &= ~bit;
+/* Returns how many bodies its regions hold. */
+static uint32_t find_band(cw_layout *layout, const cw_grid *grid, const cw_region *region) {
+    for (const cw_region *west; (west = neighbour_of(grid, region, -(int)CW_REGION_SIDE));) {
+        region = west;
+    }
+    uint32_t population = 0;
+    for (layout->band.count = 0; region; region = neighbour_of(grid, region, CW_REGION_SIDE)) {
+        cw_array_push(&layout->band, region->page - 1);
+        expect_residents(region);
+        population += region->population;
+    }
+    return population;
+}
+
+void cw_layout_fill(cw_layout *layout, cw_grid *grid, uint32_t number) {
+    const cw_region *regions = grid->regions.items;
+    cw_page *pages = layout->pages.items;
+    uint32_t first = layout->owners.count;
+    uint32_t population = find_band(layout, grid, &regions[pages[number].region]);
+    reserve_tracks(layout, first + population + layout->departures.count);
+    for (uint64_t row = 0xff; row; row <<= CW_REGION_SIDE) {
+        for (uint32_t i = 0; i < layout->band.count; i++) {
+            cw_page *page = &pages[layout->band.items[i]];
+            list_owners(layout, &regions[page->region], page, regions[page->region].wanted & row);
         }
     }
-    layout->suspects.count =
-        layout->filter.run(&layout->tracks, page->starts, chunks, probe, layout->suspects.items);
+    copy_tracks(layout, grid->markers.items, first);
+    for (uint32_t i = 0; i < layout->band.count; i++) {
+        find_crowds(layout, &pages[layout->band.items[i]]);
+        pages[layout->band.items[i]].is_filled = true;
+    }
 }

@@ -1,138 +1,94 @@
-/* The exact decisions: who entered and who left. */
+/* Narrows all the pairs of a watcher and a body down to those that have to be decided. */
+#include "common/core/prefetch.h"
+#include "server/interest/compact_filter.h"
 #include "server/interest/state.h"
 
-static bool is_within(const cw_grid *grid, const cw_body *body, const cw_circle *circle,
-                      double radius) {
-    return cw_grid_space_of(grid, body) == circle->space &&
-           cw_distance_squared(body->x - circle->x, body->z - circle->z) <= radius * radius;
-}
-
-static bool was_within(const cw_body *body, const cw_circle *circle) {
-    return body->has_past && body->previous_space == circle->space &&
-           cw_distance_squared(body->previous_x - circle->x, body->previous_z - circle->z) <=
-               circle->radius * circle->radius;
-}
-
-static void review_lingering(cw_interest *interest, cw_watcher *watcher) {
-    const cw_grid *grid = &interest->grid;
-    const cw_circle *now = &watcher->now;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < watcher->lingering.count; i++) {
-        uint32_t number = watcher->lingering.items[i];
-        cw_body *body = &grid->bodies.items[number];
-        if (!body->has_past) {
-            continue; /* removed, and perhaps replaced */
-        }
-        if (!is_within(grid, body, now, now->radius + watcher->margin)) {
-            cw_array_push(&interest->changes.left, (cw_sighting){watcher->body, number});
-        } else if (is_within(grid, body, now, now->radius)) {
-            body->is_returning = true; /* until its crossing is found, which is then no entry */
-        } else {
-            watcher->lingering.items[kept++] = number;
-        }
-    }
-    watcher->lingering.count = kept;
-}
-
-static void take_inherited(cw_interest *interest, cw_watcher *watcher) {
-    const cw_grid *grid = &interest->grid;
-    const cw_circle *now = &watcher->now;
-    for (uint32_t i = 0; i < watcher->inherited.count; i++) {
-        uint32_t number = watcher->inherited.items[i];
-        const cw_body *body = &grid->bodies.items[number];
-        if (is_within(grid, body, now, now->radius + watcher->margin) &&
-            !is_within(grid, body, now, now->radius)) {
-            cw_array_push(&watcher->lingering, number);
-            cw_array_push(&interest->changes.entered, (cw_sighting){watcher->body, number});
-        }
-    }
-    cw_array_free(&watcher->inherited);
-}
-
-static void cross_inward(cw_interest *interest, const cw_watcher *watcher, uint32_t number) {
-    cw_body *body = &interest->grid.bodies.items[number];
-    if (body->is_returning) {
-        body->is_returning = false;
-    } else {
-        cw_array_push(&interest->changes.entered, (cw_sighting){watcher->body, number});
-    }
-}
-
-static void cross_outward(cw_interest *interest, cw_watcher *watcher, uint32_t number) {
-    const cw_body *body = &interest->grid.bodies.items[number];
-    if (is_within(&interest->grid, body, &watcher->now, watcher->now.radius + watcher->margin)) {
-        cw_array_push(&watcher->lingering, number);
-    } else {
-        cw_array_push(&interest->changes.left, (cw_sighting){watcher->body, number});
-    }
-}
-
-/* Each crossing counts once: an inward one on the track in the body's present chunk, and an
- * outward one on the track in its previous chunk. */
-static void judge(cw_interest *interest, cw_watcher *watcher, uint32_t owner,
-                  cw_crossing crossings) {
-    uint32_t number = owner & ~CW_DEPARTURE;
-    bool is_departure = owner & CW_DEPARTURE;
-    const cw_body *body = &interest->grid.bodies.items[number];
-    bool was_in = watcher->has_past && was_within(body, &watcher->before);
-    bool is_in = is_within(&interest->grid, body, &watcher->now, watcher->now.radius);
-    if (was_in == is_in || number == watcher->body) {
-        return;
-    }
-    if (is_in && crossings & CW_INWARD && !is_departure) {
-        cross_inward(interest, watcher, number);
-    } else if (was_in && crossings & CW_OUTWARD && is_departure == body->is_relocated) {
-        cross_outward(interest, watcher, number);
-    }
-}
-
-static void pay_visit(cw_interest *interest, const cw_visit *visit) {
+static void prepare_visits(cw_interest *interest, cw_visit *first, cw_visit *end) {
     cw_layout *layout = &interest->layout;
-    cw_layout_filter(layout, &interest->grid.regions.items[visit->region], visit->chunks,
-                     &visit->probe);
-    for (uint32_t i = 0; i < layout->suspects.count; i++) {
-        cw_suspects suspects = layout->suspects.items[i];
-        for (uint64_t lanes = suspects.lanes; lanes; lanes &= lanes - 1) {
-            uint32_t track = suspects.first + (uint32_t)__builtin_ctzll(lanes);
-            uint32_t owner = layout->owners.items[track];
-            cw_prefetch_body(&interest->grid.bodies.items[owner & ~CW_DEPARTURE]);
-            cw_array_push(&interest->cases, (cw_case){owner, visit->crossings});
+    for (cw_visit *visit = first; visit < end; visit++) {
+        const cw_page *page = &layout->pages.items[visit->page];
+        __builtin_prefetch(&visit->sweep->now);
+        if (!page->is_filled) {
+            cw_layout_fill(layout, &interest->grid, visit->page);
+        }
+        if (page->crowded & visit->chunks && cw_filter_crowds(layout, visit)) {
+            visit->is_joined = false;
+            visit[visit > first ? -1 : 0].is_joined = false;
         }
     }
 }
 
-/* The bodies are fetched from memory while the filter runs, and read only after it. */
-static void update_watcher(cw_interest *interest, cw_watcher *watcher, uint32_t first_visit) {
-    for (uint32_t i = 0; i < watcher->lingering.count; i++) {
-        cw_prefetch_body(&interest->grid.bodies.items[watcher->lingering.items[i]]);
+static void gather_cases(cw_interest *interest, const cw_visit *visit, const cw_visit *end) {
+    const cw_layout *layout = &interest->layout;
+    cw_cases *cases = &interest->cases;
+    cases->count = 0;
+    while (visit < end) {
+        if (!interest->uses_avx2) {
+            visit = cw_filter_tracks(layout, visit, cases);
+        } else if (visit->is_compact) {
+            visit = cw_filter_compactly(layout, visit, end, cases);
+        } else {
+            visit = cw_filter_tracks_with_avx2(layout, visit, cases);
+        }
     }
-    interest->cases.count = 0;
-    for (uint32_t i = 0; i < watcher->visit_count; i++) {
-        pay_visit(interest, &interest->visits.items[first_visit + i]);
+}
+
+/* Whether points fail to show that the body is still between the two circles. */
+static inline bool is_in_doubt(const cw_watcher *watcher, const cw_marker *marker) {
+    const cw_ring *ring = &watcher->sweep.now;
+    uint64_t excess = (uint64_t)(cw_units_squared(marker->point, ring->centre) - ring->beyond - 1);
+    return watcher->margin_width <= (excess | -(uint64_t)marker->is_relocated);
+}
+
+/* Works backwards, 64 at a time, so that no branch depends on one body. */
+static void gather_doubts(cw_interest *interest, cw_glimpses *fringe) {
+    const cw_marker *markers = interest->grid.markers.items;
+    const cw_watcher *watchers = interest->watchers.items;
+    cw_glimpse *doubts = cw_array_reserve(&interest->doubts, fringe->count);
+    cw_glimpse *items = fringe->items;
+    size_t kept = fringe->count;
+    for (size_t end = kept, first; end; end = first) {
+        first = end > 64 ? end - 64 : 0;
+        uint64_t doubtful = 0;
+        for (const cw_glimpse *one = items + first; one < items + end; one++) {
+            doubtful = doubtful * 2 + is_in_doubt(&watchers[one->watcher], &markers[one->body]);
+        }
+        for (; doubtful; doubtful &= doubtful - 1) {
+            cw_glimpse *one = &items[end - 1 - (size_t)__builtin_ctzll(doubtful)];
+            cw_prefetch_body(&interest->grid.bodies.items[one->body]);
+            *doubts++ = *one;
+            *one = items[--kept];
+        }
     }
-    review_lingering(interest, watcher);
+    interest->doubts.count = fringe->count - (uint32_t)kept;
+    fringe->count = (uint32_t)kept;
+}
+
+static inline __attribute__((always_inline)) void expect_cases(const cw_interest *interest) {
     for (uint32_t i = 0; i < interest->cases.count; i++) {
-        judge(interest, watcher, interest->cases.items[i].owner,
-              interest->cases.items[i].crossings);
+        uint32_t owner = interest->layout.owners.items[interest->cases.items[i].track];
+        cw_prefetch_body(&interest->grid.bodies.items[owner & ~CW_DEPARTURE]);
     }
-    if (!watcher->has_past) {
-        take_inherited(interest, watcher);
+}
+
+static void update_squad(cw_interest *interest, uint32_t number) {
+    cw_squad *squad = &interest->squads.items[number];
+    cw_visit *visits = cw_array_reserve(&interest->visits, 0);
+    prepare_visits(interest, visits + squad->first_visit, visits + squad->end_visit);
+    if (squad->fringe.count) {
+        cw_prefetch(squad->fringe.items, squad->fringe.count * sizeof(cw_glimpse));
     }
-    watcher->has_past = true;
-    watcher->is_resized = false;
+    gather_cases(interest, visits + squad->first_visit, visits + squad->end_visit);
+    expect_cases(interest);
+    gather_doubts(interest, &squad->fringe);
+    cw_interest_decide(interest, number);
 }
 
 void cw_interest_find_sightings(cw_interest *interest) {
-    cw_layout_build(&interest->layout, &interest->grid);
-    uint32_t first_visit = 0;
-    for (uint32_t i = 0; i < interest->watchers.count; i++) {
-        cw_watcher *watcher = &interest->watchers.items[i];
-        if (i + 1 < interest->watchers.count) {
-            __builtin_prefetch(watcher[1].lingering.items);
-        }
-        if (watcher->is_disturbed) {
-            update_watcher(interest, watcher, first_visit);
-            first_visit += watcher->visit_count;
+    cw_layout_split_tracks(&interest->layout, &interest->grid);
+    for (uint32_t i = 0; i < cw_squad_count(interest); i++) {
+        if (interest->squads.items[i].is_disturbed) {
+            update_squad(interest, i);
         }
     }
     cw_layout_clear(&interest->layout, &interest->grid);

@@ -1,11 +1,17 @@
 /* Bodies wake and sleep with their chunk. */
 #include "server/interest/state.h"
 
+static bool is_in_awake_chunk(const cw_grid *grid, uint32_t number) {
+    const cw_region *region = &grid->regions.items[grid->bodies.items[number].region];
+    return region->awake & cw_chunk_bit(grid->markers.items[number].chunk);
+}
+
 static void follow_chunk(cw_interest *interest, uint32_t number) {
-    cw_body *body = &interest->grid.bodies.items[number];
-    bool is_awake = interest->grid.regions.items[body->region].awake & cw_chunk_bit(body->chunk);
-    if (body->is_present && body->is_awake != is_awake) {
-        body->is_awake = is_awake;
+    cw_grid *grid = &interest->grid;
+    cw_marker *marker = &grid->markers.items[number];
+    bool is_awake = is_in_awake_chunk(grid, number);
+    if (marker->is_present && marker->is_awake != is_awake) {
+        marker->is_awake = is_awake;
         cw_u32_array *list = is_awake ? &interest->changes.woke : &interest->changes.fell_asleep;
         cw_array_push(list, number);
     }
@@ -29,8 +35,8 @@ void cw_interest_wake_and_sleep(cw_interest *interest) {
     cw_grid *grid = &interest->grid;
     follow_watchers(interest, &interest->awake_regions);
     follow_watchers(interest, &interest->reached_regions);
-    for (uint32_t i = 0; i < grid->relocated_bodies.count; i++) {
-        follow_chunk(interest, grid->relocated_bodies.items[i]);
+    for (uint32_t i = 0; i < grid->relocations.count; i++) {
+        follow_chunk(interest, grid->relocations.items[i].body);
     }
 
     cw_u32_array reached = interest->reached_regions;
@@ -45,7 +51,7 @@ void cw_interest_wake_and_sleep(cw_interest *interest) {
 bool cw_interest_is_near_watcher(const cw_interest *interest, uint32_t number) {
     const cw_grid *grid = &interest->grid;
     const cw_body *body = &grid->bodies.items[number];
-    if (grid->regions.items[body->region].awake & cw_chunk_bit(body->chunk)) {
+    if (is_in_awake_chunk(grid, number)) {
         return true;
     }
     for (uint32_t i = 0; i < interest->watchers.count; i++) {

@@ -80,7 +80,7 @@ static void test_F1_each_gets_one_leave_in_every_direction(void) {
 /* The body is a hair beyond the radius, and just across the place where chunk numbers change. Its
  * distance rounds to the radius, so by the formula it is within. */
 static void test_rounding_at_a_chunk_border_hides_nobody(void) {
-    double border = -0x1p-28;
+    double border = -0x1p-29;
     cw_interest *interest = with_watcher(100, 0);
     cw_interest_move(interest, 0, border + 100, 0);
     cw_interest_add(interest, 1, 1, nextafter(border, -1), 0, true);
@@ -89,6 +89,22 @@ static void test_rounding_at_a_chunk_border_hides_nobody(void) {
     cw_interest_query(interest, 1, border + 100, 0, 100, &bodies);
     CU_ASSERT_EQUAL(bodies.count, 2);
     cw_array_free(&bodies);
+    cw_interest_destroy(interest);
+}
+
+static void test_regions_that_touch_only_at_a_corner_are_both_watched(void) {
+    cw_interest *interest = cw_interest_create(100, CW_INTEREST_FASTEST);
+    cw_interest_add(interest, 0, 1, -10, -10, true);
+    cw_interest_watch(interest, 0, 100, 0);
+    cw_interest_add(interest, 1, 1, 62, 62, true);
+    cw_interest_add(interest, 2, 1, -82, -82, true);
+    ASSERT_UPDATE(interest, 0, 0);
+    cw_interest_move(interest, 0, -8, -8);
+    ASSERT_UPDATE(interest, 1, 0);
+    cw_interest_move(interest, 0, -12, -12);
+    ASSERT_UPDATE(interest, 1, 1);
+    cw_interest_move(interest, 0, -8, -8);
+    ASSERT_UPDATE(interest, 1, 1);
     cw_interest_destroy(interest);
 }
 
@@ -106,6 +122,20 @@ static void test_a_reused_number_is_a_new_body(void) {
     ASSERT_UPDATE(interest, 0, 0);
     cw_interest_move(interest, 1, 200, 0);
     ASSERT_UPDATE(interest, 0, 0);
+    cw_interest_destroy(interest);
+}
+
+static void test_an_inherited_body_enters_from_the_margin(void) {
+    static const double distances[] = {50, 100, 103, 106};
+    cw_interest *interest = with_watcher(100, 5);
+    for (uint32_t i = 0; i < CW_COUNT_OF(distances); i++) {
+        cw_interest_add(interest, i + 1, 1, distances[i], 0, true);
+        cw_interest_inherit(interest, 0, i + 1);
+    }
+    cw_interest_add(interest, 5, 1, 103, 0, true);
+    ASSERT_UPDATE(interest, 3, 0);
+    cw_interest_move(interest, 0, -100, 0);
+    ASSERT_UPDATE(interest, 0, 3);
     cw_interest_destroy(interest);
 }
 
@@ -231,7 +261,9 @@ static void test_a_steady_update_allocates_nothing(void) {
 CW_TEST_MAIN(CW_TEST(test_a_body_enters_on_the_radius_and_leaves_beyond_the_margin),
              CW_TEST(test_F1_each_gets_one_leave_in_every_direction),
              CW_TEST(test_rounding_at_a_chunk_border_hides_nobody),
+             CW_TEST(test_regions_that_touch_only_at_a_corner_are_both_watched),
              CW_TEST(test_a_reused_number_is_a_new_body),
+             CW_TEST(test_an_inherited_body_enters_from_the_margin),
              CW_TEST(test_bodies_sleep_when_their_watcher_stops),
              CW_TEST(test_only_a_nearby_change_may_change_a_query),
              CW_TEST(test_a_query_appends_and_takes_any_numbers),

@@ -9,6 +9,7 @@
 
 #define DEFAULT_SEEDS 150
 #define TICKS 40
+#define WALK_TICKS 270
 
 typedef struct scene {
     model *world;
@@ -55,8 +56,12 @@ static place on_a_ring(scene *in, const model_body *watcher) {
     return at;
 }
 
+static double chunk_size(const scene *in) {
+    return fmax(64, in->world->usual_radius / 2);
+}
+
 static place on_a_chunk_border(scene *in, place near) {
-    double size = fmax(64, in->world->usual_radius / 2) * ONE_OF(in, 1, 1, 8);
+    double size = chunk_size(in) * ONE_OF(in, 1, 1, 8);
     near.x = nudged(in, round(near.x / size) * size);
     near.z = one_in(in, 2) ? near.z : nudged(in, round(near.z / size) * size);
     return near;
@@ -92,7 +97,7 @@ static void spawn(scene *in, uint32_t body) {
 
 static void step(scene *in, uint32_t body) {
     place to = in->world->bodies[body].at;
-    double stride = ONE_OF(in, 0, 1e-9, 1e-4, 0.5, in->radius / 20, in->radius / 3);
+    double stride = ONE_OF(in, 0, 1e-9, 1e-4, 0.05, 0.5, in->radius / 20, in->radius / 3);
     to.x = around(in, to.x, stride);
     to.z = around(in, to.z, stride);
     model_move(in->world, body, bounded(to));
@@ -113,7 +118,7 @@ static void change_space(scene *in, uint32_t body) {
 static void disturb(scene *in, uint32_t body) {
     model *world = in->world;
     place from = world->bodies[body].at;
-    switch (cw_random_below(&in->random, 8)) {
+    switch (cw_random_below(&in->random, 9)) {
     case 0:
         model_remove(world, body);
         break;
@@ -138,6 +143,11 @@ static void disturb(scene *in, uint32_t body) {
         if (world->bodies[body].is_watcher) {
             watch(in, body);
         }
+        break;
+    case 6: /* to where its coarse position is the same, or is the one that stands for "far" */
+        from.x += chunk_size(in) * ONE_OF(in, -32, -16, 0, 16, 32);
+        from.z += chunk_size(in) * ONE_OF(in, -16, 0, 0, 32);
+        model_move(world, body, bounded(from));
         break;
     default:
         model_move(world, body, any_place(in));
@@ -178,9 +188,13 @@ static scene scene_create(uint64_t seed) {
     return in;
 }
 
-static void test_both_paths_match_brute_force(void) {
+static unsigned long seed_count(void) {
     const char *setting = getenv("CELLWRIGHT_SEEDS");
-    unsigned long seeds = setting ? strtoul(setting, NULL, 10) : DEFAULT_SEEDS;
+    return setting ? strtoul(setting, NULL, 10) : DEFAULT_SEEDS;
+}
+
+static void test_both_paths_match_brute_force(void) {
+    unsigned long seeds = seed_count();
     uint64_t entered = 0, left = 0, woke = 0, fell_asleep = 0;
     for (unsigned long seed = 0; seed < seeds; seed++) {
         scene in = scene_create(seed);
@@ -202,6 +216,48 @@ static void test_both_paths_match_brute_force(void) {
     CU_ASSERT(woke > 100 * seeds && fell_asleep > 10 * seeds);
 }
 
+/* Straight on, around a corner of four regions. Every other body stands still in some runs. */
+static void walk(scene *in, double (*strides)[2], uint32_t every) {
+    for (uint32_t body = 0; body < MODEL_BODIES; body += every) {
+        place to = in->world->bodies[body].at;
+        strides[body][0] *= to.x * strides[body][0] > in->spread * fabs(strides[body][0]) ? -1 : 1;
+        strides[body][1] *= to.z * strides[body][1] > in->spread * fabs(strides[body][1]) ? -1 : 1;
+        model_move(in->world, body, (place){0, to.x + strides[body][0], to.z + strides[body][1]});
+    }
+}
+
+/* Undisturbed, watchers take the short cuts, and last until they are sorted again. */
+static void test_long_walks_match_brute_force(void) {
+    static const double spreads[] = {200, 150, 700};
+    for (unsigned long seed = 0; seed < 1 + seed_count() / 50; seed++) {
+        scene in = {.world = model_create(100), .random = {seed}, .spread = spreads[seed % 3]};
+        double strides[MODEL_BODIES][2];
+        for (uint32_t body = 0; body < MODEL_BODIES; body++) {
+            bool is_huddled = seed % 3 == 1 && body < MODEL_BODIES / 2; /* a crowd in one chunk */
+            place at = {0};
+            at.x = is_huddled ? around(&in, 30, 5) : around(&in, 0, in.spread);
+            at.z = is_huddled ? around(&in, 30, 5) : around(&in, 0, in.spread);
+            model_add(in.world, body, at, true);
+            if (one_in(&in, 3)) {
+                double radius = ONE_OF(&in, 40, 100, 100, 280, 700);
+                model_watch(in.world, body, radius, ONE_OF(&in, 0, 5, 5));
+            }
+            strides[body][0] = around(&in, 0, is_huddled ? 0.05 : 1);
+            strides[body][1] = around(&in, 0, is_huddled ? 0.05 : 1);
+        }
+        for (int tick = 0; tick < WALK_TICKS && !in.world->failure; tick++) {
+            walk(&in, strides, 1 + seed / 3 % 2);
+            model_update(in.world);
+        }
+        if (in.world->failure) {
+            printf("\nseed %lu: %s", seed, in.world->failure);
+        }
+        CU_ASSERT_PTR_NULL(in.world->failure);
+        CU_ASSERT(in.world->left > 100);
+        model_destroy(in.world);
+    }
+}
+
 static void test_the_fastest_path_is_avx2_where_the_processor_has_it(void) {
     bool has_avx2 = false;
 #if defined(__x86_64__) || defined(__i386__)
@@ -217,4 +273,4 @@ static void test_the_fastest_path_is_avx2_where_the_processor_has_it(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_the_fastest_path_is_avx2_where_the_processor_has_it),
-             CW_TEST(test_both_paths_match_brute_force))
+             CW_TEST(test_both_paths_match_brute_force), CW_TEST(test_long_walks_match_brute_force))

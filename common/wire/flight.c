@@ -62,7 +62,9 @@ void cw_flight_track(cw_flight *flight, cw_sent_packet packet) {
     assert(!cw_flight_is_full(flight));
     cw_array_reserve(&flight->packets, USUAL_PACKETS);
     cw_array_push(&flight->packets, packet);
-    plan_expiry(flight);
+    if (flight->packets.count == 1) {
+        plan_expiry(flight);
+    }
 }
 
 static void measure(cw_flight *flight, cw_time sample) {

@@ -50,6 +50,10 @@ void cw_activity_refresh(cw_cell *cell, cw_entity *entity) {
         entity->is_simulated = cw_body_is_simulated(entity->extras->body);
         moves = entity->is_simulated ? entity->goal.id != 0 : moves;
     }
+    if (entity->mover_place != CW_NOWHERE &&
+        (entity->is_simulated || !entity->is_running || !moves)) {
+        cw_replica_stop_stepping(entity->replica);
+    }
     set_lists(cell, entity, entity->is_running && moves, entity->is_running && ticks);
     if (entity->is_running && entity->owes_think) {
         cw_timers_resume_think(cell, entity);

@@ -112,7 +112,6 @@ void cw_cell_simulate(cw_cell *cell) {
     begin_phase(cell, CW_PHASE_REQUESTS);
     cell->tick++;
     cell->is_ticking = true;
-    cw_replicator_expect_fates(cell->replicator);
     cw_receive_messages(cell);
     cw_tend_seats(cell);
     exchange_mail(cell);

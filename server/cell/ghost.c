@@ -13,8 +13,7 @@ uint64_t cw_cell_tick_number(const cw_cell *cell) {
 
 void cw_cell_skip_to(cw_cell *cell, uint64_t tick) {
     if (tick > cell->tick) {
-        cell->skipped_ticks += tick - cell->tick;
-        cell->tick = tick;
+        cw_jump_to_tick(cell, tick);
         cw_timers_catch_up(cell);
         cw_replicator_skip_to(cell->replicator, tick);
         if (cell->physics) {

@@ -247,6 +247,8 @@ void cw_entity_moved(cw_cell *cell, cw_entity *entity);
 void cw_overrule_client(cw_entity *entity);
 void cw_place_in_world(cw_entity *entity, cw_vec3 position);
 void cw_face_in_world(cw_entity *entity, cw_direction direction);
+/* Puts the clock on, through ticks in which nothing moves. */
+void cw_jump_to_tick(cw_cell *cell, uint64_t tick);
 void cw_move_entities(cw_cell *cell);
 
 /* bodies.c */

@@ -332,7 +332,12 @@ static bool went_straight(const cw_entity *entity, cw_vec3 old_velocity) {
 /* Clients and other cells may have foreseen such a step. */
 static void report_straight_step(cw_cell *cell, cw_entity *entity) {
     cw_replica *replica = entity->replica;
-    uint8_t sure_steps = replica->sure_steps;
+    if (!entity->extras) {
+        cw_vec3 position = entity->pose.position;
+        cw_interest_move(cell->interest, entity->slot, position.x, position.z);
+        cw_replica_stepped(replica);
+        return;
+    }
     bool coasts = replica->coasts > 0;
     bool is_calm = replica->is_calm;
     if (coasts) {
@@ -341,7 +346,14 @@ static void report_straight_step(cw_cell *cell, cw_entity *entity) {
     }
     cw_entity_moved(cell, entity);
     replica->is_calm = coasts ? is_calm : replica->is_calm;
-    cw_replica_went_straight(replica, sure_steps);
+}
+
+void cw_jump_to_tick(cw_cell *cell, uint64_t tick) {
+    cell->skipped_ticks += tick - cell->tick;
+    cell->tick = tick;
+    for (uint32_t i = 0; i < cell->movers.count; i++) {
+        cw_replica_stop_stepping(cell->movers.items[i]->replica);
+    }
 }
 
 static void sort_movers(cw_cell *cell) {

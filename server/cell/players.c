@@ -280,9 +280,34 @@ static void receive_for_seat(cw_cell *cell, cw_seat *seat, const cw_link_message
     }
 }
 
+/* Fetches what the next few clients' messages will touch. Returns the place after them. */
+static size_t expect_messages(const cw_cell *cell) {
+    const cw_link *link = cell->config.from_gateway;
+    const cw_seat *seats[CW_MOST_EXPECTED];
+    uint32_t count = 0;
+    uint32_t session = 0;
+    size_t place = link->read;
+    for (cw_link_message message;
+         count < CW_MOST_EXPECTED && cw_link_peek(link, &place, &message);) {
+        if (message.session != session && (seats[count] = cw_cell_seat_of(cell, message.session))) {
+            __builtin_prefetch(seats[count++]);
+        }
+        session = message.session;
+    }
+    const cw_witness *witnesses[CW_MOST_EXPECTED];
+    for (uint32_t i = 0; i < count; i++) {
+        witnesses[i] = seats[i]->witness;
+    }
+    cw_expect_fates(witnesses, count);
+    return place;
+}
+
 void cw_receive_messages(cw_cell *cell) {
     cw_lobby_retry(cell);
-    for (cw_link_message message; cw_link_receive(cell->config.from_gateway, &message);) {
+    cw_link *link = cell->config.from_gateway;
+    size_t expected = 0;
+    for (cw_link_message message; cw_link_receive(link, &message);) {
+        expected = link->read > expected ? expect_messages(cell) : expected;
         cw_seat *seat = cw_cell_seat_of(cell, message.session);
         if (message.kind == CW_LINK_LOGIN) {
             receive_login(cell, &message);
@@ -310,6 +335,7 @@ static bool has_said_last_words(cw_cell *cell, cw_seat *seat) {
 }
 
 void cw_tend_seats(cw_cell *cell) {
+    bool has_failures = cw_replicator_take_failures(cell->replicator);
     for (uint32_t i = cell->seats.count; i-- > 0;) {
         cw_seat *seat = cell->seats.items[i];
         if (seat->driver) {
@@ -318,7 +344,7 @@ void cw_tend_seats(cw_cell *cell) {
         if (seat->delayed.size) {
             cw_run_delayed_requests(cell, seat);
         }
-        if (cw_witness_failure(seat->witness)) {
+        if (has_failures && cw_witness_failure(seat->witness)) {
             cw_seat_close(cell, seat, cw_witness_failure(seat->witness));
         }
         if (seat->closing_reason && has_said_last_words(cell, seat)) {

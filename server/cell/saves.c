@@ -191,8 +191,7 @@ void cw_cell_resume_from(cw_cell *cell, const cw_saved_space *saved) {
     uint64_t tick =
         (uint64_t)fmax(0, ceil(saved->time * cell->settings->tick_rate - ROUNDING_SLACK));
     if (tick > cell->tick) {
-        cell->skipped_ticks += tick - cell->tick;
-        cell->tick = tick;
+        cw_jump_to_tick(cell, tick);
         if (cell->physics) {
             cw_close_history(cell);
         }

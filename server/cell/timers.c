@@ -283,7 +283,7 @@ static const cw_entity *entity_due(const cw_wheel *wheel, uint32_t place) {
     return timer->stamp == wheel->due.items[place].stamp ? timer->entity : NULL;
 }
 
-static void look_ahead(const cw_cell *cell, uint32_t place) {
+CW_PREFETCHER look_ahead(const cw_cell *cell, uint32_t place) {
     const cw_wheel *wheel = &cell->wheel;
     if (place + 3 * LOOK_AHEAD < wheel->due.count) {
         cw_prefetch(&wheel->timers.items[wheel->due.items[place + 3 * LOOK_AHEAD].timer],

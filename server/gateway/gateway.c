@@ -3,12 +3,17 @@
 #include <assert.h>
 #include <sodium.h>
 
+#include "common/core/prefetch.h"
 #include "server/gateway/admission.h"
 #include "server/gateway/greeter.h"
 #include "server/gateway/session.h"
 
 /* Those that are left by then may have only this gateway's address, as behind a load balancer. */
 #define REFERRAL_PATIENCE (3 * CW_SECOND)
+
+enum {
+    EXPECTED_ORDERS = 4
+};
 
 cw_gateway_config cw_gateway_defaults(void) {
     return (cw_gateway_config){.tick_rate = 10,
@@ -109,10 +114,28 @@ static void obey_cell(cw_gateway *gateway, const cw_link_message *message, cw_ti
     }
 }
 
+/* Fetches the sessions of the next few messages. Returns the place after them. */
+static size_t expect_orders(const cw_gateway *gateway) {
+    const cw_link *link = gateway->config.from_cell;
+    size_t place = link->read;
+    cw_link_message message;
+    for (int i = 0; i < EXPECTED_ORDERS && cw_link_peek(link, &place, &message); i++) {
+        const cw_session *session =
+            cw_session_table_find(&gateway->sessions, CW_ID_ON_LINK, message.session);
+        if (session) {
+            cw_prefetch(session, offsetof(cw_session, channel.receipts.newest));
+            __builtin_prefetch(&session->gateway);
+        }
+    }
+    return place;
+}
+
 void cw_gateway_flush(cw_gateway *gateway, cw_time now) {
     gateway->flushed_at = now;
-    cw_link_message message;
-    while (cw_link_receive(gateway->config.from_cell, &message)) {
+    cw_link *link = gateway->config.from_cell;
+    size_t expected = 0;
+    for (cw_link_message message; cw_link_receive(link, &message);) {
+        expected = link->read > expected ? expect_orders(gateway) : expected;
         obey_cell(gateway, &message, now);
     }
     for (uint32_t i = gateway->sessions.all.count; i-- > 0;) {

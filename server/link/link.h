@@ -41,6 +41,8 @@ typedef struct cw_link {
 void cw_link_send(cw_link *link, cw_link_message message);
 /* False when the link is empty. The body lasts until the next call on this link. */
 bool cw_link_receive(cw_link *link, cw_link_message *message);
+/* Reads ahead from `*place`, which starts as `read`, and takes nothing. */
+bool cw_link_peek(const cw_link *link, size_t *place, cw_link_message *message);
 static inline bool cw_link_is_empty(const cw_link *link) {
     return link->read == link->queue.size;
 }

@@ -125,7 +125,7 @@ static unsigned update_ride_reckoning(cw_replica *replica) {
 
 static uint8_t count_sure_steps(const cw_replica *replica) {
     const cw_audience *audience = replica->audience;
-    if (audience->unrest || replica->ride || replica->riders) {
+    if (!replica->has_stepped || audience->unrest || replica->ride || replica->riders) {
         return 0;
     }
     cw_tolerance limits = tolerance_of(replica);
@@ -157,14 +157,15 @@ bool cw_audience_spread(cw_replica *replica) {
         cw_row_release(replica);
     }
     replica->sure_steps = is_moving ? count_sure_steps(replica) : 0;
+    bool stays_listed = is_moving && !replica->sure_steps;
     replica->has_stepped = false;
     audience->changed_for = 0;
     audience->must_resend_motion = audience->has_changed = false;
-    replica->has_moved = audience->is_listed = is_moving;
+    replica->has_moved = audience->is_listed = stays_listed;
     if (!is_moving) {
         cw_audience_tidy(replica);
     }
-    return is_moving;
+    return stays_listed;
 }
 
 static void free_history(cw_history *history) {

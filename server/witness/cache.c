@@ -64,7 +64,7 @@ bool cw_cache_may_evict(const cw_witness *witness) {
 
 void cw_cache_evict(cw_witness *witness) {
     while (cw_cache_may_evict(witness)) {
-        const cw_cache_entry *oldest = &entries_of(witness)[witness->cache.oldest];
+        const cw_cache_entry *oldest = cw_cache_oldest(witness);
         if (oldest->tick == witness->cache.oldest_tick) {
             cw_pair_forget(witness, cw_pair_wake(witness, oldest->replica));
         } else {

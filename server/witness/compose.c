@@ -19,7 +19,7 @@ static bool take_alias(cw_witness *witness, cw_pair *pair) {
     if (witness->aliases.first_free || witness->aliases.slots.count <= CW_MAX_ALIAS) {
         pair->alias = cw_alias_take(&witness->aliases, pair->replica);
     } else {
-        witness->failure = "more than 1,048,576 entities were in this client's view";
+        cw_witness_fail(witness, "more than 1,048,576 entities were in this client's view");
     }
     return pair->alias != CW_NONE;
 }

@@ -3,9 +3,9 @@
 
 #include "server/witness/state.h"
 
-/* Whether it has only taken a step that its clients have foreseen. */
-static inline bool cw_is_as_expected(const cw_replica *replica) {
-    return replica->has_stepped && replica->sure_steps && replica->pose;
+static inline void cw_witness_fail(cw_witness *witness, const char *reason) {
+    witness->failure = reason;
+    witness->replicator->has_failures = true;
 }
 
 static inline cw_witness *cw_witness_of(const cw_replicator *replicator, cw_member member) {
@@ -69,6 +69,11 @@ void cw_cache_open(cw_witness *witness);
 /* Returns the entry, which is the newest. */
 uint32_t cw_cache_add(cw_witness *witness, cw_replica *replica, uint32_t tick);
 void cw_cache_remove(cw_witness *witness, uint32_t entry);
+
+static inline const cw_cache_entry *cw_cache_oldest(const cw_witness *witness) {
+    return &witness->replicator->cache_entries.items[witness->cache.oldest];
+}
+
 bool cw_cache_may_evict(const cw_witness *witness);
 /* Drops what is too old, or too much. */
 void cw_cache_evict(cw_witness *witness);

@@ -44,7 +44,7 @@ void cw_pair_owe_call(cw_witness *witness, uint32_t index, cw_shared_call *call,
         }
     }
     if (witness->call_backlog + call->size + CALL_OVERHEAD > CW_MAX_CALL_BACKLOG) {
-        witness->failure = "more than 3 MiB of calls were waiting for this client";
+        cw_witness_fail(witness, "more than 3 MiB of calls were waiting for this client");
     }
     if (witness->failure) {
         return;
@@ -103,6 +103,7 @@ static void set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
     if (witness->announces && !pair->is_sighted && pair->replica != witness->player) {
         pair->is_sighted = true;
         cw_array_push(&witness->sightings, index);
+        witness->replicator->has_sightings = true;
     }
     if (!is_shown) {
         cw_pair_set_moving(witness, pair, false);

@@ -173,14 +173,40 @@ bool cw_replica_copy_edit(cw_replica *replica, const cw_property *property, cw_e
     return edit_as(replica, property, edit, version, NULL);
 }
 
-void cw_replica_moved(cw_replica *replica) {
-    cw_replica_stir(replica);
-    replica->sure_steps = 0;
-    replica->has_moved = replica->has_moved || cw_audience_list(replica);
+static void note_new_place(cw_replica *replica) {
     if (replica->is_place_saved) {
         replica->is_place_saved = false;
         cw_array_push(&replica->replicator->ledger.moved_rows, replica->row);
     }
+}
+
+static void review_motion(cw_replica *replica, bool has_stepped) {
+    replica->has_stepped = has_stepped;
+    replica->has_moved = replica->has_moved || cw_audience_list(replica);
+}
+
+void cw_replica_moved(cw_replica *replica) {
+    cw_replica_stir(replica);
+    review_motion(replica, false);
+    note_new_place(replica);
+}
+
+void cw_replica_stepped(cw_replica *replica) {
+    if (replica->coasts) {
+        replica->coasts--;
+    } else {
+        cw_replica_stir(replica);
+    }
+    if (replica->sure_steps) {
+        replica->sure_steps--;
+    } else {
+        review_motion(replica, true);
+    }
+    note_new_place(replica);
+}
+
+void cw_replica_stop_stepping(cw_replica *replica) {
+    review_motion(replica, false);
 }
 
 void cw_replica_resend_motion(cw_replica *replica) {

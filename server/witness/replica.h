@@ -43,7 +43,7 @@ struct cw_replica {
     bool is_calm : 1;   /* the caller's to set: its next change lists it as stirred */
     bool has_moved : 1; /* only while it is listed; here, so that moving need not touch the audience
                          */
-    bool has_stepped : 1;         /* its only change since the last tick is a sure step */
+    bool has_stepped : 1;         /* its last move was such a step */
     cw_stored_value properties[]; /* by property index */
 };
 
@@ -69,14 +69,11 @@ static inline void cw_replica_stir(cw_replica *replica) {
 }
 
 void cw_replica_moved(cw_replica *replica);
-/* Follows that, if the move was one tick's step at an unchanged velocity. `sure_steps` is from
- * before it. */
-static inline void cw_replica_went_straight(cw_replica *replica, uint8_t sure_steps) {
-    if (sure_steps && !replica->has_stepped) {
-        replica->sure_steps = sure_steps;
-        replica->has_stepped = true;
-    }
-}
+/* In place of that, if the move was one tick's step at an unchanged velocity. Clients have foreseen
+ * such steps, so no tick looks at it while they go on. Whoever stops taking them, or lets a tick
+ * pass without one, must call cw_replica_stop_stepping. */
+void cw_replica_stepped(cw_replica *replica);
+void cw_replica_stop_stepping(cw_replica *replica);
 /* Sends its motion on this tick, however small the change. */
 void cw_replica_resend_motion(cw_replica *replica);
 /* `ride` stays the caller's, like the pose. NULL when it alights. */

@@ -70,10 +70,7 @@ static void spread_changes(cw_replicator *replicator) {
     for (uint32_t i = 0; i < replicator->changed.count; i++) {
         cw_replica *replica = replicator->changed.items[i];
         cw_look_ahead_of_replica(replicator, i);
-        if (cw_is_as_expected(replica)) {
-            replica->sure_steps--;
-            replica->has_stepped = false;
-        } else if (!cw_audience_spread(replica)) {
+        if (!cw_audience_spread(replica)) {
             continue;
         }
         replicator->changed.items[kept++] = replica;
@@ -86,16 +83,7 @@ static void spread_changes(cw_replicator *replicator) {
     }
 }
 
-/* Clients have gone on extrapolating through ticks in which nothing moved. */
-static void pass_ticks(cw_replicator *replicator, uint64_t tick) {
-    for (uint32_t i = 0; tick != replicator->tick && i < replicator->changed.count; i++) {
-        replicator->changed.items[i]->sure_steps = 0;
-    }
-    replicator->tick = tick;
-}
-
 void cw_replicate(cw_replicator *replicator, uint64_t tick) {
-    pass_ticks(replicator, tick - 1);
     replicator->tick = tick;
     cw_changes_start_round(replicator);
     cw_remains_expire(replicator, false);
@@ -111,10 +99,20 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
 }
 
 void cw_replicator_skip_to(cw_replicator *replicator, uint64_t tick) {
-    pass_ticks(replicator, tick);
+    replicator->tick = tick;
     for (uint32_t i = 0; i < replicator->witnesses.count; i++) {
         replicator->witnesses.items[i]->budget.unanswered_since = -1;
     }
+}
+
+bool cw_replicator_take_failures(cw_replicator *replicator) {
+    bool has_failures = replicator->has_failures;
+    replicator->has_failures = false;
+    return has_failures;
+}
+
+bool cw_replicator_has_sightings(const cw_replicator *replicator) {
+    return replicator->has_sightings;
 }
 
 cw_u32_array *cw_replicator_stirred(cw_replicator *replicator) {

@@ -51,7 +51,10 @@ static cw_bytes pack_update(const packet *out, Cw__Update *update) {
     update->epoch = epoch->stage == CW_EPOCH_UNHEARD ? (uint32_t)(epoch->tick % UINT32_MAX) + 1 : 0;
     update->sweeps = epoch->stage == CW_EPOCH_SWEEPING;
     replicator->message.size = 0;
-    cw_message_pack(&replicator->message, &update->base);
+    /* Measuring it first would take as long as packing it. */
+    uint8_t *room = cw_buffer_extend(&replicator->message,
+                                     update->records.len + 2 * (size_t)CW_MAX_PAYLOAD_SIZE);
+    replicator->message.size = cw__update__pack(update, room);
     return cw_buffer_bytes(&replicator->message);
 }
 

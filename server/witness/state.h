@@ -265,62 +265,65 @@ typedef struct cw_client_table {
 } cw_client_table;
 typedef CW_ARRAY(cw_table_entry) cw_table_entries;
 
+/* In order of use, so that each step of a tick reads few lines of memory. */
 struct cw_witness {
+    /* For an entity's entering and leaving: */
     cw_replicator *replicator;
     cw_replica *player; /* NULL once the client knows that it was destroyed */
     cw_replica *former; /* the player before it, until the client knows that that one has gone */
-    uint32_t place;     /* in the replicator's `witnesses` */
     uint32_t number;    /* from 1; unlike its place, it never changes */
-    uint32_t session;
-    uint32_t *wire_types, type_count;
-    uint32_t layers, correction;
-    bool announces, is_modern;
-    bool knows_player; /* until it does, it hears of nothing else */
-    const char *failure;
-    cw_epoch epoch;
-
-    /* The debts of the player's own pair, with the first serial that covers each. */
-    cw_buffer whereabouts; /* encoded */
-    uint32_t whereabouts_from, space_from;
-    bool owes_whereabouts, owes_space;
-    cw_temporaries temporaries;
-
+    uint32_t layers;
     CW_ARRAY(cw_pair) pairs; /* those that are awake */
     cw_id_map pair_of_id;
     uint32_t first_free_pair;
-    uint32_t most_awake;     /* since `pairs` was last trimmed */
-    uint32_t trimmed_serial; /* the latest in any place that it has lost */
-    uint64_t trim_tick;
+    uint32_t most_awake; /* since `pairs` was last trimmed */
     cw_cache cache;
     cw_aliases aliases;
     uint32_t shown_count, moving_count;
-    size_t call_backlog;
-
-    cw_u32_array queue;     /* pairs that may have something to send */
-    cw_u32_array postponed; /* those of them that wait for its turn, in an overload */
-    cw_u32_array waiting;   /* pairs with something withheld until they are nearer */
-    cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
-    uint32_t sightings_read;
-    cw_backlog backlog;   /* the queued pairs that have been ranked */
+    bool announces, is_modern;
+    bool knows_player;    /* until it does, it hears of nothing else */
     bool player_took_all; /* its last record left no budget for others that waited */
-    cw_client_table table;
+    bool owes_whereabouts, owes_space;
+    uint32_t session;
 
-    cw_buffer walk;
-    uint64_t walk_tick; /* the tick that `walk` is for */
-    bool walk_gave_way;
-
-    cw_budget budget;
-    float arrears[CW_STREAM_COUNT]; /* bytes by which each is behind the best served */
-    uint64_t last_sent_tick, next_checksum_tick;
-    uint32_t checksum_cursor;
-
+    /* For the fate of a packet too: */
     CW_ARRAY(cw_flight) flights; /* with consecutive tickets; resolved before `flights_read` */
     uint32_t flights_read, next_ticket;
+    CW_ARRAY(cw_sent_record) sent;
+    CW_ARRAY(cw_sent_record) parcel_records;
+    cw_budget budget;
+    cw_epoch epoch;
+
+    /* For each tick too: */
+    cw_u32_array queue; /* pairs that may have something to send */
+    uint32_t *wire_types;
+    const char *failure;
+    uint64_t last_sent_tick, next_checksum_tick;
+    uint64_t walk_tick;             /* the tick that `walk` is for */
+    float arrears[CW_STREAM_COUNT]; /* bytes by which each is behind the best served */
+    uint32_t checksum_cursor;
+    cw_u32_array waiting; /* pairs with something withheld until they are nearer */
+    cw_client_table table;
+    cw_temporaries temporaries;
+    cw_backlog backlog; /* the queued pairs that have been ranked */
+
+    /* Seldom: */
+    uint32_t place; /* in the replicator's `witnesses` */
+    uint32_t type_count, correction;
+    uint32_t trimmed_serial; /* the latest in any place that `pairs` has lost */
+    uint64_t trim_tick;
+    size_t call_backlog;
+    cw_buffer whereabouts; /* encoded */
+    /* The first serials of the player's own pair that cover these two debts. */
+    uint32_t whereabouts_from, space_from;
+    cw_u32_array postponed; /* queued pairs that wait for its turn, in an overload */
+    cw_u32_array sightings; /* pairs to announce, from `sightings_read` on */
+    uint32_t sightings_read;
+    cw_buffer walk;
+    bool walk_gave_way;
     uint32_t overdue_before; /* the tickets whose fates should be known by `overdue_tick` */
     uint64_t overdue_tick;
-    CW_ARRAY(cw_sent_record) sent;
     cw_parcel_sender parcels;
-    CW_ARRAY(cw_sent_record) parcel_records;
 };
 
 typedef struct cw_ended {
@@ -347,7 +350,7 @@ struct cw_replicator {
     cw_ledger ledger;
     CW_ARRAY(cw_row) rows;
     cw_u32_array free_rows;
-    bool has_had_riders;
+    bool has_had_riders, has_sightings, has_failures;
     bool has_postponed;  /* some witness may */
     uint8_t row_step;    /* centimetres */
     cw_traffic *traffic; /* NULL unless it is being counted */

@@ -129,13 +129,26 @@ bool cw_witness_is_finished(const cw_witness *witness) {
     return !witness->player;
 }
 
-void cw_witness_destroy(cw_witness *witness) {
-    cw_wake_all(witness);
+/* Those that rest are woken one at a time, so that they take one place between them. */
+static void free_pairs(cw_witness *witness) {
     for (uint32_t i = 0; i < witness->pairs.count; i++) {
         if (witness->pairs.items[i].replica) {
             cw_pair_free(witness, i);
         }
     }
+    for (uint32_t alias = 0; alias < witness->aliases.slots.count; alias++) {
+        cw_replica *replica = cw_aliased(&witness->aliases, alias);
+        if (replica) {
+            cw_pair_free(witness, cw_pair_wake(witness, replica));
+        }
+    }
+    while (witness->cache.count) {
+        cw_pair_free(witness, cw_pair_wake(witness, cw_cache_oldest(witness)->replica));
+    }
+}
+
+void cw_witness_destroy(cw_witness *witness) {
+    free_pairs(witness);
     cw_replicator *replicator = witness->replicator;
     cw_witness *last = cw_array_pop(&replicator->witnesses);
     replicator->witnesses.items[witness->place] = last;
@@ -202,7 +215,7 @@ void cw_witness_tick(cw_witness *witness) {
     replicator->stats.backoffs += cw_budget_advance(&witness->budget, now_of(replicator));
     double patience = replicator->config.timeout_seconds + UNANSWERED_GRACE_SECONDS;
     if (cw_budget_silence(&witness->budget) > patience) {
-        witness->failure = "this client acknowledged nothing for too long";
+        cw_witness_fail(witness, "this client acknowledged nothing for too long");
     }
     if (replicator->config.is_clustered) {
         cw_flights_give_up_overdue(witness);

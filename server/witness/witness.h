@@ -57,7 +57,8 @@ typedef struct cw_encounter {
 } cw_encounter;
 
 enum {
-    CW_MOST_ENCOUNTERS = 32
+    CW_MOST_ENCOUNTERS = 32,
+    CW_MOST_EXPECTED = 16,
 };
 
 /* Asks memory for all that cw_witness_set_reason will need for each of these. */
@@ -82,6 +83,8 @@ uint32_t cw_witness_sighting_count(const cw_witness *witness);
 /* False if this one came to nothing. For each entity, entering and leaving alternate. */
 bool cw_witness_next_sighting(cw_witness *witness, cw_sighting_event *event);
 
+/* Asks memory for all that these witnesses' next fates will touch. */
+void cw_expect_fates(const cw_witness *const *witnesses, uint32_t count);
 /* The fate of an update. */
 void cw_witness_delivered(cw_witness *witness, uint32_t ticket, uint32_t round_trip);
 void cw_witness_lost(cw_witness *witness, uint32_t ticket);

@@ -64,6 +64,7 @@ static void expect_news(const cw_witness *witness) {
         cw_id_map_expect(&witness->pair_of_id, news->id);
         if (news->changed_for) {
             cw_prefetch(news->replica, sizeof(cw_replica) + sizeof(cw_stored_value));
+            __builtin_prefetch(&news->audience->encoded);
             expect_free_pair(witness);
         }
     }

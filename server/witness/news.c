@@ -5,7 +5,7 @@
 #include "common/core/prefetch.h"
 
 enum {
-    LOOK_AHEAD = 4,
+    LOOK_AHEAD = 6,
     MOST_PREFETCHED_MEMBERS = 32,
 };
 
@@ -13,6 +13,7 @@ void cw_news_add(cw_replica *replica, unsigned world_parts, unsigned ride_parts)
     cw_replicator *replicator = replica->replicator;
     cw_audience *audience = replica->audience;
     cw_news news = {replica,
+                    audience,
                     replica->id,
                     cw_spread_version(replica),
                     audience->changed_for,
@@ -29,13 +30,14 @@ void cw_news_add(cw_replica *replica, unsigned world_parts, unsigned ride_parts)
 }
 
 static const cw_members *members_of(const cw_replicator *replicator, uint32_t news) {
-    return &replicator->news.items[news].replica->audience->members;
+    return &replicator->news.items[news].audience->members;
 }
 
 /* Leaves each witness's count of notices in `ends`. */
 static void count_notices(const cw_replicator *replicator, uint32_t *ends) {
     for (uint32_t i = 0; i < replicator->news.count; i++) {
-        if (i + LOOK_AHEAD < replicator->news.count) {
+        if (i + 2 * LOOK_AHEAD < replicator->news.count) {
+            __builtin_prefetch(members_of(replicator, i + 2 * LOOK_AHEAD));
             const cw_members *soon = members_of(replicator, i + LOOK_AHEAD);
             uint32_t count =
                 soon->shown < MOST_PREFETCHED_MEMBERS ? soon->shown : MOST_PREFETCHED_MEMBERS;

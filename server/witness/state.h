@@ -128,6 +128,7 @@ typedef struct cw_cache {
 /* What a tick has changed of a replica that some client is shown. */
 typedef struct cw_news {
     cw_replica *replica;
+    const struct cw_audience *audience;
     uint32_t id;
     uint32_t since; /* its version before */
     uint8_t changed_for, world_parts, ride_parts;

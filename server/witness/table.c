@@ -113,6 +113,7 @@ const cw_table_entries *cw_table_list(const cw_witness *witness) {
     for (uint32_t alias = 0; alias < rows->count; alias++) {
         entries->items[count] =
             (cw_table_entry){&replicator->rows.items[rows->items[alias]], alias};
+        __builtin_prefetch(entries->items[count].row);
         count += rows->items[alias] != 0;
     }
     entries->count = count;

@@ -95,7 +95,7 @@ void cw_workspace_trim(cw_witness *witness) {
     uint32_t needed = is_first ? 0 : 2 * witness->most_awake;
     witness->trim_tick = replicator->tick + (uint64_t)(TRIM_SECONDS * replicator->config.tick_rate);
     witness->most_awake = 0;
-    if (needed <= room / 2) {
+    if (needed <= room / 3) {
         drop_free_places(witness);
         make_room_for(witness, needed > USUAL_PAIRS ? needed : USUAL_PAIRS);
     }

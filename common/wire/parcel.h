@@ -63,6 +63,8 @@ void cw_parcel_sender_delivered(cw_parcel_sender *sender, uint32_t ticket);
 void cw_parcel_sender_lost(cw_parcel_sender *sender, uint32_t ticket);
 /* Gives the tag of each parcel that has arrived whole, once. Call it until it returns false. */
 bool cw_parcel_sender_pop_completed(cw_parcel_sender *sender, uint32_t *tag);
+/* Appends the tags of the parcels that are under way. */
+void cw_parcel_sender_list_tags(const cw_parcel_sender *sender, cw_u32_array *tags);
 void cw_parcel_sender_free(cw_parcel_sender *sender);
 /* For moving an unordered sender to another process. It is read into an idle one. */
 void cw_parcel_sender_write(const cw_parcel_sender *sender, cw_buffer *out);

@@ -224,6 +224,12 @@ bool cw_parcel_sender_pop_completed(cw_parcel_sender *sender, uint32_t *tag) {
     return true;
 }
 
+void cw_parcel_sender_list_tags(const cw_parcel_sender *sender, cw_u32_array *tags) {
+    for (uint32_t i = 0; sender->busy && i < sender->busy->parcels.count; i++) {
+        cw_array_push(tags, sender->busy->parcels.items[i].tag);
+    }
+}
+
 void cw_parcel_sender_free(cw_parcel_sender *sender) {
     outgoing *busy = sender->busy;
     if (!busy) {

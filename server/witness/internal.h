@@ -109,7 +109,8 @@ void cw_members_free(cw_members *members);
 void cw_news_add(cw_replica *replica, unsigned world_parts, unsigned ride_parts);
 /* Sorts this tick's news by witness. */
 void cw_news_deal(cw_replicator *replicator);
-/* Turns a witness's share into debts and quiet motions, before its tick changes any pair. */
+/* Turns a witness's share into debts and quiet motions. Nothing may wake or rest one of its pairs
+ * between these two: it would pass for having heard the news. */
 void cw_news_take(cw_witness *witness);
 
 /* pair.c */

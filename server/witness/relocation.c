@@ -358,6 +358,16 @@ static bool lags(cw_replica *replica, uint32_t version) {
     return is_behind && replica->pose;
 }
 
+/* Once its client knows, a pair has an alias exactly if it is shown. */
+static bool has_fitting_alias(const cw_witness *witness, const cw_pair *pair) {
+    bool has_alias = pair->alias != CW_NONE;
+    if (has_alias && (pair->alias >= witness->aliases.slots.count ||
+                      cw_aliased(&witness->aliases, pair->alias))) {
+        return false;
+    }
+    return pair->owes_presence || has_alias == (pair->state == CW_PAIR_SHOWN);
+}
+
 static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, uint32_t index,
                       cw_reader *reader, cw_u32_array *lagging) {
     cw_tape tape = {.in = reader};
@@ -378,10 +388,7 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
         tape_sighting(tape, &seen);
     }
     cw_tape_require(tape, cw_id_map_get(&witness->pair_of_id, id) == CW_NOT_FOUND);
-    cw_tape_require(tape, pair->alias == CW_NONE
-                              ? pair->state != CW_PAIR_SHOWN || pair->owes_presence
-                              : pair->alias < witness->aliases.slots.count &&
-                                    !cw_aliased(&witness->aliases, pair->alias));
+    cw_tape_require(tape, has_fitting_alias(witness, pair));
     if (reader->failed) {
         return;
     }
@@ -455,6 +462,37 @@ static void read_pairs(const cw_witness_arrival *arrival, cw_witness *witness, c
     }
 }
 
+/* False if it is not among them. */
+static bool strike(cw_u32_array *numbers, uint32_t number) {
+    for (uint32_t i = 0; i < numbers->count; i++) {
+        if (numbers->items[i] == number) {
+            uint32_t last = cw_array_pop(numbers);
+            numbers->items[i] = last;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Each parcel has one record, and one pair unless it was withdrawn. */
+static bool do_parcels_agree(const cw_witness *witness) {
+    cw_u32_array tags = {0};
+    cw_parcel_sender_list_tags(&witness->parcels, &tags);
+    bool agree = tags.count == witness->parcel_records.count;
+    for (uint32_t i = 0; i < witness->parcel_records.count; i++) {
+        agree &= strike(&tags, witness->parcel_records.items[i].pair);
+    }
+    cw_parcel_sender_list_tags(&witness->parcels, &tags);
+    for (uint32_t i = 0; i < witness->pairs.count; i++) {
+        agree &= !witness->pairs.items[i].in_parcel || strike(&tags, i);
+    }
+    for (uint32_t i = 0; i < tags.count; i++) {
+        agree &= tags.items[i] == CW_WITHDRAWN_TAG;
+    }
+    cw_array_free(&tags);
+    return agree;
+}
+
 cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader) {
     cw_tape tape = {.in = reader};
     cw_witness *witness = read_identity(arrival, reader);
@@ -463,6 +501,7 @@ cw_witness *cw_witness_read(const cw_witness_arrival *arrival, cw_reader *reader
     read_cache(witness, reader);
     tape_witness(tape, arrival->schema, witness);
     cw_tape_require(tape, cw_witness_sees(witness, arrival->player->id));
+    cw_tape_require(tape, do_parcels_agree(witness));
     for (uint32_t i = 0; i < lagging.count && !reader->failed; i++) {
         cw_pair_forget(witness, lagging.items[i]);
     }

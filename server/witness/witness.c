@@ -217,10 +217,10 @@ void cw_witness_tick(cw_witness *witness) {
     if (cw_budget_silence(&witness->budget) > patience) {
         cw_witness_fail(witness, "this client acknowledged nothing for too long");
     }
+    cw_news_take(witness);
     if (replicator->config.is_clustered) {
         cw_flights_give_up_overdue(witness);
     }
-    cw_news_take(witness);
     bool hears_all = !cw_hears_only_near(witness);
     if (hears_all) {
         cw_cache_evict(witness);

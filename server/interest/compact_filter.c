@@ -1,5 +1,6 @@
 #include "server/interest/compact_filter.h"
 
+#include "common/core/prefetch.h"
 #include "server/interest/avx2.h"
 
 #define BATCH_SIZE 16U
@@ -8,7 +9,9 @@ _Static_assert(BATCH_SIZE <= CW_TRACK_PADDING, "a batch reads beyond its run");
 #ifdef CW_MAY_HAVE_AVX2
 #include <immintrin.h>
 
-#define ANSWERS_AT_ONCE 256U
+#define PREFETCH_DISTANCE 4
+/* Enough for a usual squad, and a multiple of 64. */
+#define ANSWERS_AT_ONCE 768U
 
 typedef struct probe {
     __m256i before, now; /* the centres */
@@ -49,7 +52,8 @@ CW_AVX2 static inline __m256i test_batch(const probe *rings, const cw_spot *befo
  * mispredicted once for every suspect, and only after the whole test. */
 typedef struct answers {
     uint32_t bytes[ANSWERS_AT_ONCE]; /* a bit for each byte from test_batch */
-    uint32_t firsts[ANSWERS_AT_ONCE], ends[ANSWERS_AT_ONCE], watchers[ANSWERS_AT_ONCE];
+    uint32_t firsts[ANSWERS_AT_ONCE];
+    uint64_t runs[ANSWERS_AT_ONCE]; /* its end, and above that its watcher: one store is faster */
 } answers;
 
 /* Bit i says that the batch `first + i` has a suspect. */
@@ -77,8 +81,8 @@ CW_AVX2 static void append_cases(const answers *all, size_t count, cw_cases *cas
             uint32_t bits = in_order(all->bytes[i]);
             do {
                 uint32_t track = all->firsts[i] + (uint32_t)__builtin_ctz(bits) / 2;
-                *next = (cw_case){track, all->watchers[i], CW_EITHER_WAY};
-                next += track < all->ends[i];
+                *next = (cw_case){track, (uint32_t)(all->runs[i] >> 32), CW_EITHER_WAY};
+                next += track < (uint32_t)all->runs[i];
             } while (bits &= bits - 1);
         }
     }
@@ -94,15 +98,17 @@ CW_AVX2 const cw_visit *cw_filter_compactly(const cw_layout *layout, const cw_vi
     do {
         probe rings = probe_of(visit->sweep);
         uint32_t watcher = visit->watcher;
+        cw_prefetch(end - visit > PREFETCH_DISTANCE ? visit[PREFETCH_DISTANCE].sweep : visit->sweep,
+                    sizeof(cw_sweep));
         for (cw_runs runs = cw_take_visit(layout, &visit); runs.first_chunks;) {
             cw_run run = cw_take_run(&runs);
+            uint64_t end_and_watcher = (uint64_t)watcher << 32 | run.end;
             size_t at = run.first;
             do {
                 all.bytes[count] =
                     (uint32_t)_mm256_movemask_epi8(test_batch(&rings, before + at, now + at));
                 all.firsts[count] = (uint32_t)at;
-                all.ends[count] = run.end;
-                all.watchers[count] = watcher;
+                all.runs[count] = end_and_watcher;
                 if (__builtin_expect(++count == ANSWERS_AT_ONCE, 0)) {
                     append_cases(&all, count, cases);
                     count = 0;

@@ -42,6 +42,11 @@ static uint32_t region_start(uint32_t line) {
     return line - line % CW_REGION_SIDE;
 }
 
+static bool holds(const cw_region *region, uint32_t space, uint32_t column, uint32_t row) {
+    return region->space == space && region->column == region_start(column) &&
+           region->row == region_start(row);
+}
+
 /* Never 0, which an id map cannot hold. */
 static uint32_t hash_of(uint32_t space, uint32_t column, uint32_t row) {
     uint64_t mixed = space * UINT64_C(0xd6e8feb86659fd93) + column * UINT64_C(0x9e3779b97f4a7c15) +
@@ -55,7 +60,7 @@ uint32_t cw_grid_find_region(const cw_grid *grid, uint32_t space, uint32_t colum
     uint32_t index = cw_id_map_get(&grid->regions_by_hash, hash_of(space, column, row));
     while (index != CW_NOT_FOUND) {
         const cw_region *region = &grid->regions.items[index];
-        if (region->space == space && region->column == column && region->row == row) {
+        if (holds(region, space, column, row)) {
             break;
         }
         index = region->next_with_hash;
@@ -162,9 +167,9 @@ static void join_chunk(cw_grid *grid, uint32_t number, uint32_t space, double x,
     cw_body *body = &grid->bodies.items[number];
     body->x = x;
     body->z = z;
-    body->region = cw_grid_find_region(grid, space, column, row);
-    if (body->region == CW_NOT_FOUND) {
-        body->region = create_region(grid, space, column, row);
+    if (!marker->has_past || !holds(&grid->regions.items[body->region], space, column, row)) {
+        uint32_t found = cw_grid_find_region(grid, space, column, row);
+        body->region = found != CW_NOT_FOUND ? found : create_region(grid, space, column, row);
     }
 
     cw_region *region = &grid->regions.items[body->region];

@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "common/core/array.h"
 #include "common/core/id_map.h"
@@ -170,8 +171,7 @@ static inline void cw_grid_move(cw_grid *grid, uint32_t number, double x, double
         return;
     }
     cw_body *body = &grid->bodies.items[number];
-    body->x = x;
-    body->z = z;
+    memcpy(&body->x, &(cw_pair){x, z}, sizeof(cw_pair)); /* and z, in one store */
     marker->point = to;
     cw_grid_note_change(grid, body->region, marker->chunk);
 }

@@ -6,7 +6,8 @@
 
 /* From this many tracks, a test of a chunk's bounds is cheap beside a scan. */
 #define CROWD_SIZE 64
-#define USUAL_LIST_BYTES 48
+/* A capacity that the list of a chunk has on its way up. */
+#define USUAL_LIST_SIZE 19
 
 void cw_layout_free(cw_layout *layout) {
     free(layout->before);
@@ -34,7 +35,7 @@ void cw_layout_clear(cw_layout *layout, cw_grid *grid) {
         region->page = 0;
         region->wanted = 0;
     }
-    layout->pages.count = layout->owners.count = 0;
+    layout->pages.count = layout->filled_pages = layout->owners.count = 0;
     layout->crowds.count = layout->departures.count = 0;
 }
 
@@ -82,7 +83,7 @@ static cw_spot *grow_spots(cw_spot *spots, uint32_t old_capacity, uint32_t capac
 
 static void reserve_tracks(cw_layout *layout, uint32_t count) {
     uint32_t old_capacity = layout->owners.capacity;
-    cw_array_reserve(&layout->owners, count + CW_TRACK_PADDING);
+    cw_array_reserve(&layout->owners, count + CW_TRACK_PADDING + USUAL_LIST_SIZE);
     uint32_t capacity = layout->owners.capacity;
     if (capacity != old_capacity) {
         layout->before = grow_spots(layout->before, old_capacity, capacity);
@@ -93,7 +94,16 @@ static void reserve_tracks(cw_layout *layout, uint32_t count) {
 /* The lists lie all over memory, and many can be fetched at once. */
 static inline __attribute__((always_inline)) void expect_residents(const cw_region *region) {
     for (uint64_t chunks = region->wanted & region->occupied; chunks;) {
-        cw_prefetch(cw_region_bodies(region, cw_take_chunk(&chunks))->items, USUAL_LIST_BYTES);
+        cw_prefetch(cw_region_bodies(region, cw_take_chunk(&chunks))->items, CW_CACHE_LINE);
+    }
+}
+
+/* A copy of a fixed size has no branches to mispredict. It may write beyond the list. */
+static inline void copy_list(uint32_t *to, const cw_u32_array *list) {
+    if (list->count <= USUAL_LIST_SIZE && list->capacity >= USUAL_LIST_SIZE) {
+        memcpy(to, list->items, USUAL_LIST_SIZE * sizeof *to);
+    } else {
+        memcpy(to, list->items, list->count * sizeof *to);
     }
 }
 
@@ -107,7 +117,7 @@ static inline void list_owners(cw_layout *layout, const cw_region *region, cw_pa
         uint32_t first = count;
         if (region->occupied & cw_chunk_bit(chunk)) {
             const cw_u32_array *residents = cw_region_bodies(region, chunk);
-            memcpy(owners + count, residents->items, residents->count * sizeof *owners);
+            copy_list(owners + count, residents);
             count += residents->count;
         }
         bool has_departures = page->departed & cw_chunk_bit(chunk);
@@ -186,7 +196,8 @@ static uint32_t find_band(cw_layout *layout, const cw_grid *grid, const cw_regio
     return population;
 }
 
-void cw_layout_fill(cw_layout *layout, cw_grid *grid, uint32_t number) {
+/* Fills a page, and those to its east and west. */
+static void fill_band(cw_layout *layout, cw_grid *grid, uint32_t number) {
     const cw_region *regions = grid->regions.items;
     cw_page *pages = layout->pages.items;
     uint32_t first = layout->owners.count;
@@ -202,5 +213,13 @@ void cw_layout_fill(cw_layout *layout, cw_grid *grid, uint32_t number) {
     for (uint32_t i = 0; i < layout->band.count; i++) {
         find_crowds(layout, &pages[layout->band.items[i]]);
         pages[layout->band.items[i]].is_filled = true;
+    }
+}
+
+void cw_layout_fill(cw_layout *layout, cw_grid *grid, uint32_t page_count) {
+    for (; layout->filled_pages < page_count; layout->filled_pages++) {
+        if (!layout->pages.items[layout->filled_pages].is_filled) {
+            fill_band(layout, grid, layout->filled_pages);
+        }
     }
 }

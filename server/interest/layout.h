@@ -55,6 +55,7 @@ typedef struct cw_layout {
     cw_u32_array owners;   /* each track's body */
     cw_spot *before, *now; /* with the same capacity */
     CW_ARRAY(cw_page) pages;
+    uint32_t filled_pages; /* the first so many are, and perhaps others */
     CW_ARRAY(cw_crowd) crowds;
     CW_ARRAY(cw_departure) departures;
     cw_u32_array band; /* the pages that are being filled, from west to east */
@@ -67,8 +68,8 @@ void cw_layout_free(cw_layout *layout);
  */
 void cw_layout_add_page(cw_layout *layout, cw_grid *grid, uint32_t region);
 void cw_layout_split_tracks(cw_layout *layout, cw_grid *grid);
-/* Fills the pages to its east and west too. */
-void cw_layout_fill(cw_layout *layout, cw_grid *grid, uint32_t page);
+/* At least the first `page_count`. */
+void cw_layout_fill(cw_layout *layout, cw_grid *grid, uint32_t page_count);
 void cw_layout_clear(cw_layout *layout, cw_grid *grid);
 
 /* A chunk's side before the region's corner. Measured from here, a position in its tracks is below

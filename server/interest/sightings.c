@@ -3,15 +3,10 @@
 #include "server/interest/compact_filter.h"
 #include "server/interest/state.h"
 
-static void prepare_visits(cw_interest *interest, cw_visit *first, cw_visit *end) {
-    cw_layout *layout = &interest->layout;
+static void drop_crowds(const cw_layout *layout, cw_visit *first, cw_visit *end) {
     for (cw_visit *visit = first; visit < end; visit++) {
-        const cw_page *page = &layout->pages.items[visit->page];
-        __builtin_prefetch(&visit->sweep->now);
-        if (!page->is_filled) {
-            cw_layout_fill(layout, &interest->grid, visit->page);
-        }
-        if (page->crowded & visit->chunks && cw_filter_crowds(layout, visit)) {
+        if (layout->pages.items[visit->page].crowded & visit->chunks &&
+            cw_filter_crowds(layout, visit)) {
             visit->is_joined = false;
             visit[visit > first ? -1 : 0].is_joined = false;
         }
@@ -40,8 +35,9 @@ static inline bool is_in_doubt(const cw_watcher *watcher, const cw_marker *marke
     return watcher->margin_width <= (excess | -(uint64_t)marker->is_relocated);
 }
 
-/* Works backwards, 64 at a time, so that no branch depends on one body. */
-static void gather_doubts(cw_interest *interest, cw_glimpses *fringe) {
+/* Works backwards, 64 at a time, so that no branch depends on one body. Out of line, it keeps its
+ * variables in registers. */
+static __attribute__((noinline)) void gather_doubts(cw_interest *interest, cw_glimpses *fringe) {
     const cw_marker *markers = interest->grid.markers.items;
     const cw_watcher *watchers = interest->watchers.items;
     cw_glimpse *doubts = cw_array_reserve(&interest->doubts, fringe->count);
@@ -74,7 +70,10 @@ static inline __attribute__((always_inline)) void expect_cases(const cw_interest
 static void update_squad(cw_interest *interest, uint32_t number) {
     cw_squad *squad = &interest->squads.items[number];
     cw_visit *visits = cw_array_reserve(&interest->visits, 0);
-    prepare_visits(interest, visits + squad->first_visit, visits + squad->end_visit);
+    cw_layout_fill(&interest->layout, &interest->grid, squad->page_count);
+    if (interest->layout.crowds.count) {
+        drop_crowds(&interest->layout, visits + squad->first_visit, visits + squad->end_visit);
+    }
     if (squad->fringe.count) {
         cw_prefetch(squad->fringe.items, squad->fringe.count * sizeof(cw_glimpse));
     }

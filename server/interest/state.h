@@ -59,8 +59,9 @@ typedef struct cw_squad {
     cw_glimpses fringe;
     /* The survey sets the rest. */
     uint32_t first_visit, end_visit;
-    bool is_disturbed; /* a watcher, or something near one, changed */
-    bool has_heirs;    /* a watcher has `inherited` bodies */
+    uint32_t page_count; /* it needs no later page */
+    bool is_disturbed;   /* a watcher, or something near one, changed */
+    bool has_heirs;      /* a watcher has `inherited` bodies */
 } cw_squad;
 
 typedef struct cw_watcher_rank {

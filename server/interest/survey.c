@@ -3,7 +3,7 @@
 #include "server/interest/compact_filter.h"
 #include "server/interest/state.h"
 
-#define PREFETCH_DISTANCE 4
+#define PREFETCH_DISTANCE 8
 
 static uint32_t lesser(uint32_t a, uint32_t b) {
     return a < b ? a : b;
@@ -227,6 +227,7 @@ void cw_interest_survey(cw_interest *interest) {
             }
             survey_watcher(interest, squad, i);
         }
+        squad->page_count = interest->layout.pages.count;
         squad->end_visit = interest->visits.count;
         squad->is_disturbed |= squad->end_visit > squad->first_visit;
     }

@@ -13,12 +13,16 @@ typedef struct verdicts {
     cw_glimpse *joining;
 } verdicts;
 
-/* The rule itself. */
+/* The rule itself, within one space. */
+static inline bool is_near(const cw_body *body, const cw_watcher *watcher, bool was_seen) {
+    return cw_distance_squared(body->x - watcher->x, body->z - watcher->z) <=
+           watcher->limits[was_seen];
+}
+
 static inline bool is_within(const cw_grid *grid, const cw_body *body, const cw_watcher *watcher,
                              bool was_seen) {
-    bool is_near = cw_distance_squared(body->x - watcher->x, body->z - watcher->z) <=
-                   watcher->limits[was_seen];
-    return is_near & (cw_grid_space_of(grid, body) == watcher->sweep.now.space);
+    bool shares_space = cw_grid_space_of(grid, body) == watcher->sweep.now.space;
+    return shares_space & is_near(body, watcher, was_seen);
 }
 
 static inline bool is_in_core(const cw_ring *ring, cw_point point) {
@@ -72,12 +76,14 @@ static inline void hear_case(const cw_interest *interest, cw_case heard, verdict
         return;
     }
     const cw_ring *before = &watcher->sweep.before;
-    bool was_seen;
+    bool was_seen, is_in_range;
     if (__builtin_expect(heard.crossings == CW_EITHER_WAY && !marker->is_relocated, 1)) {
         was_seen = is_in_core(before,
                               cw_point_beside(marker->point, interest->layout.before[heard.track]));
+        is_in_range = is_near(body, watcher, was_seen);
     } else {
         was_seen = was_in_core(interest, before, number, heard.track);
+        is_in_range = is_within(grid, body, watcher, was_seen);
         bool is_departure = owner & CW_DEPARTURE;
         if (was_seen ? !(heard.crossings & CW_OUTWARD) || is_departure != marker->is_relocated
                      : !(heard.crossings & CW_INWARD) || is_departure) {
@@ -85,8 +91,7 @@ static inline void hear_case(const cw_interest *interest, cw_case heard, verdict
         }
     }
     bool is_settled = body->doubters & bit_of(heard.watcher);
-    bool is_near = is_within(grid, body, watcher, was_seen);
-    bool is_seen = is_near & !is_settled;
+    bool is_seen = is_in_range & !is_settled;
     bool is_outside_core = !is_in_core(&watcher->sweep.now, marker->point);
     cw_sighting sighting = {watcher->body, number};
     PUSH_IF(is_seen > was_seen, next->entered, sighting);

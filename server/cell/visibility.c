@@ -298,7 +298,7 @@ static void announce_witnessed(cw_cell *cell) {
 /* What these hooks cause is announced on the next tick, so that none can keep this one going. */
 void cw_announce_sightings(cw_cell *cell) {
     announce_witnessed(cell);
-    if (!cw_replicator_has_sightings(cell->replicator)) {
+    if (!cw_replicator_has_had_sightings(cell->replicator)) {
         return;
     }
     cell->handles.count = 0;

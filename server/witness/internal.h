@@ -1,4 +1,4 @@
-/* The functions that the files of this folder share. */
+/* What the files of this folder share, beyond the headers that state.h includes. */
 #pragma once
 
 #include "server/witness/state.h"
@@ -24,112 +24,9 @@ static inline uint32_t cw_pack_now(cw_replicator *replicator, cw_reckoning *reck
                              replicator->seconds_per_tick);
 }
 
-/* audience.c */
-/* Makes one if there is none. */
-cw_audience *cw_audience_of(cw_replica *replica);
-/* An empty one if it has none. */
-const cw_history *cw_history_of(const cw_replica *replica);
-/* Makes one if there is none. It has an audience. */
-cw_history *cw_history_to_write(cw_replica *replica);
-/* None of them is shown it. */
-void cw_audience_move_members(cw_replica *from, cw_replica *to);
-void cw_audience_join(cw_witness *witness, uint32_t index);
-/* May free the replica. */
-void cw_audience_quit(cw_witness *witness, uint32_t index);
-void cw_audience_set_shown(cw_witness *witness, uint32_t index, bool is_shown);
-/* Has the next tick look at the replica. False, and does nothing, if it is shown to nobody. */
-bool cw_audience_list(cw_replica *replica);
-/* Its version is about to change. */
-void cw_audience_note_change(cw_replica *replica, unsigned changed_for);
-/* Turns a listed replica's changes into news. Returns whether it stays listed; if not, it may have
- * been freed. */
-bool cw_audience_spread(cw_replica *replica);
-/* Frees the replica if it is released and nothing refers to it. */
-void cw_audience_tidy(cw_replica *replica);
-/* Also frees the audience. */
-void cw_replica_free(cw_replica *replica);
-
-/* backlog.c */
-/* Moves the queue into the backlog. That may free pairs, as may adding one. */
-void cw_backlog_rank(cw_witness *witness);
-void cw_backlog_add(cw_witness *witness, uint32_t index);
-/* The most urgent pair that can be served now, which is still marked as queued; or CW_NONE. */
-uint32_t cw_backlog_take(cw_witness *witness);
-
-static inline uint32_t cw_backlog_count(const cw_backlog *backlog) {
-    return backlog->small.count + backlog->large.count;
-}
-
-static inline uint32_t cw_queued_count(const cw_witness *witness) {
-    return witness->queue.count + cw_backlog_count(&witness->backlog);
-}
-
-/* cache.c */
-void cw_cache_open(cw_witness *witness);
-/* Returns the entry, which is the newest. */
-uint32_t cw_cache_add(cw_witness *witness, cw_replica *replica, uint32_t tick);
-void cw_cache_remove(cw_witness *witness, uint32_t entry);
-
 static inline const cw_cache_entry *cw_cache_oldest(const cw_witness *witness) {
     return &witness->replicator->cache_entries.items[witness->cache.oldest];
 }
-
-bool cw_cache_may_evict(const cw_witness *witness);
-/* Drops what is too old, or too much. */
-void cw_cache_evict(cw_witness *witness);
-
-/* calls.c */
-/* The caller holds its one reference. */
-cw_shared_call *cw_shared_call_create(uint32_t wire_index, cw_bytes encoded);
-void cw_shared_call_release(cw_shared_call *call);
-/* Takes the caller's reference. */
-void cw_replica_issue(cw_replica *replica, cw_issued_call call);
-/* A member that has come from another cell is owed the calls that it missed on the way. */
-void cw_replica_reissue(cw_replica *replica, cw_witness *witness, uint32_t last_heard);
-
-/* changes.c */
-void cw_changes_log_edit(cw_replica *replica, const cw_property *property, const cw_edit *edit);
-/* Forgets the encodings so far, as it must after any change. */
-void cw_changes_start_round(cw_replicator *replicator);
-/* The bytes last until the next call. */
-cw_changes cw_changes_encode(cw_replica *replica, cw_view view);
-/* Fills in the record's checksum, unless the view has no property. */
-void cw_changes_checksum(const cw_replica *replica, cw_view view, cw_record *record);
-
-/* members.c */
-/* NULL if it is not among them. */
-cw_member *cw_members_find(const cw_members *members, const cw_witness *witness);
-/* One is added, and removed, as not shown. */
-void cw_members_add(cw_members *members, const cw_witness *witness);
-void cw_members_remove(cw_members *members, const cw_witness *witness);
-void cw_members_set_shown(cw_members *members, const cw_witness *witness, bool is_shown);
-void cw_members_free(cw_members *members);
-
-/* news.c */
-void cw_news_add(cw_replica *replica, unsigned world_parts, unsigned ride_parts);
-/* Sorts this tick's news by witness. */
-void cw_news_deal(cw_replicator *replicator);
-/* Turns a witness's share into debts and quiet motions. Nothing may wake or rest one of its pairs
- * between these two: it would pass for having heard the news. */
-void cw_news_take(cw_witness *witness);
-
-/* pair.c */
-uint32_t cw_pair_create(cw_witness *witness, cw_replica *replica);
-/* Frees the pair if nothing needs it, which may free its replica, or lets it rest if it can. */
-void cw_pair_tidy(cw_witness *witness, uint32_t index);
-void cw_pair_free(cw_witness *witness, uint32_t index);
-/* Has it, and its alias and cache entry, stand for another replica of the same entity. */
-void cw_pair_point_to(cw_witness *witness, cw_pair *pair, cw_replica *replica);
-void cw_pair_show(cw_witness *witness, uint32_t index);
-void cw_pair_cache(cw_witness *witness, uint32_t index);
-void cw_pair_forget(cw_witness *witness, uint32_t index);
-/* The client lacks what it has acknowledged, so the next entry is whole. */
-void cw_pair_lose_baseline(cw_witness *witness, uint32_t index);
-/* The client is new, and has nothing. */
-void cw_pair_reset(cw_witness *witness, uint32_t index);
-void cw_pair_owe_call(cw_witness *witness, uint32_t index, cw_shared_call *call, bool replaces);
-void cw_pair_set_moving(cw_witness *witness, cw_pair *pair, bool is_moving);
-void cw_pair_acknowledge(cw_witness *witness, const cw_sent_record *record);
 
 static inline bool cw_pair_must_wait(const cw_witness *witness, const cw_pair *pair) {
     return !witness->knows_player &&
@@ -152,6 +49,21 @@ static inline void cw_pair_owe_motion(cw_witness *witness, uint32_t index) {
     cw_pair_queue(witness, index);
 }
 
+/* backlog.c */
+/* Moves the queue into the backlog. That may free pairs, as may adding one. */
+void cw_backlog_rank(cw_witness *witness);
+void cw_backlog_add(cw_witness *witness, uint32_t index);
+/* The most urgent pair that can be served now, which is still marked as queued; or CW_NONE. */
+uint32_t cw_backlog_take(cw_witness *witness);
+
+static inline uint32_t cw_backlog_count(const cw_backlog *backlog) {
+    return backlog->small.count + backlog->large.count;
+}
+
+static inline uint32_t cw_queued_count(const cw_witness *witness) {
+    return witness->queue.count + cw_backlog_count(&witness->backlog);
+}
+
 /* remains.c */
 cw_replica *cw_remains_find(const cw_replicator *replicator, uint32_t id);
 void cw_remains_remove(cw_replica *replica);
@@ -168,24 +80,6 @@ void cw_replica_copy_value(cw_replica *replica, const cw_property *property, cw_
                            uint32_t version);
 bool cw_replica_copy_edit(cw_replica *replica, const cw_property *property, cw_edit *edit,
                           uint32_t version);
-
-/* rest.c. Waking a pair may move the witness's others in memory, and it stays awake until it is
- * next tidied. */
-/* For one that is on none of the witness's lists. */
-bool cw_pair_may_rest(const cw_witness *witness, const cw_pair *pair);
-/* Does the part of resting that touches the audience. It saves time while that is at hand. */
-void cw_pair_prepare_rest(const cw_witness *witness, cw_pair *pair);
-void cw_pair_rest(cw_witness *witness, uint32_t index);
-/* These give CW_NOT_FOUND if there is none. One that was awake may be with an older replica. */
-uint32_t cw_pair_wake(cw_witness *witness, cw_replica *replica);
-uint32_t cw_pair_wake_by_id(cw_witness *witness, uint32_t id);
-/* For one that rests. */
-uint32_t cw_pair_wake_for(cw_witness *witness, const cw_news *news, cw_member member);
-void cw_wake_all(cw_witness *witness);
-/* A copy, whether it rests or not. Its state is CW_PAIR_UNKNOWN if there is none. */
-cw_pair cw_pair_peek(const cw_witness *witness, uint32_t id);
-/* Goes through all but those that rest in the cache, from a cursor of 0. */
-bool cw_pair_peek_next(const cw_witness *witness, uint32_t *cursor, cw_pair *pair);
 
 /* twin.c */
 bool cw_is_recent(const cw_replicator *replicator, uint64_t tick);
@@ -306,10 +200,3 @@ void cw_witness_change_space(cw_witness *witness);
 void cw_witness_owe_whereabouts(cw_witness *witness);
 /* A witness's part of the tick. */
 void cw_witness_tick(cw_witness *witness);
-
-/* workspace.c */
-void cw_workspace_open(cw_witness *witness);
-/* A place in `pairs`, for a pair that is new or waking. */
-uint32_t cw_pair_take(cw_witness *witness, cw_replica *replica, uint32_t id);
-void cw_pair_give_back(cw_witness *witness, uint32_t index);
-void cw_workspace_trim(cw_witness *witness);

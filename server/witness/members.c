@@ -1,4 +1,3 @@
-/* The list of the witnesses that have a pair with one replica. */
 #include "server/witness/internal.h"
 
 enum {

@@ -103,7 +103,7 @@ static void set_shown(cw_witness *witness, uint32_t index, bool is_shown) {
     if (witness->announces && !pair->is_sighted && pair->replica != witness->player) {
         pair->is_sighted = true;
         cw_array_push(&witness->sightings, index);
-        witness->replicator->has_sightings = true;
+        witness->replicator->has_had_sightings = true;
     }
     if (!is_shown) {
         cw_pair_set_moving(witness, pair, false);

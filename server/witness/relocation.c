@@ -409,7 +409,7 @@ static void read_pair(const cw_witness_arrival *arrival, cw_witness *witness, ui
     }
     if (pair->is_sighted) {
         cw_array_push(&witness->sightings, index);
-        witness->replicator->has_sightings = true;
+        witness->replicator->has_had_sightings = true;
     }
     read_calls(witness, index, reader);
     if (pair->state == CW_PAIR_SHOWN) {

@@ -40,10 +40,10 @@ struct cw_replica {
     /* The caller's to set before it is destroyed: its entity lives on, out of this cell's reach,
      * and clients that see it cache it. */
     bool has_departed : 1;
-    bool is_calm : 1;   /* the caller's to set: its next change lists it as stirred */
-    bool has_moved : 1; /* only while it is listed; here, so that moving need not touch the audience
-                         */
-    bool has_stepped : 1;         /* its last move was such a step */
+    bool is_calm : 1; /* the caller's to set: its next change lists it as stirred */
+    /* Only while it is listed. It is here so that moving need not touch the audience. */
+    bool has_moved : 1;
+    bool has_stepped : 1;         /* its last move was reported by cw_replica_stepped */
     cw_stored_value properties[]; /* by property index */
 };
 

@@ -111,8 +111,8 @@ bool cw_replicator_take_failures(cw_replicator *replicator) {
     return has_failures;
 }
 
-bool cw_replicator_has_sightings(const cw_replicator *replicator) {
-    return replicator->has_sightings;
+bool cw_replicator_has_had_sightings(const cw_replicator *replicator) {
+    return replicator->has_had_sightings;
 }
 
 cw_u32_array *cw_replicator_stirred(cw_replicator *replicator) {

@@ -49,7 +49,7 @@ void cw_replicator_destroy(cw_replicator *replicator);
 /* Whether any witness has failed since the last call. */
 bool cw_replicator_take_failures(cw_replicator *replicator);
 /* Whether any witness has ever had a sighting to announce. */
-bool cw_replicator_has_sightings(const cw_replicator *replicator);
+bool cw_replicator_has_had_sightings(const cw_replicator *replicator);
 /* Once per tick, when the entities are as that tick leaves them. */
 void cw_replicate(cw_replicator *replicator, uint64_t tick);
 /* At level N, clients hear of distant entities once in 2^N ticks. See strain.h. */

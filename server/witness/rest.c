@@ -3,6 +3,8 @@
  * alias or a cache entry that leads there. Whatever concerns it wakes it first. */
 #include "server/witness/internal.h"
 
+_Static_assert(CW_MAX_DETAIL_LEVELS + 1 < 1 << 3, "a member has three bits for its level");
+
 /* Those that fit in a member. */
 #define RESTING_REASONS (CW_SEEN_IN_RANGE | CW_SEEN_FROM_AFAR | CW_SEEN_ALWAYS | CW_SEEN_BY_HAND)
 

@@ -184,7 +184,7 @@ static bool serve(packet *out, uint32_t index) {
         if (has_record && !add_record(out, pair, &record, sent)) {
             return false;
         }
-        pair->is_quiet = !has_record;
+        pair->said_nothing = !has_record;
         pair->owes_checksum = false;
         if (pair->state == CW_PAIR_SHOWN || pair->state == CW_PAIR_CACHED) {
             cw_pair_prepare_rest(witness, pair);

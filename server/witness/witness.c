@@ -309,7 +309,7 @@ bool cw_witness_has_paid(const cw_witness *witness, const cw_debt *debt) {
         }
         const cw_pair *pair = &witness->pairs.items[debt->items[i].pair];
         bool is_clear = !pair->is_queued && !pair->in_parcel &&
-                        (pair->is_quiet || pair->acked_serial == pair->serial);
+                        (pair->said_nothing || pair->acked_serial == pair->serial);
         bool is_owed =
             pair->has_written_off || cw_is_after(debt->items[i].serial, pair->acked_serial);
         if (pair->replica && !is_clear && is_owed) {

@@ -1,4 +1,4 @@
-/* The arrays that hold a witness's waking pairs and their records. A login or a teleport swells
+/* The arrays that hold a witness's awake pairs and their records. A login or a teleport swells
  * them to the size of the whole view, and they are cut back once it is over. */
 #include "server/witness/internal.h"
 

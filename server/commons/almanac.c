@@ -123,7 +123,7 @@ static bool decode(cw_reader *reader, cw_fact *fact) {
     fact->is_erased = cw_read_u8(reader);
     fact->author = cw_read_id(reader);
     fact->stamp = cw_read_varint(reader);
-    return !reader->failed && fact->topic.number;
+    return !reader->failed && fact->topic.number && fact->author;
 }
 
 void cw_almanac_write_page(const cw_almanac *almanac, uint32_t page, cw_buffer *out) {

@@ -28,7 +28,7 @@ static void take_global(void *context, const cw_fact *fact, const cw_fact *old) 
     const cw_bytes *value = fact->is_erased ? NULL : &fact->value;
     if (node->runtime) {
         cw_runtime_take_global(node->runtime, fact->topic.key, value);
-    } else {
+    } else if (node->base) {
         cw_base_runtime_take_global(node->base, fact->topic.key, value);
     }
 }

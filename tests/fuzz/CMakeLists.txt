@@ -9,11 +9,11 @@ file(REAL_PATH ${PROJECT_BINARY_DIR} binary_folder)
 # Other builds only list its files, for clang-tidy.
 add_executable(cellwright-fuzz EXCLUDE_FROM_ALL
   admin.c caller.c cluster.c credentials.c definitions.c fixtures.c greetings.c harness.c
-  judge.c levels.c main.c peer.c saves.c scenes.c scratch.c scripted.c stage.c to_client.c
-  to_server.c values.c web.c)
+  judge.c levels.c main.c members.c peer.c saves.c scenes.c scratch.c scripted.c settings.c
+  stage.c to_client.c to_server.c values.c web.c)
 target_link_libraries(cellwright-fuzz PRIVATE
-  cw_admin cw_client cw_level_test_support cw_output ${libfuzzer} stdc++)
-target_link_options(cellwright-fuzz PRIVATE LINKER:--wrap=cw_read_regular_file)
+  cw_admin cw_client cw_level_test_support cw_output cw_sim ${libfuzzer} stdc++)
+target_link_options(cellwright-fuzz PRIVATE LINKER:--wrap=cw_read_regular_file,--wrap=cw_mesh_send)
 target_compile_definitions(cellwright-fuzz PRIVATE
   CW_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" CW_REAL_SHARE_FOLDER="${binary_folder}/share/cellwright"
   $<$<BOOL:${CELLWRIGHT_FUZZ}>:CELLWRIGHT_FUZZ>)
@@ -46,3 +46,5 @@ cw_fuzz_test(bsp 1500)
 cw_fuzz_test(tiled 1500)
 cw_fuzz_test(saves 500)
 cw_fuzz_test(admin 300)
+cw_fuzz_test(settings 300)
+cw_fuzz_test(members 0) # its seeds take several seconds

@@ -74,7 +74,7 @@ static void make_plan_seeds(void) {
     cw_plan_free(&plan);
 }
 
-/* The envelope alone. Bodies are values, which the members trust each other to have checked. */
+/* The envelope alone. members.c has the bodies. */
 static bool run_mail(const fuzz_input *input) {
     cw_mail mail;
     if (!cw_mail_read(input->items[0], fuzz_schema(), &mail)) {

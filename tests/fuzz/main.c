@@ -25,6 +25,8 @@ static const struct target {
     {"saves", MODES(&fuzz_whole_save, &fuzz_cell_part, &fuzz_packed_entity), true},
     {"admin", MODES(&fuzz_admin_requests, &fuzz_console_words, &fuzz_web, &fuzz_plain_console),
      true},
+    {"settings", MODES(&fuzz_toml, &fuzz_kbengine, &fuzz_assignments), true},
+    {"members", MODES(&fuzz_cells, &fuzz_bases, &fuzz_garbled_cells, &fuzz_garbled_bases), true},
 };
 
 static int fuzz(const struct target *target, int argc, char **argv) {

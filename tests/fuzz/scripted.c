@@ -17,7 +17,7 @@ static int count_line(PyObject *unused, PyFrameObject *frame, int event, PyObjec
     return 0;
 }
 
-static void count_lines(bool is_on) {
+void fuzz_count_lines(bool is_on) {
 #ifndef CELLWRIGHT_FUZZ
     is_on = false;
 #endif
@@ -26,7 +26,8 @@ static void count_lines(bool is_on) {
 
 /* The watchdog stays off, since it goes by the clock. */
 cw_interpreter *fuzz_python(void) {
-    static const cw_native_module modules[] = {{"_cellwright_cell", cw_cell_module_init}};
+    static const cw_native_module modules[] = {{"_cellwright_cell", cw_cell_module_init},
+                                               {"_cellwright_base", cw_base_module_init}};
     static cw_host *host;
     if (!host) {
         host =
@@ -74,7 +75,7 @@ cw_node *fuzz_node_create(const cw_log *log) {
         fprintf(stderr, "%s\n", problems.list.items[i].message);
     }
     FUZZ_REQUIRE(node && !problems.warnings && cw_node_start(node, NULL));
-    count_lines(true);
+    fuzz_count_lines(true);
     return node;
 }
 
@@ -83,7 +84,7 @@ void fuzz_node_tick(cw_node *node) {
 }
 
 void fuzz_node_destroy(cw_node *node) {
-    count_lines(false);
+    fuzz_count_lines(false);
     cw_store *store = node->store;
     cw_node_stop(node);
     cw_node_destroy(node);

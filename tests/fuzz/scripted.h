@@ -5,8 +5,10 @@
 
 #include "tests/fuzz/harness.h"
 
-/* Starts Python, the first time. In a guided build, its lines count as coverage. */
+/* Starts Python, the first time. */
 cw_interpreter *fuzz_python(void);
+/* In a guided build, its lines then count as coverage. They do while a node lives. */
+void fuzz_count_lines(bool is_on);
 /* NULL is a finding, whose exception is printed. */
 PyObject *fuzz_require_object(PyObject *object);
 

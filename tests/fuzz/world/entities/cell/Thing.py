@@ -8,5 +8,9 @@ class Thing(cellwright.Entity):
     def note(self, *what):
         self.noted = what
 
+    @cellwright.onReal
+    def weigh(self, *goods):
+        return self, len(goods)
+
     board = vanish = keep = count = note
     onTimer = onEnterTrap = onLeaveTrap = onRestore = note

@@ -161,6 +161,10 @@ void cw_cell_tick(cw_cell *cell) {
     cw_cell_publish(cell);
 }
 
+void cw_cell_trim(cw_cell *cell) {
+    cw_replicator_trim(cell->replicator);
+}
+
 void cw_cell_set_overload(cw_cell *cell, unsigned level) {
     cw_replicator_set_overload(cell->replicator, level);
 }

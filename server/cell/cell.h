@@ -138,6 +138,8 @@ void cw_cell_publish(cw_cell *cell);
 void cw_cell_watch_phases(cw_cell *cell, cw_phase_watcher watcher);
 /* Seconds: the number of ticks so far, over the tick rate. */
 double cw_cell_time(const cw_cell *cell);
+/* Between ticks: frees the working memory that an unusual one has left. */
+void cw_cell_trim(cw_cell *cell);
 /* See server/witness/strain.h. */
 void cw_cell_set_overload(cw_cell *cell, unsigned level);
 cw_cell_stats cw_cell_get_stats(const cw_cell *cell);

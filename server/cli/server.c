@@ -80,6 +80,7 @@ static void tidy_after_rush(cw_server *server) {
     if (rush->size >= LEAST_RUSH &&
         rush->calm_ticks >= RUSH_END_SECONDS * server->config.world->settings.tick_rate) {
         rush->size = 0;
+        cw_cell_trim(server->node->cell);
         cw_return_free_memory();
     }
 }

@@ -8,6 +8,7 @@
 
 /* A chunk keeps room for this many bodies however few it has, so passers-by allocate nothing. */
 #define KEPT_CAPACITY 64
+#define BUSY_CHUNK_ROOM 48
 /* More relocations than this are a world being loaded, whose list is not worth keeping. */
 #define BULK_LOAD 200000
 
@@ -245,6 +246,12 @@ void cw_grid_remove(cw_grid *grid, uint32_t number) {
 void cw_grid_relocate(cw_grid *grid, uint32_t number, uint32_t space, double x, double z) {
     leave_chunk(grid, number);
     join_chunk(grid, number, space, x, z);
+    /* Where bodies come and go, a list that had only just enough room would keep growing. */
+    cw_region *region = &grid->regions.items[grid->bodies.items[number].region];
+    cw_u32_array *bodies = cw_region_bodies(region, grid->markers.items[number].chunk);
+    if (bodies->count > 1) {
+        cw_array_reserve(bodies, BUSY_CHUNK_ROOM);
+    }
 }
 
 void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_pair to) {

@@ -3,6 +3,9 @@
 
 #include "server/interest/state.h"
 
+/* Over twice as many bodies as a watcher in a town has in its fringe. */
+#define USUAL_FRINGE 16
+
 void cw_interest_free_watchers(cw_interest *interest) {
     for (uint32_t i = 0; i < interest->watchers.count; i++) {
         cw_array_free(&interest->watchers.items[i].inherited);
@@ -16,6 +19,17 @@ void cw_interest_free_watchers(cw_interest *interest) {
     cw_array_free(&interest->ranks);
 }
 
+/* So that an update need not. */
+static void make_room_for_watchers(cw_interest *interest) {
+    if (cw_squad_count(interest) > interest->squads.count) {
+        cw_squad squad = {0};
+        cw_array_reserve(&squad.fringe, CW_SQUAD_SIZE * USUAL_FRINGE);
+        cw_array_push(&interest->squads, squad);
+    }
+    cw_array_reserve(&interest->ranks, interest->watchers.count);
+    cw_array_reserve(&interest->joining, interest->watchers.count * USUAL_FRINGE / 2);
+}
+
 void cw_interest_watch(cw_interest *interest, uint32_t body, double radius, double margin) {
     assert(cw_grid_has(&interest->grid, body));
     assert(radius >= 0 && radius <= CW_MAX_INTEREST_RADIUS);
@@ -25,9 +39,7 @@ void cw_interest_watch(cw_interest *interest, uint32_t body, double radius, doub
         index = interest->watchers.count;
         cw_id_map_set(&interest->watchers_by_body, body + 1, index);
         cw_array_push(&interest->watchers, (cw_watcher){.body = body});
-        if (cw_squad_count(interest) > interest->squads.count) {
-            cw_array_push(&interest->squads, (cw_squad){0});
-        }
+        make_room_for_watchers(interest);
     }
     cw_watcher *watcher = &interest->watchers.items[index];
     watcher->radius = radius;

@@ -4,9 +4,9 @@
 
 #include "common/core/sorting.h"
 
-/* More than this is not kept from one tick to the next. */
 enum {
-    KEPT_SCRATCH_SIZE = 1 << 20
+    KEPT_SCRATCH_SIZE = 1 << 20, /* more is not kept from one tick to the next */
+    SPARE_ROOM = 2,
 };
 
 cw_replicator *cw_replicator_create(const cw_replicator_config *config) {
@@ -96,6 +96,16 @@ void cw_replicate(cw_replicator *replicator, uint64_t tick) {
         cw_witness_tick(replicator->witnesses.items[i]);
     }
     free_scratch_beyond(replicator, KEPT_SCRATCH_SIZE);
+}
+
+void cw_replicator_trim(cw_replicator *replicator) {
+    uint32_t room = SPARE_ROOM * (replicator->packings.count + replicator->news.count);
+    if (room < replicator->packings.capacity) {
+        cw_array_fit(&replicator->packings, room);
+    }
+    if (room < replicator->news.capacity) {
+        cw_array_fit(&replicator->news, room);
+    }
 }
 
 void cw_replicator_skip_to(cw_replicator *replicator, uint64_t tick) {

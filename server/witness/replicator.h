@@ -52,6 +52,8 @@ bool cw_replicator_take_failures(cw_replicator *replicator);
 bool cw_replicator_has_had_sightings(const cw_replicator *replicator);
 /* Once per tick, when the entities are as that tick leaves them. */
 void cw_replicate(cw_replicator *replicator, uint64_t tick);
+/* Between ticks: keeps only a few times the working memory that the last one needed. */
+void cw_replicator_trim(cw_replicator *replicator);
 /* At level N, clients hear of distant entities once in 2^N ticks. See strain.h. */
 void cw_replicator_set_overload(cw_replicator *replicator, unsigned level);
 /* Ticks have passed in which nothing was sent, which is no fault of the clients'. */

@@ -5,7 +5,7 @@
 enum {
     USUAL_PAIRS = 24,
     USUAL_FLIGHTS = 16,
-    USUAL_ALIASES = 192,
+    USUAL_ALIASES = 176,
 };
 
 #define TRIM_SECONDS 2.0
@@ -86,7 +86,7 @@ static void drop_free_places(cw_witness *witness) {
 void cw_workspace_trim(cw_witness *witness) {
     const cw_replicator *replicator = witness->replicator;
     uint32_t room = witness->pairs.capacity;
-    if (room <= USUAL_PAIRS || replicator->tick < witness->trim_tick ||
+    if (room <= 2 * USUAL_PAIRS || replicator->tick < witness->trim_tick ||
         witness->pair_of_id.count > room / 4) {
         return;
     }

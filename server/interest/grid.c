@@ -254,7 +254,7 @@ void cw_grid_relocate(cw_grid *grid, uint32_t number, uint32_t space, double x, 
     }
 }
 
-void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_pair to) {
+void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_xz to) {
     const cw_marker *marker = present_marker(grid, number);
     cw_body *body = &grid->bodies.items[number];
     if ((uint64_t)cw_grid_point(grid, to[0], to[1]) != (uint64_t)marker->point) {

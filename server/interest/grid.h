@@ -55,10 +55,10 @@ typedef struct cw_region {
 } cw_region;
 
 /* For x and z together. */
-typedef double cw_pair __attribute__((vector_size(16)));
+typedef double cw_xz __attribute__((vector_size(16)));
 
 typedef struct cw_grid {
-    cw_pair scale, origin; /* from metres to units */
+    cw_xz scale, origin; /* from metres to units */
     CW_ARRAY(cw_body) bodies;
     CW_ARRAY(cw_marker) markers; /* one for each body */
     CW_ARRAY(cw_region) regions;
@@ -97,7 +97,7 @@ static inline double cw_distance_squared(double dx, double dz) {
 
 /* It may round across a border, but never out of order. */
 static inline cw_point cw_grid_point(const cw_grid *grid, double x, double z) {
-    cw_pair units = (cw_pair){x, z} * grid->scale + grid->origin;
+    cw_xz units = (cw_xz){x, z} * grid->scale + grid->origin;
     return __builtin_convertvector(units, cw_point);
 }
 
@@ -158,7 +158,7 @@ static inline void cw_grid_note_change(cw_grid *grid, uint32_t index, unsigned c
 }
 
 /* To another chunk of the same space, or too little to show in the body's point. */
-void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_pair to);
+void cw_grid_move_unusually(cw_grid *grid, uint32_t number, cw_xz to);
 
 static inline void cw_grid_move(cw_grid *grid, uint32_t number, double x, double z) {
     assert(number < grid->markers.count);
@@ -167,11 +167,11 @@ static inline void cw_grid_move(cw_grid *grid, uint32_t number, double x, double
     uint64_t flipped = (uint64_t)to ^ (uint64_t)marker->point;
     uint64_t chunk_bits = (uint64_t)(cw_point){-CW_CHUNK_UNITS, -CW_CHUNK_UNITS};
     if (__builtin_expect(!flipped || flipped & chunk_bits, 0)) {
-        cw_grid_move_unusually(grid, number, (cw_pair){x, z});
+        cw_grid_move_unusually(grid, number, (cw_xz){x, z});
         return;
     }
     cw_body *body = &grid->bodies.items[number];
-    memcpy(&body->x, &(cw_pair){x, z}, sizeof(cw_pair)); /* and z, in one store */
+    memcpy(&body->x, &(cw_xz){x, z}, sizeof(cw_xz)); /* and z, in one store */
     marker->point = to;
     cw_grid_note_change(grid, body->region, marker->chunk);
 }

@@ -58,7 +58,7 @@ uint32_t cw_interest_place(const cw_interest *interest, uint32_t body);
  * CW_MAX_INTEREST_RADIUS. */
 void cw_interest_watch(cw_interest *interest, uint32_t body, double radius, double margin);
 /* Call it just before a new watcher's first update. This body then enters from as far as one that
- * was in view would stay. */
+ * was in view would stay, if it is present and visible. */
 void cw_interest_inherit(cw_interest *interest, uint32_t watcher, uint32_t body);
 /* Its sightings as a watcher end without being reported. If it watches again, it starts afresh. */
 void cw_interest_unwatch(cw_interest *interest, uint32_t body);

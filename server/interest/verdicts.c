@@ -104,6 +104,9 @@ static void take_inherited(cw_interest *interest, uint32_t index, cw_glimpses *f
     cw_watcher *watcher = &interest->watchers.items[index];
     for (uint32_t i = 0; i < watcher->inherited.count; i++) {
         uint32_t number = watcher->inherited.items[i];
+        if (!cw_grid_has(grid, number) || !grid->markers.items[number].is_visible) {
+            continue;
+        }
         const cw_body *body = &grid->bodies.items[number];
         if (is_within(grid, body, watcher, true) && !is_within(grid, body, watcher, false)) {
             cw_array_push(fringe, (cw_glimpse){index, number});

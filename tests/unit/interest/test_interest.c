@@ -139,6 +139,18 @@ static void test_an_inherited_body_enters_from_the_margin(void) {
     cw_interest_destroy(interest);
 }
 
+static void test_an_invisible_or_absent_body_is_not_inherited(void) {
+    cw_interest *interest = with_watcher(100, 5);
+    cw_interest_add(interest, 1, 1, 103, 0, false);
+    cw_interest_add(interest, 2, 1, 103, 0, true);
+    cw_interest_inherit(interest, 0, 1);
+    cw_interest_inherit(interest, 0, 2);
+    cw_interest_inherit(interest, 0, 1000);
+    cw_interest_remove(interest, 2);
+    ASSERT_UPDATE(interest, 0, 0);
+    cw_interest_destroy(interest);
+}
+
 static void test_bodies_sleep_when_their_watcher_stops(void) {
     cw_interest *interest = with_watcher(100, 5);
     cw_interest_add(interest, 1, 1, 105, 0, false);
@@ -264,6 +276,7 @@ CW_TEST_MAIN(CW_TEST(test_a_body_enters_on_the_radius_and_leaves_beyond_the_marg
              CW_TEST(test_regions_that_touch_only_at_a_corner_are_both_watched),
              CW_TEST(test_a_reused_number_is_a_new_body),
              CW_TEST(test_an_inherited_body_enters_from_the_margin),
+             CW_TEST(test_an_invisible_or_absent_body_is_not_inherited),
              CW_TEST(test_bodies_sleep_when_their_watcher_stops),
              CW_TEST(test_only_a_nearby_change_may_change_a_query),
              CW_TEST(test_a_query_appends_and_takes_any_numbers),

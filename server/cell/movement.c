@@ -36,19 +36,15 @@ static cw_vec3 clamped(cw_vec3 vector, double limit) {
     return (cw_vec3){clamp(vector.x, limit), clamp(vector.y, limit), clamp(vector.z, limit)};
 }
 
-static void report_position(cw_cell *cell, cw_entity *entity) {
+static void report_position(cw_cell *cell, const cw_entity *entity) {
     cw_vec3 position = entity->pose.position;
     cw_interest_move(cell->interest, entity->slot, position.x, position.z);
-    cw_replica_moved(entity->replica);
 }
 
+/* For an entity with extras. `report` tells its replica. */
 /* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_RIDE_DEPTH deep */
-void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
+static void move_with_extras(cw_cell *cell, cw_entity *entity, void (*report)(cw_replica *)) {
     cw_extras *extras = entity->extras;
-    if (!extras) {
-        report_position(cell, entity);
-        return;
-    }
     if (extras->vehicle) {
         uint8_t jumps = entity->pose.jumps;
         entity->pose = cw_motion_on_vehicle(&extras->ride, &extras->vehicle->pose);
@@ -56,6 +52,7 @@ void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
         entity->pose.jumps = jumps;
     }
     report_position(cell, entity);
+    report(entity->replica);
     if (extras->body) {
         cw_body_placed(extras->body);
     }
@@ -65,6 +62,16 @@ void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
     }
     for (uint32_t i = 0; i < extras->riders.count; i++) {
         cw_entity_moved(cell, extras->riders.items[i]);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CW_MAX_RIDE_DEPTH deep */
+void cw_entity_moved(cw_cell *cell, cw_entity *entity) {
+    if (entity->extras) {
+        move_with_extras(cell, entity, cw_replica_moved);
+    } else {
+        report_position(cell, entity);
+        cw_replica_moved(entity->replica);
     }
 }
 
@@ -331,21 +338,12 @@ static bool went_straight(const cw_entity *entity, cw_vec3 old_velocity) {
 
 /* Clients and other cells may have foreseen such a step. */
 static void report_straight_step(cw_cell *cell, cw_entity *entity) {
-    cw_replica *replica = entity->replica;
-    if (!entity->extras) {
-        cw_vec3 position = entity->pose.position;
-        cw_interest_move(cell->interest, entity->slot, position.x, position.z);
-        cw_replica_stepped(replica);
-        return;
+    if (entity->extras) {
+        move_with_extras(cell, entity, cw_replica_coasted);
+    } else {
+        report_position(cell, entity);
+        cw_replica_stepped(entity->replica);
     }
-    bool coasts = replica->coasts > 0;
-    bool is_calm = replica->is_calm;
-    if (coasts) {
-        replica->coasts--;
-        replica->is_calm = false; /* so it is not listed as stirred */
-    }
-    cw_entity_moved(cell, entity);
-    replica->is_calm = coasts ? is_calm : replica->is_calm;
 }
 
 void cw_jump_to_tick(cw_cell *cell, uint64_t tick) {

@@ -191,12 +191,22 @@ void cw_replica_moved(cw_replica *replica) {
     note_new_place(replica);
 }
 
-void cw_replica_stepped(cw_replica *replica) {
+static void coast(cw_replica *replica) {
     if (replica->coasts) {
         replica->coasts--;
     } else {
         cw_replica_stir(replica);
     }
+}
+
+void cw_replica_coasted(cw_replica *replica) {
+    coast(replica);
+    review_motion(replica, false);
+    note_new_place(replica);
+}
+
+void cw_replica_stepped(cw_replica *replica) {
+    coast(replica);
     if (replica->sure_steps) {
         replica->sure_steps--;
     } else {

@@ -69,9 +69,11 @@ static inline void cw_replica_stir(cw_replica *replica) {
 }
 
 void cw_replica_moved(cw_replica *replica);
-/* In place of that, if the move was one tick's step at an unchanged velocity. Clients have foreseen
- * such steps, so no tick looks at it while they go on. Whoever stops taking them, or lets a tick
- * pass without one, must call cw_replica_stop_stepping. */
+/* In place of that, if the move was one tick's step at an unchanged velocity: see `coasts`. */
+void cw_replica_coasted(cw_replica *replica);
+/* The same, where clients have foreseen such steps too, so that no tick looks at it while they go
+ * on. Whoever stops taking them, or lets a tick pass without one, must call
+ * cw_replica_stop_stepping. */
 void cw_replica_stepped(cw_replica *replica);
 void cw_replica_stop_stepping(cw_replica *replica);
 /* Sends its motion on this tick, however small the change. */

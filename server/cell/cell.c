@@ -34,6 +34,7 @@ cw_cell *cw_cell_create(const cw_cell_config *config) {
         .near_distance = settings->interest.radius * NEAR_SHARE,
         .thrifty_clients = settings->net.thrifty_clients,
         .bytes_per_second = settings->net.bytes_per_second,
+        .max_clients = settings->max_clients,
         .cache_entities = settings->interest.cache_entities,
         .cache_seconds = settings->interest.cache_seconds,
         .timeout_seconds = settings->net.timeout_seconds,

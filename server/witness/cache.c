@@ -3,10 +3,10 @@
 #include "server/witness/internal.h"
 
 enum {
-    /* With so many clients, the pool takes room for this many entries, so that no tick has to move
-     * it. The system commits its memory as it is used. */
+    /* With so many clients, the pool takes room for a full server's entries, so that no tick has to
+     * move it. The system commits its memory as it is used. */
     MANY_CLIENTS = 64,
-    RESERVED_ENTRIES = 8 << 20,
+    MOST_RESERVED = 8 << 20,
 };
 
 static cw_cache_entry *entries_of(const cw_witness *witness) {
@@ -17,7 +17,10 @@ void cw_cache_open(cw_witness *witness) {
     cw_replicator *replicator = witness->replicator;
     witness->cache = (cw_cache){.oldest = CW_NONE, .newest = CW_NONE};
     if (replicator->witnesses.count >= MANY_CLIENTS) {
-        cw_array_reserve(&replicator->cache_entries, RESERVED_ENTRIES);
+        const cw_replicator_config *config = &replicator->config;
+        uint64_t needed = (uint64_t)config->max_clients * config->cache_entities;
+        cw_array_reserve(&replicator->cache_entries,
+                         needed < MOST_RESERVED ? (uint32_t)needed : MOST_RESERVED);
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct cw_replicator_config {
     double near_distance; /* within which an overload delays nothing */
     uint32_t bytes_per_second;
     uint32_t thrifty_clients; /* with so many, it saves datagrams */
-    uint32_t cache_entities;
+    uint32_t max_clients, cache_entities;
     double cache_seconds;
     double timeout_seconds;
     uint32_t first_number; /* where ticks, versions, calls and tickets start to count */

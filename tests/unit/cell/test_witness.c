@@ -1,6 +1,7 @@
 /* One client's witness in a cluster, with no cell around it, so that a test chooses each fate. */
 #include "common/wire/protocol.h"
 #include "server/witness/relocation.h"
+#include "server/witness/state.h"
 #include "tests/unit/support/suite.h"
 
 enum {
@@ -16,6 +17,8 @@ enum {
 enum {
     TICK_RATE = 10,
     MOST_TYPES = 32,
+    MAX_CLIENTS = 100,
+    CACHE_ENTITIES = 8,
     FILLER = 'x', /* of a parcel, whose bits are not worth flipping */
 };
 
@@ -53,7 +56,8 @@ static void open_scene(scene *world, const cw_schema *schema) {
         .tick_rate = TICK_RATE,
         .tolerance = 0.1,
         .bytes_per_second = 65536,
-        .cache_entities = 8,
+        .max_clients = MAX_CLIENTS,
+        .cache_entities = CACHE_ENTITIES,
         .cache_seconds = 60,
         .timeout_seconds = 30,
         .is_clustered = true,
@@ -237,5 +241,29 @@ static void test_a_witness_that_arrives_with_any_bit_wrong_is_refused_or_sound(v
     cw_schema_free(schema);
 }
 
-CW_TEST_MAIN(CW_TEST(test_a_change_is_sent_on_whichever_tick_a_quiet_motion_is_given_up),
+static void test_a_full_server_reserves_what_its_caches_can_hold(void) {
+    cw_schema *schema = load_schema();
+    scene world;
+    open_scene(&world, schema);
+    uint32_t wire_types[MOST_TYPES] = {0};
+    cw_replica *players[MAX_CLIENTS];
+    cw_witness *witnesses[MAX_CLIENTS];
+    for (uint32_t i = 0; i < MAX_CLIENTS; i++) {
+        players[i] = cw_replica_create(world.replicator, world.replicas[PLAYER]->type, ID_END + i,
+                                       1, &world.poses[PLAYER]);
+        cw_client_identity client = {i + 1, wire_types, schema->type_count, true};
+        witnesses[i] = cw_witness_create(players[i], client, false);
+    }
+    CU_ASSERT_EQUAL(world.replicator->cache_entries.capacity, MAX_CLIENTS * CACHE_ENTITIES);
+    for (uint32_t i = 0; i < MAX_CLIENTS; i++) {
+        cw_witness_destroy(witnesses[i]);
+        cw_replica_destroy(players[i]);
+        cw_replica_release(players[i]);
+    }
+    close_scene(&world);
+    cw_schema_free(schema);
+}
+
+CW_TEST_MAIN(CW_TEST(test_a_full_server_reserves_what_its_caches_can_hold),
+             CW_TEST(test_a_change_is_sent_on_whichever_tick_a_quiet_motion_is_given_up),
              CW_TEST(test_a_witness_that_arrives_with_any_bit_wrong_is_refused_or_sound))

@@ -7,8 +7,6 @@
 #include "server/cluster/planner.h"
 #include "server/store/store.h"
 
-#define CW_DEFAULT_LEASE (1200 * CW_MILLISECOND)
-
 typedef struct cw_registry cw_registry;
 
 /* What the pointers point to must outlive the registry. */

@@ -92,7 +92,7 @@ static void reserve_tracks(cw_layout *layout, uint32_t count) {
 }
 
 /* The lists lie all over memory, and many can be fetched at once. */
-static inline __attribute__((always_inline)) void expect_residents(const cw_region *region) {
+CW_PREFETCHER expect_residents(const cw_region *region) {
     for (uint64_t chunks = region->wanted & region->occupied; chunks;) {
         cw_prefetch(cw_region_bodies(region, cw_take_chunk(&chunks))->items, CW_CACHE_LINE);
     }

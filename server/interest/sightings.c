@@ -60,7 +60,7 @@ static __attribute__((noinline)) void gather_doubts(cw_interest *interest, cw_gl
     fringe->count = (uint32_t)kept;
 }
 
-static inline __attribute__((always_inline)) void expect_cases(const cw_interest *interest) {
+CW_PREFETCHER expect_cases(const cw_interest *interest) {
     for (uint32_t i = 0; i < interest->cases.count; i++) {
         uint32_t owner = interest->layout.owners.items[interest->cases.items[i].track];
         cw_prefetch_body(&interest->grid.bodies.items[owner & ~CW_DEPARTURE]);

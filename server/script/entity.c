@@ -175,7 +175,7 @@ void cw_entity_object_start(cw_runtime *runtime, PyObject *object) {
     if (cw_entity_of(object)) {
         cw_call_entity(runtime, object, &class->on_spawn, "onSpawn", NULL, 0);
     }
-    /* A cluster looks into every object's __dict__, which would undo that. */
+    /* For `allocate`. A cluster reads every object's __dict__, which would undo the gain. */
     if (!class->keeps_attributes && !self->troupe) {
         PyObject **dict = _PyObject_GetDictPtr(object);
         class->keeps_attributes = dict && *dict;

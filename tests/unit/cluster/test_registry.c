@@ -5,6 +5,7 @@
 #include "tests/unit/support/suite.h"
 
 #define STEP (50 * CW_MILLISECOND)
+#define LEASE (1200 * CW_MILLISECOND)
 
 typedef struct member {
     uint32_t id;
@@ -33,7 +34,7 @@ static member *join(scene *self, cw_duty duty) {
     new->store = cw_store_open(&(cw_store_config){.schema = self->rig->schema,
                                                   .log = &self->rig->log,
                                                   .shared = self->rig->store,
-                                                  .membership = {duty, 1, 20, CW_DEFAULT_LEASE}},
+                                                  .membership = {duty, 1, 20, LEASE}},
                                &self->rig->error);
     CU_ASSERT_PTR_NOT_NULL_FATAL(new->store);
     new->id = cw_store_member(new->store);
@@ -211,11 +212,11 @@ static void test_a_deaf_cell_gives_up_only_once_another_has_long_been_hearing(vo
     gateway->hears = false;
     run(self, 5 * CW_SECOND);
     deaf->hears = false;
-    run(self, 2 * CW_DEFAULT_LEASE - STEP);
+    run(self, 2 * LEASE - STEP);
     CU_ASSERT(may_act(self, deaf));
     run(self, CW_SECOND / 2);
     CU_ASSERT_PTR_NOT_NULL(cw_registry_dismissal(deaf->registry));
-    run(self, 2 * CW_DEFAULT_LEASE);
+    run(self, 2 * LEASE);
     CU_ASSERT(has_departed(other, deaf) && may_act(self, other) && may_act(self, gateway));
     finish(self);
 }

@@ -37,6 +37,7 @@ struct cw_udp {
 
     uv_poll_t poll;
     uv_timer_t rest;
+    uv_prepare_t before_poll;
     int open_handles;
 
     struct mmsghdr messages[BATCH_SIZE];
@@ -139,10 +140,17 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
     start_rest(poll->data);
 }
 
+static void rest_again(uv_prepare_t *prepare) {
+    uv_prepare_stop(prepare);
+    start_rest(prepare->data);
+}
+
+/* libuv runs timers for as long as one is due. If this one moved the loop's clock, it and a late
+ * tick would make each other due for ever, and no other socket or signal would be heard. */
 static void on_rested(uv_timer_t *timer) {
     cw_udp *udp = timer->data;
     if (drain(udp)) {
-        start_rest(udp);
+        uv_prepare_start(&udp->before_poll, rest_again);
     } else {
         uv_poll_start(&udp->poll, UV_READABLE, on_readable);
     }
@@ -214,8 +222,9 @@ static bool start(cw_udp *udp, uv_loop_t *loop, cw_error *error) {
         prepare_message(udp, i);
     }
     uv_timer_init(loop, &udp->rest);
-    udp->poll.data = udp->rest.data = udp;
-    udp->open_handles = 2;
+    uv_prepare_init(loop, &udp->before_poll);
+    udp->poll.data = udp->rest.data = udp->before_poll.data = udp;
+    udp->open_handles = 3;
     uv_poll_start(&udp->poll, UV_READABLE, on_readable);
     return true;
 }
@@ -246,6 +255,7 @@ static void on_closed(uv_handle_t *handle) {
 void cw_udp_close(cw_udp *udp) {
     cw_udp_sender_stop(udp->sender);
     uv_close((uv_handle_t *)&udp->rest, on_closed);
+    uv_close((uv_handle_t *)&udp->before_poll, on_closed);
     uv_close((uv_handle_t *)&udp->poll, on_closed);
     close(udp->socket);
 }

@@ -133,6 +133,61 @@ static void test_a_session_over_ipv6(void) {
     serve_on("[::1]:0");
 }
 
+/* A server whose every tick outlasts a rest of the socket, and is due again at once. */
+typedef struct late_server {
+    uv_timer_t timer;
+    uv_check_t after_poll;
+    int client;
+    unsigned ticks, ticks_since_poll;
+} late_server;
+
+static void tick_late(uv_timer_t *timer) {
+    late_server *server = timer->data;
+    CU_ASSERT_EQUAL(server->ticks_since_poll++, 0);
+    send_on_socket(&server->client, cw_bytes_of_text("junk"));
+    uv_sleep(25);
+    uv_update_time(timer->loop);
+    if (++server->ticks < 6) {
+        uv_timer_start(timer, tick_late, 1, 0);
+    } else {
+        uv_stop(timer->loop);
+    }
+}
+
+static void note_poll(uv_check_t *check) {
+    ((late_server *)check->data)->ticks_since_poll = 0;
+}
+
+static void drain_slowly(void *context, cw_outbox *outbox) {
+    (void)context, (void)outbox;
+    uv_sleep(2);
+}
+
+static void test_a_busy_socket_lets_a_late_server_poll_between_ticks(void) {
+    rig *r = rig_create(1);
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    cw_address address;
+    CU_ASSERT_FATAL(cw_address_parse("127.0.0.1:0", &address, NULL));
+    cw_udp *udp = cw_udp_open(&loop, &address, r->gateway, NULL);
+    cw_udp_divert(udp, drain_slowly, NULL);
+    late_server server = {.client = connect_to(cw_udp_address(udp))};
+    uv_timer_init(&loop, &server.timer);
+    uv_check_init(&loop, &server.after_poll);
+    server.timer.data = server.after_poll.data = &server;
+    uv_timer_start(&server.timer, tick_late, 1, 0);
+    uv_check_start(&server.after_poll, note_poll);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    CU_ASSERT(r->stats->malformed > 0);
+    close(server.client);
+    cw_udp_close(udp);
+    uv_close((uv_handle_t *)&server.timer, NULL);
+    uv_close((uv_handle_t *)&server.after_poll, NULL);
+    uv_run(&loop, UV_RUN_NOWAIT);
+    CU_ASSERT_EQUAL(uv_loop_close(&loop), 0);
+    rig_free(r);
+}
+
 static void test_the_key_persists_and_a_damaged_one_is_kept(void) {
     char root[] = "/tmp/cellwright-key-XXXXXX";
     CU_ASSERT_PTR_NOT_NULL_FATAL(mkdtemp(root));
@@ -161,4 +216,5 @@ static void test_the_key_persists_and_a_damaged_one_is_kept(void) {
 }
 
 CW_TEST_MAIN(CW_TEST(test_a_session_over_ipv4), CW_TEST(test_a_session_over_ipv6),
+             CW_TEST(test_a_busy_socket_lets_a_late_server_poll_between_ticks),
              CW_TEST(test_the_key_persists_and_a_damaged_one_is_kept))

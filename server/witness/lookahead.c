@@ -166,6 +166,16 @@ void cw_expect_fates(const cw_witness *const *witnesses, uint32_t count) {
     expect_drops(pairs, listed);
 }
 
+/* In an indexed list: the witness's member, and the index of the one that may trade places with it.
+ */
+CW_PREFETCHER expect_displaced(const cw_members *members, const cw_witness *witness, bool holds) {
+    __builtin_prefetch(cw_members_find(members, witness));
+    uint32_t place = members->shown - !holds;
+    if (place < members->count) {
+        cw_id_map_expect(members->index, members->items[place].witness);
+    }
+}
+
 void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool holds) {
     for (uint32_t i = 0; i < count; i++) {
         const cw_witness *witness = encounters[i].witness;
@@ -195,6 +205,12 @@ void cw_expect_encounters(const cw_encounter *encounters, uint32_t count, bool h
             __builtin_prefetch(&audience->members.items[audience->members.shown]);
         } else if (audience) {
             expect_members(&audience->members, holds);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_audience *audience = encounters[i].replica->audience;
+        if (audience && audience->members.index) {
+            expect_displaced(&audience->members, encounters[i].witness, holds);
         }
     }
 }

@@ -37,6 +37,16 @@ void cw_sight_review(cw_witness *witness, uint32_t index) {
     cw_pair_tidy(witness, index);
 }
 
+static void expect_members(cw_replica *replica, const cw_u32_array *numbers, uint32_t first) {
+    cw_encounter batch[CW_MOST_ENCOUNTERS];
+    uint32_t size = 0;
+    for (; size < CW_MOST_ENCOUNTERS && first + size < numbers->count; size++) {
+        cw_witness *witness = replica->replicator->numbered.items[numbers->items[first + size]];
+        batch[size] = (cw_encounter){witness, replica};
+    }
+    cw_expect_encounters(batch, size, false);
+}
+
 /* Reviewing reorders the members and frees some, so this works on a copy. */
 static void review_members(cw_replica *replica, unsigned cleared_reasons) {
     if (!replica->audience || !replica->audience->members.count) {
@@ -50,6 +60,9 @@ static void review_members(cw_replica *replica, unsigned cleared_reasons) {
         cw_array_push(numbers, members->items[i].witness);
     }
     for (uint32_t i = 0; i < numbers->count; i++) {
+        if (i % CW_MOST_ENCOUNTERS == 0) {
+            expect_members(replica, numbers, i);
+        }
         cw_witness *witness = replicator->numbered.items[numbers->items[i]];
         uint32_t index = cw_pair_wake(witness, replica);
         witness->pairs.items[index].reasons &= ~cleared_reasons;

@@ -129,19 +129,35 @@ bool cw_witness_is_finished(const cw_witness *witness) {
     return !witness->player;
 }
 
-/* Those that rest are woken one at a time, so that they take one place between them. */
+/* Frees the pair with each replica that `at` gives for the places below `count`. Those that rest
+ * are woken one at a time, so that they take one place between them. */
+static void free_each(cw_witness *witness, cw_replica *(*at)(const cw_witness *, uint32_t),
+                      uint32_t count) {
+    for (uint32_t place = 0; place < count;) {
+        cw_encounter batch[CW_MOST_ENCOUNTERS];
+        uint32_t size = 0;
+        for (; place < count && size < CW_MOST_ENCOUNTERS; place++) {
+            batch[size] = (cw_encounter){witness, at(witness, place)};
+            size += batch[size].replica != NULL;
+        }
+        cw_expect_encounters(batch, size, false);
+        for (uint32_t i = 0; i < size; i++) {
+            cw_pair_free(witness, cw_pair_wake(witness, batch[i].replica));
+        }
+    }
+}
+
+static cw_replica *awake_at(const cw_witness *witness, uint32_t index) {
+    return witness->pairs.items[index].replica;
+}
+
+static cw_replica *aliased_at(const cw_witness *witness, uint32_t alias) {
+    return cw_aliased(&witness->aliases, alias);
+}
+
 static void free_pairs(cw_witness *witness) {
-    for (uint32_t i = 0; i < witness->pairs.count; i++) {
-        if (witness->pairs.items[i].replica) {
-            cw_pair_free(witness, i);
-        }
-    }
-    for (uint32_t alias = 0; alias < witness->aliases.slots.count; alias++) {
-        cw_replica *replica = cw_aliased(&witness->aliases, alias);
-        if (replica) {
-            cw_pair_free(witness, cw_pair_wake(witness, replica));
-        }
-    }
+    free_each(witness, awake_at, witness->pairs.count);
+    free_each(witness, aliased_at, witness->aliases.slots.count);
     while (witness->cache.count) {
         cw_pair_free(witness, cw_pair_wake(witness, cw_cache_oldest(witness)->replica));
     }

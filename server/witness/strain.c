@@ -1,6 +1,7 @@
 #include "server/witness/strain.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Shares of a tick. */
 #define HEAVY_LOAD 0.9
@@ -14,7 +15,9 @@
 
 enum {
     /* For the smoothed load to show what a new level has saved. */
-    TICKS_PER_RISE = 8
+    TICKS_PER_RISE = 8,
+    /* A level at which a tick still takes more than MOST_LOAD has shown enough. */
+    HURRIED_TICKS_PER_RISE = 2,
 };
 
 unsigned cw_strain_update(cw_strain *strain, double busy_seconds, double tick_rate) {
@@ -24,7 +27,9 @@ unsigned cw_strain_update(cw_strain *strain, double busy_seconds, double tick_ra
     if (strain->trial_seconds > 0 && (strain->trial_seconds -= 1 / tick_rate) <= 0) {
         strain->failed_tries = 0;
     }
-    if (strain->load > HEAVY_LOAD && strain->ticks == TICKS_PER_RISE &&
+    bool is_hurried = strain->level && busy_seconds * tick_rate > MOST_LOAD;
+    if (strain->load > HEAVY_LOAD &&
+        strain->ticks >= (is_hurried ? HURRIED_TICKS_PER_RISE : TICKS_PER_RISE) &&
         strain->level < strain->most_level) {
         strain->level++;
         strain->ticks = 0;

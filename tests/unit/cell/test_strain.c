@@ -15,6 +15,14 @@ static void test_the_level_rises_before_a_tick_overruns(void) {
     CU_ASSERT_EQUAL(run(&strain, 1000, 0.095), CW_MAX_OVERLOAD);
 }
 
+static void test_a_level_that_is_plainly_too_low_is_left_at_once(void) {
+    cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
+    run(&strain, 100, 0.02);
+    CU_ASSERT_EQUAL(run(&strain, 4, 0.5), 1);
+    CU_ASSERT_EQUAL(run(&strain, 1, 0.5), 1);
+    CU_ASSERT_EQUAL(run(&strain, 3, 0.5), CW_MAX_OVERLOAD);
+}
+
 static void test_one_long_tick_is_no_overload(void) {
     cw_strain strain = {.most_level = CW_MAX_OVERLOAD};
     run(&strain, 100, 0.05);
@@ -43,5 +51,6 @@ static void test_a_level_that_is_needed_is_seldom_given_up(void) {
 
 CW_TEST_MAIN(CW_TEST(test_a_level_that_is_needed_is_seldom_given_up),
              CW_TEST(test_the_level_rises_before_a_tick_overruns),
+             CW_TEST(test_a_level_that_is_plainly_too_low_is_left_at_once),
              CW_TEST(test_one_long_tick_is_no_overload),
              CW_TEST(test_the_level_holds_while_it_is_needed_and_then_falls_by_steps))

@@ -537,7 +537,9 @@ void cw_witness_write_outline(const cw_witness *witness, cw_buffer *out) {
     cw_write_varint(out, witness->correction);
     cw_write_u8(out, witness->announces);
     cw_pair pair;
-    for (uint32_t cursor = 0; cw_pair_peek_next(witness, &cursor, &pair);) {
+    /* A resting pair, which comes after those that are awake, can only have been announced. */
+    uint32_t end = witness->announces ? UINT32_MAX : witness->pairs.count;
+    for (uint32_t cursor = 0; cursor < end && cw_pair_peek_next(witness, &cursor, &pair);) {
         if (pair.replica != witness->player &&
             (pair.reasons & (CW_SEEN_BY_HAND | CW_HIDDEN) || pair.is_announced)) {
             cw_write_varint(out, pair.id);

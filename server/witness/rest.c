@@ -5,8 +5,8 @@
 
 _Static_assert(CW_MAX_DETAIL_LEVELS + 1 < 1 << 3, "a member has three bits for its level");
 
-/* Those that fit in a member. */
-#define RESTING_REASONS (CW_SEEN_IN_RANGE | CW_SEEN_FROM_AFAR | CW_SEEN_ALWAYS | CW_SEEN_BY_HAND)
+/* A pair that a script has chosen stays awake, where a checkpoint finds it quickly. */
+#define RESTING_REASONS (CW_SEEN_IN_RANGE | CW_SEEN_FROM_AFAR | CW_SEEN_ALWAYS)
 
 static bool has_no_debt(const cw_pair *pair) {
     return pair->acked_serial == pair->serial && pair->has_baseline && !pair->owes_presence &&

@@ -111,3 +111,14 @@ def test_an_entity_that_many_clients_see_or_have_cached_reaches_each_of_them():
         sim.settle()
         for client in clients:
             assert presence(client, probe) == ["enter", "leave"] and probe.id not in client.cached
+
+
+def test_a_player_restored_from_a_checkpoint_is_not_told_again_of_what_it_saw():
+    with Sim(cells=4) as sim:
+        ann = sim.join("ann", (0, 0, 0), scripts=False)
+        sim.spawn("Rock", (10, 0, 0))
+        sim.run(3)
+        assert len(ann.player.logged("onEnteredAoI")) == 1
+        sim.cluster.owner_of(ann.id).kill()
+        sim.run(6)
+        assert len(ann.player.logged("onEnteredAoI")) == 1

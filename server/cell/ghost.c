@@ -37,6 +37,7 @@ static void tape_likeness(cw_tape tape, cw_likeness *likeness) {
                      &likeness->has_base,  &likeness->has_body,   &likeness->is_on_ground};
     cw_tape_flags(tape, flags, CW_COUNT_OF(flags));
     cw_tape_id(tape, &likeness->space);
+    cw_tape_require(tape, likeness->space != 0);
     cw_tape_u32(tape, &likeness->layers, UINT32_MAX);
     cw_tape_real(tape, &likeness->appeal_radius, 0, CW_MAX_INTEREST_RADIUS);
     if (likeness->is_watcher) {

@@ -34,7 +34,7 @@ void cw_audience_join(cw_witness *witness, uint32_t index) {
 void cw_audience_move_members(cw_replica *from, cw_replica *to) {
     cw_members *members = &from->audience->members;
     for (uint32_t i = 0; i < members->count; i++) {
-        cw_witness *witness = cw_witness_of(from->replicator, members->items[i]);
+        cw_witness *witness = cw_witness_at(from, i);
         uint32_t index = cw_pair_wake(witness, from);
         cw_pair_point_to(witness, &witness->pairs.items[index], to);
         cw_audience_join(witness, index);

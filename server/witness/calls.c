@@ -39,7 +39,7 @@ static void offer(cw_witness *witness, cw_replica *replica, const cw_issued_call
 void cw_replica_issue(cw_replica *replica, cw_issued_call call) {
     const cw_audience *audience = replica->audience;
     for (uint32_t i = 0; audience && i < audience->members.shown; i++) {
-        offer(cw_witness_of(replica->replicator, audience->members.items[i]), replica, &call);
+        offer(cw_witness_at(replica, i), replica, &call);
     }
     if (audience && audience->is_shared) {
         cw_recent_calls_add(replica, call);

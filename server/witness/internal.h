@@ -8,8 +8,9 @@ static inline void cw_witness_fail(cw_witness *witness, const char *reason) {
     witness->replicator->has_failures = true;
 }
 
-static inline cw_witness *cw_witness_of(const cw_replicator *replicator, cw_member member) {
-    return replicator->numbered.items[member.witness];
+/* The witness at a place in the replica's audience. */
+static inline cw_witness *cw_witness_at(const cw_replica *replica, uint32_t place) {
+    return replica->replicator->numbered.items[replica->audience->members.items[place].witness];
 }
 
 /* The version up to which the clients of resting pairs have all that they may see: any change to

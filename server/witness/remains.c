@@ -23,8 +23,7 @@ void cw_remains_remove(cw_replica *replica) {
 static void displace(cw_replica *replica) {
     cw_remains_remove(replica);
     for (uint32_t i = 0; replica->audience && i < replica->audience->members.count; i++) {
-        cw_witness *witness =
-            cw_witness_of(replica->replicator, replica->audience->members.items[i]);
+        cw_witness *witness = cw_witness_at(replica, i);
         uint32_t index = cw_pair_wake(witness, replica);
         witness->pairs.items[index].is_unfindable = true;
     }
@@ -80,11 +79,13 @@ void cw_replica_return(cw_replica *replica) {
     if (!old) {
         return;
     }
-    displace(old);
     if (old->has_departed && old->audience && old->type == replica->type) {
+        cw_remains_remove(old);
         replica->version = old->version;
         cw_audience_move_members(old, replica);
         cw_audience_tidy(old);
+    } else {
+        displace(old);
     }
 }
 

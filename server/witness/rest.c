@@ -86,14 +86,16 @@ static const cw_member *member_of(const cw_witness *witness, const cw_replica *r
                                         : NULL;
 }
 
+static uint32_t wake(cw_witness *witness, cw_replica *replica, const cw_member *member) {
+    uint32_t index = cw_pair_take(witness, replica, replica->id);
+    fill(&witness->pairs.items[index], member);
+    return index;
+}
+
 uint32_t cw_pair_wake(cw_witness *witness, cw_replica *replica) {
     uint32_t index = cw_id_map_get(&witness->pair_of_id, replica->id);
     const cw_member *member = index == CW_NOT_FOUND ? member_of(witness, replica) : NULL;
-    if (member) {
-        index = cw_pair_take(witness, replica, replica->id);
-        fill(&witness->pairs.items[index], member);
-    }
-    return index;
+    return member ? wake(witness, replica, member) : index;
 }
 
 uint32_t cw_pair_wake_for(cw_witness *witness, const cw_news *news, cw_member member) {
@@ -102,20 +104,23 @@ uint32_t cw_pair_wake_for(cw_witness *witness, const cw_news *news, cw_member me
     return index;
 }
 
-/* The replica with this id that the witness's resting pair is with, or NULL. */
-static cw_replica *resting_with(const cw_witness *witness, uint32_t id) {
+/* The witness's member in the audience of a replica with this id, which it also gives; or NULL. */
+static const cw_member *member_by_id(const cw_witness *witness, uint32_t id, cw_replica **replica) {
     const cw_replicator_config *config = &witness->replicator->config;
-    cw_replica *replica = config->find(config->context, id);
-    if (!member_of(witness, replica)) {
-        replica = cw_remains_find(witness->replicator, id);
+    *replica = config->find(config->context, id);
+    const cw_member *member = member_of(witness, *replica);
+    if (!member) {
+        *replica = cw_remains_find(witness->replicator, id);
+        member = member_of(witness, *replica);
     }
-    return member_of(witness, replica) ? replica : NULL;
+    return member;
 }
 
 uint32_t cw_pair_wake_by_id(cw_witness *witness, uint32_t id) {
     uint32_t index = cw_id_map_get(&witness->pair_of_id, id);
-    cw_replica *replica = index == CW_NOT_FOUND ? resting_with(witness, id) : NULL;
-    return replica ? cw_pair_wake(witness, replica) : index;
+    cw_replica *replica = NULL;
+    const cw_member *member = index == CW_NOT_FOUND ? member_by_id(witness, id, &replica) : NULL;
+    return member ? wake(witness, replica, member) : index;
 }
 
 cw_pair cw_pair_peek(const cw_witness *witness, uint32_t id) {
@@ -123,9 +128,12 @@ cw_pair cw_pair_peek(const cw_witness *witness, uint32_t id) {
     if (index != CW_NOT_FOUND) {
         return witness->pairs.items[index];
     }
-    cw_pair pair = {.replica = resting_with(witness, id), .id = id};
-    if (pair.replica) {
-        fill(&pair, member_of(witness, pair.replica));
+    cw_replica *replica = NULL;
+    const cw_member *member = member_by_id(witness, id, &replica);
+    cw_pair pair = {.id = id};
+    if (member) {
+        pair.replica = replica;
+        fill(&pair, member);
     }
     return pair;
 }

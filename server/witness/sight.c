@@ -37,7 +37,7 @@ void cw_sight_review(cw_witness *witness, uint32_t index) {
     cw_pair_tidy(witness, index);
 }
 
-static void expect_members(cw_replica *replica, const cw_u32_array *numbers, uint32_t first) {
+static void expect_reviews(cw_replica *replica, const cw_u32_array *numbers, uint32_t first) {
     cw_encounter batch[CW_MOST_ENCOUNTERS];
     uint32_t size = 0;
     for (; size < CW_MOST_ENCOUNTERS && first + size < numbers->count; size++) {
@@ -61,7 +61,7 @@ static void review_members(cw_replica *replica, unsigned cleared_reasons) {
     }
     for (uint32_t i = 0; i < numbers->count; i++) {
         if (i % CW_MOST_ENCOUNTERS == 0) {
-            expect_members(replica, numbers, i);
+            expect_reviews(replica, numbers, i);
         }
         cw_witness *witness = replicator->numbered.items[numbers->items[i]];
         uint32_t index = cw_pair_wake(witness, replica);
@@ -118,8 +118,7 @@ void cw_replica_set_space(cw_replica *replica, uint32_t space) {
     cw_sight_review_replica(replica);
     /* A player is always shown to its own witness, which is how that one is found. */
     for (uint32_t i = 0; replica->audience && i < replica->audience->members.shown; i++) {
-        cw_witness *witness =
-            cw_witness_of(replica->replicator, replica->audience->members.items[i]);
+        cw_witness *witness = cw_witness_at(replica, i);
         if (witness->player == replica) {
             cw_witness_change_space(witness);
             cw_witness_review(witness);

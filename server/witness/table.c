@@ -139,7 +139,7 @@ static uint32_t take_row(cw_replicator *replicator) {
 void cw_row_release(cw_replica *replica) {
     cw_audience *audience = replica->audience;
     for (uint32_t i = 0; audience->tabled_count; i++) {
-        return_to_motions(cw_witness_of(replica->replicator, audience->members.items[i]), replica);
+        return_to_motions(cw_witness_at(replica, i), replica);
     }
     if (audience->row) {
         cw_array_push(&replica->replicator->free_rows, audience->row);

@@ -205,8 +205,7 @@ static void read_calls(const reading *work) {
 /* Edits that were sent to a client that is ahead of the replica would be applied twice. */
 static void forget_cached(cw_replica *replica) {
     for (uint32_t i = replica->audience ? replica->audience->members.count : 0; i-- > 0;) {
-        cw_witness *witness =
-            cw_witness_of(replica->replicator, replica->audience->members.items[i]);
+        cw_witness *witness = cw_witness_at(replica, i);
         uint32_t index = cw_pair_wake(witness, replica);
         if (witness->pairs.items[index].state == CW_PAIR_CACHED) {
             cw_pair_forget(witness, index);

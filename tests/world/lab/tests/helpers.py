@@ -2,10 +2,15 @@ import math
 
 BAD_LINK = dict(latency=0.08, jitter=0.04, loss=0.3, reorder=0.3, duplicate=0.1)
 FAR = (900, 0, 0)
+THRIFTY = {"net.thrifty_clients": 0}
 
 
 def near(a, b, distance=0.011):
     return math.dist(a, b) <= distance
+
+
+def error(client, entities):
+    return max(math.dist(client.active[e.id]["position"], e.position) for e in entities)
 
 
 def events(client, entity, *kinds):

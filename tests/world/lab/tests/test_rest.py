@@ -1,17 +1,10 @@
 """What the server keeps of a client and an entity while neither owes the other anything."""
 
-import math
 import random
 
 from cellwright import Vector3
 from cellwright.testing import Sim
-from helpers import FAR, presence
-
-THRIFTY = {"net.thrifty_clients": 0}
-
-
-def error(client, entities):
-    return max(math.dist(client.active[e.id]["position"], e.position) for e in entities)
+from helpers import FAR, THRIFTY, error, presence
 
 
 def chatter(sim, probe, ticks):

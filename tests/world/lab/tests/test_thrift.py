@@ -4,9 +4,7 @@ import math
 import random
 
 from cellwright.testing import Sim, raises
-from helpers import FAR, calls, near, presence
-
-THRIFTY = {"net.thrifty_clients": 0}
+from helpers import FAR, THRIFTY, calls, error, near, presence
 
 
 def ring(sim, count, radius, type="Rock"):
@@ -21,10 +19,6 @@ def swerve(sim, entities, ticks=1):
             entity.direction = (0, 0, math.remainder(yaw, math.tau))
             entity.velocity = (5 * math.sin(yaw), 0, 5 * math.cos(yaw))
         sim.step()
-
-
-def error(client, entities):
-    return max(math.dist(client.active[e.id]["position"], e.position) for e in entities)
 
 
 def test_restless_entities_cost_under_six_bytes_each_and_come_to_rest_exactly():
